@@ -1,0 +1,1 @@
+"""Supervised document ingestion into a Markdown wiki."""

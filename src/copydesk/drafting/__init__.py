@@ -1,0 +1,1 @@
+"""Turn a document into a briefing, claims and edits."""

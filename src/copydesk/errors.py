@@ -1,0 +1,63 @@
+"""Every error that copydesk raises on purpose.
+
+CopydeskError
+├── UsageError            a bad call or input file; nothing changed (exit 2)
+├── StoreError            the ledger or wiki cannot be read or written (exit 1)
+├── EmbeddingUnavailable  the embedding model cannot be loaded; work goes on without it
+└── DocumentError         one document failed; it becomes a manifest line (exit 1)
+    └── ContextTooLong
+"""
+
+from pathlib import Path
+from typing import Literal
+
+FailureKind = Literal[
+    "encrypted",
+    "corrupt",
+    "empty",
+    "needs_ocr",
+    "too_large",
+    "unsupported",
+    "fetch_failed",
+    "model_failed",
+    "over_budget",
+]
+
+
+class CopydeskError(Exception):
+    """The base of all of copydesk's errors. Its message is written for the user."""
+
+
+class UsageError(CopydeskError):
+    """A bad call, setting, charter, manifest or diff."""
+
+    def __init__(
+        self, message: str, file: Path | str | None = None, line: int | None = None
+    ) -> None:
+        place = ", ".join(filter(None, [str(file or ""), line and f"line {line}"]))
+        super().__init__(f"{place}: {message}" if place else message)
+        self.file, self.line = file, line
+
+
+class StoreError(CopydeskError):
+    """The ledger or the wiki cannot be read or written."""
+
+
+class EmbeddingUnavailable(CopydeskError):
+    """The embedding model cannot be downloaded or loaded."""
+
+
+class DocumentError(CopydeskError):
+    """One document cannot be fetched, read, judged or drafted."""
+
+    def __init__(self, kind: FailureKind, message: str) -> None:
+        super().__init__(kind, message)
+        self.kind: FailureKind = kind
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class ContextTooLong(DocumentError):
+    """A prompt does not fit the model's context window."""

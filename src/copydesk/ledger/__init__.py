@@ -1,0 +1,1 @@
+"""The SQLite ledger: its schema, its migrations and its queries."""

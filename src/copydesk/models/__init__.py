@@ -1,0 +1,1 @@
+"""Chat and embedding models, with their cache and budget."""

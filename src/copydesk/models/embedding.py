@@ -1,0 +1,150 @@
+"""Sentence embeddings from a small ONNX model, cached on disk by the hash of their text."""
+
+import hashlib
+import os
+import sqlite3
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from copydesk.errors import EmbeddingUnavailable
+
+Vectors = NDArray[np.float32]
+
+MAX_TOKENS = 256
+_MAX_CHARACTERS = MAX_TOKENS * 12  # spares the tokenizer text that would be cut anyway
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_SAVE_EVERY = 64
+
+
+class Embedder:
+    """Loads its model only when a text is not in the cache. Safe to share between threads."""
+
+    def __init__(self, name: str, cache_dir: Path | None) -> None:
+        self.name = name
+        self._cache_dir = cache_dir
+        self._lock = threading.Lock()
+        self._model: _OnnxModel | EmbeddingUnavailable | None = None
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector per text. Raises `EmbeddingUnavailable`."""
+        keys = [self._key(text) for text in texts]
+        with closing(self._open_cache()) as cache:
+            known = {
+                key: row[0]
+                for key in set(keys)
+                for row in cache.execute("SELECT vector FROM vectors WHERE key = ?", (key,))
+            }
+            missing = list(
+                {k: t for k, t in zip(keys, texts, strict=True) if k not in known}.items()
+            )
+            for start in range(0, len(missing), _SAVE_EVERY):
+                batch = dict(missing[start : start + _SAVE_EVERY])
+                fresh = dict(zip(batch, self._loaded().encode(list(batch.values())), strict=True))
+                with cache:
+                    cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", fresh.items())
+                known |= fresh
+        if not keys:
+            return np.zeros((0, 0), np.float32)
+        packed = np.frombuffer(b"".join(known[key] for key in keys), np.float16)
+        return packed.reshape(len(keys), -1).astype(np.float32)
+
+    def embed_once(self, text: str) -> Vectors:
+        """The vector of a text that is not worth keeping, such as a question."""
+        return np.frombuffer(self._loaded().encode([text])[0], np.float16).astype(np.float32)
+
+    def _key(self, text: str) -> bytes:
+        named = f"{self.name}\0{text[:_MAX_CHARACTERS]}"
+        return hashlib.sha256(named.encode(errors="replace")).digest()[:16]
+
+    def _open_cache(self) -> sqlite3.Connection:
+        if self._cache_dir:
+            self._cache_dir.mkdir(parents=True, exist_ok=True)
+        path = self._cache_dir / "embeddings.db" if self._cache_dir else ":memory:"
+        cache = sqlite3.connect(path, timeout=60)
+        cache.execute("PRAGMA synchronous = NORMAL")
+        cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+        return cache
+
+    def _loaded(self) -> "_OnnxModel":
+        with self._lock:
+            if self._model is None:
+                try:
+                    self._model = _OnnxModel(self.name)
+                except Exception as error:  # noqa: BLE001 - the hub and onnxruntime share no base
+                    cause = str(error).strip().partition("\n")[0]
+                    self._model = EmbeddingUnavailable(
+                        f"the embedding model {self.name} cannot be loaded ({cause})"
+                    )
+            if isinstance(self._model, EmbeddingUnavailable):
+                raise self._model
+            return self._model
+
+
+class _OnnxModel:
+    def __init__(self, name: str) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+        tokenizer, weights = _find_file(name, ["tokenizer.json"]), _find_file(name, _WEIGHTS)
+
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        self._tokenizer = Tokenizer.from_file(tokenizer)
+        self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._tokenizer.no_padding()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        self._inputs = [given.name for given in self._session.get_inputs()]
+
+    def encode(self, texts: Sequence[str]) -> list[bytes]:
+        # One text per call: a quantised model's result depends on what shares its batch.
+        if len(texts) == 1:
+            return [self._encode_one(texts[0])]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+            return list(pool.map(self._encode_one, texts))
+
+    def _encode_one(self, text: str) -> bytes:
+        encoded = self._tokenizer.encode(text[:_MAX_CHARACTERS].encode(errors="replace").decode())
+        columns = {
+            "input_ids": encoded.ids,
+            "attention_mask": encoded.attention_mask,
+            "token_type_ids": encoded.type_ids,
+        }
+        feed = {name: np.array([columns[name]], np.int64) for name in self._inputs}
+        mean = self._session.run(None, feed)[0][0].mean(axis=0)
+        return bytes((mean / np.linalg.norm(mean)).astype(np.float16).tobytes())
+
+
+def _find_file(name: str, candidates: Sequence[str]) -> str:
+    """The first of `candidates` that the model has: in its folder, in the cache, or on the hub."""
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        for candidate in candidates:
+            if (folder / candidate).is_file():
+                return str(folder / candidate)
+        raise FileNotFoundError(f"{folder} has no {candidates[0]}")
+
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    for candidate in candidates:
+        if isinstance(cached := try_to_load_from_cache(name, candidate), str):
+            return cached
+    for candidate in candidates:
+        try:
+            return hf_hub_download(name, candidate)
+        except RemoteEntryNotFoundError:
+            continue
+    raise FileNotFoundError(f"{name} has no {candidates[0]}")

@@ -1,0 +1,1 @@
+"""Plain functions on text: words, sentences, quotes, statements and escaping."""

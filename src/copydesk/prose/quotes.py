@@ -1,0 +1,81 @@
+"""Find a quote in its source, whatever the markup, case and spacing."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from copydesk.prose.words import UNSPACED
+
+# A number keeps its sign and its decimal mark, so that "1.5" is neither "15" nor "-1.5".
+_TOKEN = re.compile(
+    rf"(?:(?<![\w-])[-−](?=\d))?\d+(?:[.,]\d+)*%?|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|[≤≥≠±$€£]"
+)
+_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)")
+_CLOSING = ".!?。！？"
+
+
+def _fold(token: str) -> str:
+    return unicodedata.normalize("NFKC", token).casefold().replace("−", "-")
+
+
+def wording(text: str) -> str:
+    """The text reduced to its words and numbers, for telling whether two texts say the same."""
+    return " ".join(_fold(token) for token in _TOKEN.findall(unicodedata.normalize("NFC", text)))
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str  # the source's own characters
+    locator: str
+
+
+class _Tokens:
+    def __init__(self, text: str) -> None:
+        matches = list(_TOKEN.finditer(text))
+        folded = [_fold(match[0]) for match in matches]
+        self._spans = [match.span() for match in matches]
+        self._joined = f" {' '.join(folded)} "
+        self._offsets = list(accumulate((len(token) + 1 for token in folded), initial=0))
+
+    def find(self, wanted: str) -> tuple[int, int] | None:
+        at = self._joined.find(f" {wanted} ")
+        if at < 0:
+            return None
+        first = bisect_left(self._offsets, at)
+        last = bisect_left(self._offsets, at + len(wanted) + 1) - 1
+        return self._spans[first][0], self._spans[last][1]
+
+
+class QuoteFinder:
+    """Looks quotes up in one document, given as (locator, text) pairs."""
+
+    def __init__(self, parts: Iterable[tuple[str, str]]) -> None:
+        located = [(locator, unicodedata.normalize("NFC", text)) for locator, text in parts]
+        self._locators = [locator for locator, _ in located]
+        self._text = "\n\n".join(text for _, text in located)
+        self._ends = list(accumulate(len(text) + 2 for _, text in located))
+
+    def find(self, quote: str) -> Quote | None:
+        wanted = wording(quote)
+        if not wanted:
+            return None
+        span = self._whole.find(wanted) or self._without_link_targets.find(wanted)
+        if span is None:
+            return None
+        start, end = span
+        if self._text[end : end + 1] in _CLOSING:
+            end += 1
+        locator = self._locators[bisect_left(self._ends, start + 1)]
+        return Quote(" ".join(self._text[start:end].split()), locator)
+
+    @cached_property
+    def _whole(self) -> _Tokens:
+        return _Tokens(self._text)
+
+    @cached_property
+    def _without_link_targets(self) -> _Tokens:
+        return _Tokens(_LINK_TARGET.sub(lambda link: " " * len(link[0]), self._text))

@@ -1,0 +1,138 @@
+"""The editorial charter: what belongs in the wiki."""
+
+import datetime
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from copydesk.records.verdict import Action, Scores, Unit
+
+Destination = Literal["wiki", "archive", "discard"]
+Text = Annotated[str, Field(min_length=1)]
+
+
+def _compilable(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression ({error})") from error
+    return pattern
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_default(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
+
+
+class Rule(Section):
+    id: Text
+    description: Text
+
+
+class Scope(Section):
+    include: list[Rule] = Field(min_length=1)
+    exclude: list[Rule] = []
+
+    @model_validator(mode="after")
+    def _ids_differ(self) -> Self:
+        ids = [rule.id for rule in self.include + self.exclude]
+        if repeated := sorted({name for name in ids if ids.count(name) > 1}):
+            raise ValueError(f"two rules have the id {repeated[0]!r}; give each its own")
+        return self
+
+
+class Weights(Section):
+    """A dimension that a charter's `weights` leave out counts for nothing."""
+
+    relevance: float = Field(0, ge=0, allow_inf_nan=False)
+    density: float = Field(0, ge=0, allow_inf_nan=False)
+    novelty: float = Field(0, ge=0, allow_inf_nan=False)
+    durability: float = Field(0, ge=0, allow_inf_nan=False)
+
+    @model_validator(mode="after")
+    def _something_counts(self) -> Self:
+        if not any(weight for _, weight in self):
+            raise ValueError("give at least one dimension a weight above 0")
+        return self
+
+    def composite(self, scores: Scores) -> float:
+        weighted: float = sum(weight * getattr(scores, name) for name, weight in self)
+        total: float = sum(weight for _, weight in self)
+        return round(weighted / total, 4)
+
+
+class Thresholds(Section):
+    admit: Unit = 0.75
+    reject: Unit = 0.35
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.reject >= self.admit:
+            raise ValueError(f"reject ({self.reject}) must be below admit ({self.admit})")
+        return self
+
+
+class Calibration(Section):
+    near_fraction: Unit = 0.6
+    uniform_fraction: Unit = 0.4
+    min_agreement: Unit = 0.9
+    on_low_agreement: Literal["warn", "widen_gray_zone", "halt"] = "warn"
+    gray_zone_step: Unit = 0.05
+    autotune: Literal["off", "propose", "apply"] = "propose"
+    target_precision: float = Field(0.9, gt=0, lt=1)
+    target_recall: float = Field(0.9, gt=0, lt=1)
+    confidence: float = Field(0.9, gt=0, lt=1)
+
+
+class Example(Section):
+    summary: Text
+    why: str = ""
+    destination: Destination = "wiki"
+
+    @property
+    def action(self) -> Action:
+        return "admit" if self.destination == "wiki" else self.destination
+
+
+class Amendment(Section):
+    version: str
+    date: datetime.date
+    change: str
+    source: str = ""
+
+
+class Kind(Section):
+    id: Text
+    description: Text
+    category: str = ""
+    tag_hints: list[str] = []
+
+
+class Taxonomy(Section):
+    default_kind: Text = "source"
+    max_tags: int = Field(6, ge=0)
+    kinds: list[Kind] = []
+
+
+class Charter(Section):
+    version: str = "1"
+    language: str | None = None
+    scope: Scope
+    weights: Weights = Weights(relevance=0.7, density=0.1, novelty=0.1, durability=0.1)
+    thresholds: Thresholds = Thresholds()
+    destinations: list[Destination] = ["wiki", "archive", "discard"]
+    calibration: Calibration = Calibration()
+    examples: list[Example] = []  # once loaded, with those of `examples_file`
+    examples_file: str | None = None
+    amendments: list[Amendment] = []
+    taxonomy: Taxonomy = Taxonomy()
+    sensitive: list[Annotated[Text, AfterValidator(_compilable)]] = []  # matched ignoring case

@@ -1,0 +1,68 @@
+"""A document on its way in: first as bytes, then as located Markdown."""
+
+import datetime
+import hashlib
+from dataclasses import dataclass
+
+from pydantic import BaseModel, ConfigDict
+
+from copydesk.errors import DocumentError, FailureKind
+
+
+@dataclass(frozen=True)
+class Payload:
+    """A document's bytes, with what its source says about their format."""
+
+    data: bytes
+    name: str  # the file name, or the last part of the URL's path
+    media_type: str | None = None  # the Content-Type header, with its charset
+    url: str | None = None  # where it was fetched from, after redirects
+
+    @property
+    def file_hash(self) -> str:
+        return "sha256:" + hashlib.sha256(self.data).hexdigest()
+
+
+class Segment(BaseModel):
+    """A stretch of Markdown that one locator points to."""
+
+    model_config = ConfigDict(frozen=True)
+
+    locator: str  # one line: "p. 4", "slide 2", "sheet Costs", "ch. 3: Moorings", "§ Hoses"
+    text: str
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    title: str
+    segments: list[Segment]
+    date: datetime.date | None = None  # the document's own date, never the file's
+    warnings: list[str] = []
+
+    @property
+    def markdown(self) -> str:
+        return "\n\n".join(segment.text for segment in self.segments)
+
+    @property
+    def text_hash(self) -> str:
+        """The same for two files that say the same, however they are laid out or encoded."""
+        return hashlib.sha256(" ".join(self.markdown.split()).encode()).hexdigest()
+
+
+class Failure(BaseModel):
+    """Why a document could not be fetched, read, judged or drafted."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: FailureKind
+    message: str
+
+    @classmethod
+    def of(cls, error: DocumentError) -> "Failure":
+        return cls(kind=error.kind, message=error.message)
+
+    @property
+    def is_passing(self) -> bool:
+        """Whether the next run should try again although the file is the same."""
+        return self.kind in ("fetch_failed", "model_failed", "over_budget")

@@ -1,0 +1,1 @@
+"""Find documents and get their bytes."""

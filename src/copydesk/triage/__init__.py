@@ -1,0 +1,1 @@
+"""Judge documents against the charter."""

@@ -1,0 +1,1 @@
+"""The Markdown pages: reading, committing, searching and checking them."""
