@@ -1,7 +1,6 @@
 """Settings. A flag beats the environment, which beats copydesk.toml, which beats the default."""
 
 import os
-from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
