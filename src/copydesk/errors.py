@@ -34,7 +34,7 @@ class UsageError(CopydeskError):
     def __init__(
         self, message: str, file: Path | str | None = None, line: int | None = None
     ) -> None:
-        place = ", ".join(filter(None, [str(file or ""), line and f"line {line}"]))
+        place = ", ".join(filter(None, [str(file or ""), f"line {line}" if line else ""]))
         super().__init__(f"{place}: {message}" if place else message)
         self.file, self.line = file, line
 
