@@ -1,0 +1,1 @@
+"""Read PDFs: find the words on each page, then lay them out as Markdown."""
