@@ -1,0 +1,111 @@
+"""Blocks put together as a `Document`, alike whichever reader found them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from copydesk.errors import DocumentError
+from copydesk.prose.escaping import escape_markdown
+from copydesk.prose.words import shorten
+from copydesk.readers.headings import plain_text, split_at_headings
+from copydesk.readers.office.blocks import (
+    Block,
+    Heading,
+    Paragraph,
+    one_line,
+    render,
+)
+from copydesk.readers.office.grid import Grid, lay_out
+from copydesk.readers.office.properties import Properties
+from copydesk.records.document import Document, Segment
+from copydesk.settings import ReaderSettings
+
+_LONGEST_TITLE = 200
+
+
+@dataclass
+class Slide:
+    title: str = ""
+    body: list[Block] = field(default_factory=list)
+    notes: list[Block] = field(default_factory=list)
+    is_hidden: bool = False
+
+
+@dataclass
+class Sheet:
+    name: str
+    grid: Grid = field(default_factory=Grid)
+    extras: list[Block] = field(default_factory=list)  # shapes, charts and comments
+    is_hidden: bool = False
+
+
+def text_document(
+    body: Sequence[Block],
+    properties: Properties,
+    margins: Iterable[str] = (),
+    warnings: Iterable[str] = (),
+) -> Document:
+    """`margins` are the lines of the page headers and footers; each is given once."""
+    segments = split_at_headings(render(body))
+    if lines := [line for line in dict.fromkeys(margins) if line]:
+        segments.append(Segment(locator="header and footer", text="\n\n".join(lines)))
+    return _document(segments, properties, "", warnings)
+
+
+def slides_document(
+    slides: Sequence[Slide], properties: Properties, warnings: Iterable[str] = ()
+) -> Document:
+    segments = []
+    for number, slide in enumerate(slides, 1):
+        notes = [Paragraph("Notes:"), *slide.notes] if one_line(slide.notes) else []
+        if text := render([Heading(slide.title, 2), *slide.body, *notes]):
+            text += "\n\n(hidden slide)" * slide.is_hidden
+            segments.append(Segment(locator=f"slide {number}", text=text))
+    opening = (slides[0].title or _opening(slides[0].body)) if slides else ""
+    return _document(segments, properties, opening, warnings)
+
+
+def sheets_document(
+    sheets: Iterable[Sheet], properties: Properties, warnings: Iterable[str] = ()
+) -> Document:
+    segments: list[Segment] = []
+    opening = ""
+    for sheet in sheets:
+        cells = lay_out(sheet.grid)
+        if text := render([*cells, *sheet.extras]):
+            opening = opening if segments else _opening(cells)
+            name = " ".join(sheet.name.split())
+            heading = f"## {escape_markdown(name)}{' (hidden)' * sheet.is_hidden}"
+            segments.append(Segment(locator=f"sheet {name}", text=f"{heading}\n\n{text}"))
+    return _document(segments, properties, opening, warnings)
+
+
+def check_slides(count: int, settings: ReaderSettings) -> None:
+    if count > settings.max_pages:
+        raise DocumentError(
+            "too_large", f"it has {count:,} slides, and readers.max_pages is {settings.max_pages:,}"
+        )
+
+
+def check_cells(count: int, settings: ReaderSettings) -> None:
+    if count > settings.max_cells:
+        raise DocumentError(
+            "too_large", f"it has more cells than readers.max_cells ({settings.max_cells:,})"
+        )
+
+
+def _opening(blocks: Sequence[Block]) -> str:
+    first = blocks[:1]
+    text = one_line(first) if first and isinstance(first[0], Paragraph | Heading) else ""
+    is_title = len(text) <= _LONGEST_TITLE and any(map(str.isalpha, text))
+    return text if is_title and not text.startswith("Image: ") else ""
+
+
+def _document(
+    segments: list[Segment], properties: Properties, opening: str, warnings: Iterable[str]
+) -> Document:
+    return Document(
+        title=shorten(properties.title or plain_text(opening), _LONGEST_TITLE),
+        segments=segments,
+        date=properties.date,
+        warnings=list(dict.fromkeys(warnings)),
+    )

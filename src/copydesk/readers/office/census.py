@@ -1,0 +1,92 @@
+"""The words that a file holds, counted without any reader, to tell when one has lost some."""
+
+import html
+import io
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+
+from copydesk.prose.words import words
+
+_PREFIX = r"(?:\w+:)?"
+# What no reader should give: second copies, deletions, and guides to pronunciation.
+_UNREAD = re.compile(
+    rf"<({_PREFIX}(?:Fallback|del|moveFrom|rt|rPh|fld|oMath|tracked-changes))(?:\s[^<>]*)?(?<!/)>"
+)
+_TEXT_OR_GAP = re.compile(
+    rf"<{_PREFIX}t(?:\s[^<>]*)?(?<!/)>([^<]*)"
+    rf"|(</{_PREFIX}(?:p|is)>|<{_PREFIX}(?:p|br|cr|p?tab|noBreakHyphen|sym|\w+noteReference)\b)"
+)
+_HIDDEN_RUN = re.compile(r"<w:vanish/>(?=(?:(?!</w:pPr>|</w:r>).){0,2000}?<w:t\b).*?</w:r>", re.S)
+_FOOTER_SHAPE = re.compile(r'<p:ph [^<>]*type="(?:ftr|dt|sldNum)".*?</p:sp>', re.S)
+_SHARED_STRING = re.compile(rf"<{_PREFIX}si\b")
+_STRING_CELL = re.compile(rf"""\st=["']s["'][^<>]*>\s*<{_PREFIX}v>(\d+)<""")
+_ODF_GAP = re.compile(r"</?text:(?:p|h|s|tab|line-break|note-citation)\b[^<>]*>")
+_ODF_UNREAD = re.compile(r"<(text:tracked-changes|office:(?:binary-data|forms)|svg:\w+)\b[^<>/]*>")
+
+_PARTS = {
+    "docx": re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml"),
+    "pptx": re.compile(r"ppt/slides/[^/]+\.xml"),
+    "xlsx": re.compile(r"xl/worksheets/[^/]+\.xml"),
+    "odt": re.compile(r"content\.xml"),
+    "odp": re.compile(r"content\.xml"),
+}
+
+
+def held_words(data: bytes, file_format: str) -> Counter[str] | None:
+    """None for a format or a file that cannot be counted. A sheet's numbers are not counted."""
+    if file_format not in _PARTS:
+        return None
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            names = filter(_PARTS[file_format].fullmatch, archive.namelist())
+            parts = (_decoded(archive, name) for name in names)
+            if file_format == "xlsx":
+                return _cell_words(archive, parts) or None
+            text_of = _odf_text if file_format.startswith("od") else _ooxml_text
+            return Counter(words(" ".join(map(text_of, parts)))) or None
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        return None  # naming the damage is the readers' job
+
+
+def _decoded(archive: zipfile.ZipFile, name: str) -> str:
+    return archive.read(name).decode(errors="replace")
+
+
+def _ooxml_text(xml: str) -> str:
+    xml = _FOOTER_SHAPE.sub("", _HIDDEN_RUN.sub("", _without(_UNREAD, xml)))
+    return html.unescape("".join(" " if gap else text for text, gap in _TEXT_OR_GAP.findall(xml)))
+
+
+def _odf_text(xml: str) -> str:
+    body = _without(_ODF_UNREAD, xml.partition("<office:body>")[2])
+    return html.unescape(re.sub(r"<[^<>]*>", "", _ODF_GAP.sub(" ", body)))
+
+
+def _without(opening: re.Pattern[str], xml: str) -> str:
+    """The XML less each element whose opening tag matches."""
+    kept, position = [], 0
+    while (found := opening.search(xml, position)) and (
+        end := xml.find(f"</{found[1]}>", found.end())
+    ) >= 0:
+        kept.append(xml[position : found.start()])
+        position = end
+    return "".join([*kept, xml[position:]])
+
+
+def _cell_words(archive: zipfile.ZipFile, sheets: Iterator[str]) -> Counter[str]:
+    uses: Counter[str] = Counter()
+    held: Counter[str] = Counter()
+    for sheet in sheets:
+        uses.update(_STRING_CELL.findall(sheet))
+        if "inlineStr" in sheet:
+            held.update(words(_ooxml_text(sheet)))
+    if uses and "xl/sharedStrings.xml" in archive.namelist():
+        strings = _SHARED_STRING.split(_decoded(archive, "xl/sharedStrings.xml"))[1:]
+        for index, string in enumerate(strings):
+            if times := uses[str(index)]:
+                for word in words(re.sub("_x[0-9A-F]{4}_", " ", _ooxml_text(string))):
+                    held[word] += times
+    return held

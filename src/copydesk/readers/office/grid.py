@@ -1,0 +1,149 @@
+"""A sheet's cells laid out as the titles, tables and notes that a person sees in them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from copydesk.readers.office.blocks import Block, Paragraph, Table
+
+Row = dict[int, str]  # Markdown by column, for the cells that show something
+
+_NUMBER = re.compile(r"\W*\d[\W\d]*(?:[Ee][-+]\d+|[AP]M)?")
+_PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?")
+_MOST_TITLE_ROWS = 12
+
+
+class Span(NamedTuple):
+    """Merged cells, with both ends included."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
+@dataclass
+class Grid:
+    rows: dict[int, Row] = field(default_factory=dict)
+    spans: list[Span] = field(default_factory=list)
+
+
+@dataclass
+class _Run:
+    """The numbers of the rows that make one table, and of the lines above it."""
+
+    titles: list[int]
+    body: list[int]
+    columns: set[int]
+
+
+def lay_out(grid: Grid) -> list[Block]:
+    layout = _Layout(grid)
+    return [block for run in layout.runs() for block in layout.blocks(run)]
+
+
+class _Layout:
+    def __init__(self, grid: Grid) -> None:
+        self.rows = {number: row for number, row in grid.rows.items() if row}
+        self.spans = {(span.top, span.left): span for span in grid.spans}
+
+    def runs(self) -> list[_Run]:
+        runs: list[_Run] = []
+        lines: list[int] = []
+        for band in self._bands():
+            start = self._table_start(band)
+            lines += band[:start]
+            if start == len(band):
+                continue
+            columns = {column for number in band[start:] for column in self.rows[number]}
+            if runs and self._continues(runs[-1], band[start], columns, bool(lines)):
+                runs[-1].body += lines + band[start:]
+            else:
+                runs.append(_Run(lines, band[start:], columns))
+            lines = []
+        return [*runs, _Run(lines, [], set())]
+
+    def blocks(self, run: _Run) -> Iterator[Block]:
+        for number in run.titles:
+            yield Paragraph(_line(self.rows[number]))
+        if not run.body:
+            return
+        header, depth = self._header(run.body)
+        rows = [header, *(self.rows[number] for number in run.body[depth:])]
+        columns = sorted({column for row in rows for column in row})
+        yield Table([[row.get(column, "") for column in columns] for row in rows])
+
+    def _bands(self) -> list[list[int]]:
+        """Stretches of rows with no blank row between them."""
+        bands: list[list[int]] = []
+        for number in sorted(self.rows):
+            if bands and bands[-1][-1] == number - 1:
+                bands[-1].append(number)
+            else:
+                bands.append([number])
+        return bands
+
+    def _table_start(self, band: list[int]) -> int:
+        """How many of the band's rows stand above its table."""
+        first = next((i for i, number in enumerate(band) if len(self.rows[number]) > 1), len(band))
+        width = max(len(self.rows[number]) for number in band)
+        for index in range(first, min(len(band), first + _MOST_TITLE_ROWS)):
+            if 2 * self._reach(band[index]) > width:
+                return index if _is_header(self.rows[band[index]]) else first
+        return first
+
+    def _reach(self, number: int) -> int:
+        """How many columns a row fills. A lone cell is a title, however wide."""
+        row = self.rows[number]
+        return sum(len(self._covered(number, column)) for column in row) if len(row) > 1 else 1
+
+    def _covered(self, number: int, column: int) -> range:
+        span = self.spans.get((number, column))
+        return range(column, (span.right if span else column) + 1)
+
+    def _continues(self, run: _Run, first: int, columns: set[int], has_title: bool) -> bool:
+        """Whether the rows after a gap belong to the table before it."""
+        if not columns <= run.columns:
+            return False
+        if len(run.body) == 1 and columns == run.columns and not has_title:
+            return True
+        if not _is_header(self.rows[first]):
+            return 2 * len(columns) >= len(run.columns)
+        # In a table of words alone, every row looks like a header.
+        last = run.body[-1]
+        is_close = first - last == 2 and not has_title
+        return is_close and columns == run.columns and _is_header(self.rows[last])
+
+    def _header(self, body: list[int]) -> tuple[Row, int]:
+        """The header and its height: a label merged over several columns joins each of theirs."""
+        header, depth = dict(self.rows[body[0]]), 1
+        while depth < len(body) - 1 and self._heads_groups(body[depth - 1], body[depth]):
+            above, below = body[depth - 1], self.rows[body[depth]]
+            for column in self.rows[above]:
+                covered = self._covered(above, column)
+                header |= {other: header[column] for other in below if other in covered}
+            header |= {c: f"{header.get(c, '')} {text}".strip() for c, text in below.items()}
+            depth += 1
+        return header, depth
+
+    def _heads_groups(self, above: int, below: int) -> bool:
+        labels = self.rows[below]
+        if below != above + 1 or not _is_header(labels):
+            return False
+        groups = [self._covered(above, column) for column in self.rows[above]]
+        # Under a label for one column stands data, unless that label is merged downwards.
+        alone = [group[0] for group in groups if len(group) == 1]
+        if any(column in labels for column in alone):
+            return False
+        return any(sum(column in group for column in labels) > 1 for group in groups)
+
+
+def _is_header(row: Row) -> bool:
+    return not any(_NUMBER.fullmatch(text) and not _PERIOD.fullmatch(text) for text in row.values())
+
+
+def _line(row: Row) -> str:
+    """Cells as a paragraph, which must not begin like a heading, a list or a quotation."""
+    text = " ".join(" ".join(row[column] for column in sorted(row)).split())
+    return re.sub(r"^(?=#+\s|>|[-+](?:\s|$)|--)", r"\\", text)

@@ -1,0 +1,174 @@
+"""The zip of XML parts that a DOCX, PPTX or XLSX file is."""
+
+import io
+import posixpath
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import IO, Any, NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+
+from copydesk.errors import DocumentError
+from copydesk.readers.office.properties import Properties, believable
+
+Element = Any  # lxml ships no types
+
+R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+_STRICT = re.compile(rb"(?<=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
+_TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
+_SAFE_PARSING = {
+    "resolve_entities": False,
+    "no_network": True,
+    "remove_comments": True,
+    "remove_pis": True,
+}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, etree.XMLSyntaxError)
+
+
+class Link(NamedTuple):
+    kind: str  # the end of the relationship's type: "slide", "hyperlink"
+    target: str  # a part's name, or an address that is never opened
+    is_external: bool
+
+
+@contextmanager
+def damage_reported(what: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise DocumentError("corrupt", f"{what} is damaged: {error}") from error
+
+
+def parse(xml: bytes, what: str) -> Element:
+    """The root element, with Strict OOXML's namespaces turned into the usual ones."""
+    with damage_reported(what):
+        root = etree.fromstring(_STRICT.sub(_TRANSITIONAL, xml), etree.XMLParser(**_SAFE_PARSING))
+    _refuse_entities(root, what)
+    return root
+
+
+def local(element: Element) -> str:
+    """The element's name without its namespace."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def chosen(alternatives: Element) -> Element:
+    """The one branch of an mc:AlternateContent to read, since each holds the same content."""
+    with_text = (branch for branch in alternatives if any(map(str.strip, branch.itertext())))
+    return next(with_text, alternatives[0] if len(alternatives) else alternatives)
+
+
+def integer(text: str | None, default: int = 0) -> int:
+    return int(text) if text and re.fullmatch(r"\s*-?\d{1,18}\s*", text) else default
+
+
+class Package:
+    def __init__(self, data: bytes) -> None:
+        with damage_reported("the zip container"):
+            self._zip = zipfile.ZipFile(io.BytesIO(data))
+        self._entries = {_key(entry.filename): entry for entry in self._zip.infolist()}
+        self._parts: dict[str, Part] = {}
+        self.warnings: list[str] = []
+
+    def part(self, name: str) -> "Part | None":
+        if _key(name) not in self._entries:
+            return None
+        return self._parts.setdefault(_key(name), Part(self, name))
+
+    def main(self, usual_name: str) -> "Part":
+        part = Part(self, "").first("officeDocument") or self.part(usual_name)
+        if part is None:
+            raise DocumentError("corrupt", f"its main part, {usual_name}, is missing")
+        return part
+
+    def properties(self) -> Properties:
+        core = Part(self, "").first("core-properties")
+        if core is None:
+            return Properties()
+        return believable(*(core.root.findtext(f"{{*}}{name}") for name in _PROPERTY_NAMES))
+
+    def size(self, name: str) -> int:
+        return self._entries[_key(name)].file_size
+
+    def open(self, name: str) -> IO[bytes]:
+        entry = self._entries[_key(name)]
+        if entry.flag_bits & 1:
+            raise DocumentError("encrypted", "it is protected by a password")
+        return self._zip.open(entry)
+
+
+class Part:
+    def __init__(self, package: Package, name: str) -> None:
+        self.package, self.name = package, name
+
+    def read(self) -> bytes:
+        with damage_reported(self.name), self.package.open(self.name) as stream:
+            return stream.read()
+
+    def parse(self) -> Element:
+        return parse(self.read(), self.name)
+
+    @cached_property
+    def root(self) -> Element:
+        """For the parts that are consulted again and again, such as styles."""
+        return self.parse()
+
+    def stream(self, *names: str) -> Iterator[Element]:
+        """The elements so named, each forgotten once the next is read."""
+        tags = [f"{{*}}{name}" for name in names]
+        with damage_reported(self.name), self.package.open(self.name) as stream:
+            for count, (_, element) in enumerate(
+                etree.iterparse(stream, tag=tags, **_SAFE_PARSING)
+            ):
+                if not count:
+                    _refuse_entities(element, self.name)
+                yield element
+                element.getparent().remove(element)
+
+    @cached_property
+    def links(self) -> dict[str, Link]:
+        folder, base = posixpath.split(self.name)
+        listing = self.package.part(posixpath.join(folder, "_rels", f"{base}.rels"))
+        links = {}
+        for each in listing.parse() if listing else []:
+            kind, target = each.get("Type", "").rpartition("/")[2], each.get("Target", "")
+            is_external = each.get("TargetMode") == "External"
+            if not is_external:
+                target = posixpath.normpath(posixpath.join(folder, target.replace("\\", "/")))
+            links[each.get("Id")] = Link(kind, target, is_external)
+        return links
+
+    def follow(self, link_id: str | None) -> "Part | None":
+        link = self.links.get(link_id or "")
+        return self.package.part(link.target) if link and not link.is_external else None
+
+    def related(self, kind: str) -> "list[Part]":
+        parts = (self.follow(key) for key, link in self.links.items() if link.kind == kind)
+        return [part for part in parts if part]
+
+    def first(self, kind: str) -> "Part | None":
+        return next(iter(self.related(kind)), None)
+
+    def address(self, element: Element) -> str:
+        """Where a hyperlink element leads, if that is outside the file."""
+        link_id = element.get(f"{R}id") or element.get(f"{_STRICT_R}id")
+        link = self.links.get(link_id)
+        return link.target if link and link.is_external else ""
+
+
+_PROPERTY_NAMES = ("title", "modified", "created")
+_STRICT_R = "{http://purl.oclc.org/ooxml/officeDocument/relationships}"  # in streamed parts
+
+
+def _key(name: str) -> str:
+    return unquote(name).replace("\\", "/").lstrip("/").casefold()
+
+
+def _refuse_entities(element: Element, what: str) -> None:
+    if element.getroottree().docinfo.internalDTD is not None:
+        raise DocumentError("corrupt", f"{what} has a DTD, which office files never have")

@@ -1,0 +1,39 @@
+"""The title and date in a file's metadata, where they can be believed."""
+
+import datetime
+import re
+from typing import NamedTuple
+
+_STOCK_TITLE = re.compile(
+    r"(?:untitled|title|titel|titre|(?:word )?do[ck]ument[oe]?|(?:work)?book|sheet|blank|normal"
+    r"|default|template|no slide title|slide|folie|diapositiv[ae]|dia|幻灯片|スライド|слайд"
+    r"|pr[eéä]sentation|untitled (?:document|presentation|spreadsheet))?[\W\d_]*"
+    r"|.*powerpoint.{0,14}|microsoft (?:word|excel) - .*|.*\.(?:do[ct]|xl[st]|p[po]t|rtf|od)\w?"
+    r"|[\[<].*[\]>]",
+    re.IGNORECASE,
+)
+# The dates in the blank files of python-docx, python-pptx, PowerPoint and Excel.
+_STOCK_DATES = {"2013-12-23", "2013-01-27", "2006-08-16", "2006-09-16", "2015-06-05"}
+_EARLIEST = datetime.date(1985, 1, 1)  # anything older is a clock that was never set
+
+
+class Properties(NamedTuple):
+    title: str = ""
+    date: datetime.date | None = None
+
+
+def believable(title: str | None, modified: object, created: object) -> Properties:
+    """The dates may be ISO text, datetimes or None."""
+    title = " ".join((title or "").split())
+    # The last save comes first: a copy of an old file inherits that file's creation date.
+    date = _date(modified) or _date(created)
+    return Properties("" if _STOCK_TITLE.fullmatch(title) else title, date)
+
+
+def _date(stamp: object) -> datetime.date | None:
+    day = str(stamp).strip()[:10]
+    try:
+        date = datetime.date.fromisoformat(day)
+    except ValueError:
+        return None
+    return date if date >= _EARLIEST and day not in _STOCK_DATES else None
