@@ -51,9 +51,8 @@ def headings(markdown: str) -> Iterator[Heading]:
         text, level, first = "", 0, number
         if hashed := _HASHED.match(line):
             text, level = _without_closing_hashes(hashed[2]), len(hashed[1])
-        elif number == free_from + 1 and (underline := _UNDERLINE.fullmatch(line)):
-            if not _OTHER_BLOCK.match(lines[free_from]):
-                text, level, first = lines[free_from], 1 if "=" in underline[1] else 2, free_from
+        elif number == free_from + 1 and _is_underlined(lines[free_from], line):
+            text, level, first = lines[free_from], 1 if "=" in line else 2, free_from
         if level or not line.strip():
             free_from = number + 1
         if text and (plain := plain_text(text)):
@@ -65,6 +64,10 @@ def plain_text(line: str) -> str:
     text = _ANCHOR.sub("", _LINK.sub(r"\1", line.strip()))
     text = _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", text))
     return " ".join(unescape_markdown(text).split())
+
+
+def _is_underlined(line: str, next_line: str) -> bool:
+    return bool(_UNDERLINE.fullmatch(next_line)) and not _OTHER_BLOCK.match(line)
 
 
 def _without_closing_hashes(text: str) -> str:

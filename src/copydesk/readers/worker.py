@@ -1,0 +1,70 @@
+"""The program of a worker process: read the documents that arrive on standard input.
+
+It says "ready" once. A request is a pickled (payload, settings, fatal steps). The answer is the
+name of each step as it begins, then a `Document` or a `DocumentError`.
+"""
+
+import io
+import os
+import pickle
+import signal
+import sys
+import threading
+from typing import BinaryIO
+
+from copydesk.errors import DocumentError
+from copydesk.readers.cascade import Cascade
+from copydesk.readers.finishing import clean
+from copydesk.records.document import Document
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if lifeline := sys.argv[1:]:
+        _die_with_parent(int(lifeline[0]))
+    requests, answers = _take_standard_streams()
+
+    def send(message: str | Document | DocumentError) -> None:
+        pickle.dump(message, answers)
+        answers.flush()
+
+    send("ready")
+    while requests.peek(1):
+        try:
+            send(Cascade(*pickle.load(requests), announce=send).read())
+        except DocumentError as error:
+            send(DocumentError(error.kind, _one_line(error.message)))
+
+
+def _one_line(message: str) -> str:
+    return " ".join(clean(message).split())
+
+
+def _take_standard_streams() -> tuple[io.BufferedReader, BinaryIO]:
+    """Keep the pipes to ourselves, so that nothing a library prints or reads gets into them."""
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nowhere, stream)
+    return requests, answers
+
+
+def _die_with_parent(lifeline: int) -> None:
+    """End this process and its children when the pipe that only the parent holds open closes."""
+    if sys.platform == "linux":
+        import fcntl
+
+        # The kernel sends the signal, so it works while a native library hangs on to the GIL.
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+    def watch() -> None:
+        os.read(lifeline, 1)
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+if __name__ == "__main__":
+    main()
