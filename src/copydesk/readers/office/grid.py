@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from copydesk.prose.escaping import unescape_markdown
 from copydesk.readers.office.blocks import Block, Paragraph, Table
+from copydesk.readers.office.inline import Run, markdown
 
 Row = dict[int, str]  # Markdown by column, for the cells that show something
 
@@ -28,9 +30,14 @@ class Grid:
     rows: dict[int, Row] = field(default_factory=dict)
     spans: list[Span] = field(default_factory=list)
 
+    def link(self, number: int, column: int, url: str) -> None:
+        if url and column in self.rows.get(number, {}):
+            row = self.rows[number]
+            row[column] = markdown([Run(unescape_markdown(row[column]), url)])
+
 
 @dataclass
-class _Run:
+class _Region:
     """The numbers of the rows that make one table, and of the lines above it."""
 
     titles: list[int]
@@ -40,7 +47,7 @@ class _Run:
 
 def lay_out(grid: Grid) -> list[Block]:
     layout = _Layout(grid)
-    return [block for run in layout.runs() for block in layout.blocks(run)]
+    return [block for region in layout.regions() for block in layout.blocks(region)]
 
 
 class _Layout:
@@ -48,8 +55,8 @@ class _Layout:
         self.rows = {number: row for number, row in grid.rows.items() if row}
         self.spans = {(span.top, span.left): span for span in grid.spans}
 
-    def runs(self) -> list[_Run]:
-        runs: list[_Run] = []
+    def regions(self) -> list[_Region]:
+        regions: list[_Region] = []
         lines: list[int] = []
         for band in self._bands():
             start = self._table_start(band)
@@ -57,20 +64,20 @@ class _Layout:
             if start == len(band):
                 continue
             columns = {column for number in band[start:] for column in self.rows[number]}
-            if runs and self._continues(runs[-1], band[start], columns, bool(lines)):
-                runs[-1].body += lines + band[start:]
+            if regions and self._continues(regions[-1], band[start], columns, bool(lines)):
+                regions[-1].body += lines + band[start:]
             else:
-                runs.append(_Run(lines, band[start:], columns))
+                regions.append(_Region(lines, band[start:], columns))
             lines = []
-        return [*runs, _Run(lines, [], set())]
+        return [*regions, _Region(lines, [], set())]
 
-    def blocks(self, run: _Run) -> Iterator[Block]:
-        for number in run.titles:
+    def blocks(self, region: _Region) -> Iterator[Block]:
+        for number in region.titles:
             yield Paragraph(_line(self.rows[number]))
-        if not run.body:
+        if not region.body:
             return
-        header, depth = self._header(run.body)
-        rows = [header, *(self.rows[number] for number in run.body[depth:])]
+        header, depth = self._header(region.body)
+        rows = [header, *(self.rows[number] for number in region.body[depth:])]
         columns = sorted({column for row in rows for column in row})
         yield Table([[row.get(column, "") for column in columns] for row in rows])
 
@@ -102,18 +109,18 @@ class _Layout:
         span = self.spans.get((number, column))
         return range(column, (span.right if span else column) + 1)
 
-    def _continues(self, run: _Run, first: int, columns: set[int], has_title: bool) -> bool:
+    def _continues(self, region: _Region, first: int, columns: set[int], has_title: bool) -> bool:
         """Whether the rows after a gap belong to the table before it."""
-        if not columns <= run.columns:
+        if not columns <= region.columns:
             return False
-        if len(run.body) == 1 and columns == run.columns and not has_title:
+        if len(region.body) == 1 and columns == region.columns and not has_title:
             return True
         if not _is_header(self.rows[first]):
-            return 2 * len(columns) >= len(run.columns)
+            return 2 * len(columns) >= len(region.columns)
         # In a table of words alone, every row looks like a header.
-        last = run.body[-1]
+        last = region.body[-1]
         is_close = first - last == 2 and not has_title
-        return is_close and columns == run.columns and _is_header(self.rows[last])
+        return is_close and columns == region.columns and _is_header(self.rows[last])
 
     def _header(self, body: list[int]) -> tuple[Row, int]:
         """The header and its height: a label merged over several columns joins each of theirs."""

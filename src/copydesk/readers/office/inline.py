@@ -43,10 +43,8 @@ def markdown(runs: Iterable[Run]) -> str:
     return re.sub("\n{3,}", "\n\n", "\n".join(lines).strip())
 
 
-def cell_markdown(text: str, url: str = "") -> str:
+def cell_markdown(text: str) -> str:
     """A table's cell, where a leading "-" or "#" needs no escape."""
-    if url:
-        return markdown([Run(text, url)])
     return escape_markdown(text) if _MARKUP_IN_A_CELL.search(text) else text
 
 

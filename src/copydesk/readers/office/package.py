@@ -19,6 +19,8 @@ from copydesk.readers.office.properties import Properties, believable
 Element = Any  # lxml ships no types
 
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+_STRICT_R = "{http://purl.oclc.org/ooxml/officeDocument/relationships}"  # in streamed parts
+_PROPERTY_NAMES = ("title", "modified", "created")
 _STRICT = re.compile(rb"(?<=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
 _TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 _SAFE_PARSING = {
@@ -92,6 +94,9 @@ class Package:
             return Properties()
         return believable(*(core.root.findtext(f"{{*}}{name}") for name in _PROPERTY_NAMES))
 
+    def warn_of_objects(self) -> None:
+        self.warnings.append("embedded objects, such as attached files, were not read")
+
     def size(self, name: str) -> int:
         return self._entries[_key(name)].file_size
 
@@ -128,7 +133,9 @@ class Part:
                 if not count:
                     _refuse_entities(element, self.name)
                 yield element
-                element.getparent().remove(element)
+                element.clear()
+                while element.getprevious() is not None:
+                    del element.getparent()[0]
 
     @cached_property
     def links(self) -> dict[str, Link]:
@@ -159,10 +166,6 @@ class Part:
         link_id = element.get(f"{R}id") or element.get(f"{_STRICT_R}id")
         link = self.links.get(link_id)
         return link.target if link and link.is_external else ""
-
-
-_PROPERTY_NAMES = ("title", "modified", "created")
-_STRICT_R = "{http://purl.oclc.org/ooxml/officeDocument/relationships}"  # in streamed parts
 
 
 def _key(name: str) -> str:

@@ -1,0 +1,107 @@
+"""A PPTX file's slides, with their notes and comments."""
+
+from copydesk.errors import DocumentError
+from copydesk.readers.office import assembly
+from copydesk.readers.office.blocks import Block, Heading, comment, one_line
+from copydesk.readers.office.drawing import Shapes
+from copydesk.readers.office.inline import cell_markdown
+from copydesk.readers.office.package import Element, Package, Part, R, local
+from copydesk.records.document import Document
+from copydesk.settings import ReaderSettings
+
+_TITLES = ("title", "ctrTitle")
+_FURNITURE = ("sldNum", "dt", "sldImg")
+_REPEATED = ("ftr", "hdr")
+
+
+def read_slides(package: Package, settings: ReaderSettings) -> Document:
+    main = package.main("ppt/presentation.xml")
+    parts = [main.follow(each.get(f"{R}id")) for each in main.root.iterfind("{*}sldIdLst/*")]
+    assembly.check_slides(len(parts), settings)
+    listings = main.related("commentAuthors") + main.related("authors")
+    authors = {each.get("id"): each.get("name") for part in listings for each in part.root}
+    footers: set[str] = set()
+    slides = []
+    for number, part in enumerate(parts, 1):
+        try:
+            slides.append(_slide(part, authors, footers))
+        except DocumentError as error:
+            slides.append(assembly.Slide())
+            package.warnings.append(f"slide {number} was not read: {error}")
+    document = assembly.slides_document(slides, package.properties(), package.warnings)
+    if document.warnings and not document.segments:
+        raise DocumentError("corrupt", document.warnings[0])
+    return document
+
+
+def _slide(part: Part | None, authors: dict[str, str], footers: set[str]) -> assembly.Slide:
+    if part is None:
+        raise DocumentError("corrupt", "it is missing from the file")
+    root, shapes = part.parse(), _SlideShapes(part, footers)
+    body = shapes.page(root)
+    title = next((block for block in body if isinstance(block, Heading)), None)
+    body = [block for block in body if block is not title]
+    for comments in part.related("comments"):
+        body += _comments(comments, authors)
+    notes = part.first("notesSlide")
+    return assembly.Slide(
+        title.text if title else "",
+        body,
+        _SlideShapes(notes, footers).page(notes.parse()) if notes else [],
+        is_hidden=root.get("show") in ("0", "false"),
+    )
+
+
+def _comments(part: Part, authors: dict[str, str]) -> list[Block]:
+    blocks = []
+    for each in part.parse().iter("{*}cm", "{*}reply"):
+        body = each.find("{*}txBody")
+        plain = cell_markdown(each.findtext("{*}text") or "")
+        text = plain if body is None else one_line(Shapes(part).text(body))
+        blocks += comment(authors.get(each.get("authorId")), text)
+    return blocks
+
+
+class _SlideShapes(Shapes):
+    """Shapes, of which placeholders take their role and their bullets from the layout."""
+
+    def __init__(self, part: Part, footers: set[str]) -> None:
+        super().__init__(part)
+        self.footers = footers  # those given already
+
+    def page(self, root: Element) -> list[Block]:
+        return [block for tree in root.iterfind("{*}cSld/{*}spTree") for block in self.blocks(tree)]
+
+    def blocks(self, element: Element) -> list[Block]:
+        holder = _placeholder(element) if local(element) == "sp" else None
+        if holder is None or (body := element.find("{*}txBody")) is None:
+            return super().blocks(element)
+        role = holder.get("type", "obj")
+        if role in _FURNITURE:
+            return []
+        if role in ("obj", "body", "subTitle"):
+            return self.text(body, self._list_styles(holder))
+        blocks = self.text(body)
+        text = one_line(blocks)
+        if role in _REPEATED:
+            blocks = [] if text in self.footers else blocks
+            self.footers.add(text)
+        return [Heading(text, 3)] if role in _TITLES and text else blocks
+
+    def _list_styles(self, holder: Element) -> list[Element]:
+        layout = self.part.first("slideLayout")
+        if layout is None:
+            return []
+        styles = [
+            style
+            for shape in layout.root.iter("{*}sp")
+            if (other := _placeholder(shape)) is not None and other.get("idx") == holder.get("idx")
+            for style in shape.iterfind("{*}txBody/{*}lstStyle")
+        ]
+        if holder.get("type") != "subTitle" and (master := layout.first("slideMaster")):
+            styles += master.root.iterfind("{*}txStyles/{*}bodyStyle")
+        return styles
+
+
+def _placeholder(shape: Element) -> Element | None:
+    return shape.find("{*}nvSpPr/{*}nvPr/{*}ph")
