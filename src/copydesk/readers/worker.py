@@ -23,6 +23,7 @@ def main() -> None:
     if lifeline := sys.argv[1:]:
         _die_with_parent(int(lifeline[0]))
     requests, answers = _take_standard_streams()
+    sys.setrecursionlimit(20_000)  # old web pages nest unclosed tags a thousand deep
 
     def send(message: str | Document | DocumentError) -> None:
         pickle.dump(message, answers)

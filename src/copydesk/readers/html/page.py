@@ -1,0 +1,93 @@
+"""A parsed HTML page, with its title and date."""
+
+import datetime
+import re
+
+import lxml.etree
+import lxml.html
+from lxml.html import HtmlElement
+
+from copydesk.errors import DocumentError
+from copydesk.prose.decoding import decode
+from copydesk.readers.dates import parse_date
+
+_DECLARED_CHARSET = re.compile(
+    rb"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w:.-]+)""", re.IGNORECASE
+)
+# libxml2 shows a DTD's declarations as text, and drops what follows an early closing tag.
+_TROUBLE = re.compile(
+    r"<\?xml[^<>]*>|<!doctype[^<>\[]*\[.*?\]\s*>|</(?:body|html)\s*>"
+    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:x0*(?:1?[0-8bcef]|1[9ad])|0*(?:[0-8]|1[124-9]|2\d|3[01]));",
+    re.IGNORECASE | re.DOTALL,
+)
+_SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b([^<>]*)/>", re.IGNORECASE)
+_TITLE_PARTS = re.compile(r"\s+(?:[|·•»–—-]|::)\s+")
+_DATE_FIELDS = (
+    *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
+    *("dc.date.issued", "dcterms.issued", "dc.date", "dcterms.date", "date", "pubdate"),
+    *("publish-date", "publish_date", "article:modified_time", "datemodified"),
+)
+_LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
+
+
+def decode_html(data: bytes, charset: str | None = None) -> str:
+    """`charset` is the Content-Type header's, which beats the page's own unless it is UTF-8."""
+    declared = _DECLARED_CHARSET.search(data[:65536])
+    # Servers claim these two by default, whatever they serve; `decode` knows UTF-8 on sight.
+    if declared and charset in (None, "utf-8", "iso-8859-1"):
+        charset = declared[1].decode()
+    return decode(data, charset)
+
+
+def parse_html(text: str) -> HtmlElement:
+    """The page's root. No entity that the page defines is expanded, and nothing is fetched."""
+    text = _SELF_CLOSED.sub(r"<\1\2></\1>", _TROUBLE.sub(" ", text))
+    parser = lxml.html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
+    )
+    root = lxml.etree.fromstring(text.encode(errors="replace").strip() or b"<html>", parser)
+    if any("Excessive depth" in entry.message for entry in parser.error_log):
+        raise DocumentError("corrupt", "The page's tags are nested too deeply to read it whole.")
+    return lxml.html.Element("html") if root is None else root
+
+
+def page_title(root: HtmlElement) -> str:
+    """The headline, without the site's name that the title tag often adds to it."""
+    stated = _meta(root).get("og:title") or _text(root.xpath("(//title[not(ancestor::svg)])[1]"))
+    site = _meta(root).get("og:site_name", "").casefold()
+    parts = _TITLE_PARTS.split(stated)
+    headlines = [_text([h1]).rstrip("¶# ") for h1 in root.iter("h1")]
+    for headline in sorted(headlines, key=len, reverse=True):
+        is_most_of_it = headline in stated and len(headline) * 2 >= len(stated)
+        if headline and headline.casefold() != site and (headline == parts[0] or is_most_of_it):
+            return headline
+    if len(parts) > 1 and parts[-1].casefold() == site:
+        return stated[: -len(parts[-1])].rstrip(" |·•»–—-:")
+    return stated
+
+
+def page_date(root: HtmlElement) -> datetime.date | None:
+    """The date that the page's markup states. None is guessed from its text or its footer."""
+    meta = _meta(root)
+    linked_data = " ".join(root.xpath("//script[@type='application/ld+json']/text()"))
+    stated = [
+        *(meta[field] for field in _DATE_FIELDS[:2] if field in meta),
+        *_LINKED_DATA_DATE.findall(linked_data),
+        *(meta[field] for field in _DATE_FIELDS[2:] if field in meta),
+        *root.xpath("//time[@pubdate or @itemprop='datePublished']/@datetime"),
+        *root.xpath("//time[contains(@class, 'published')]/@datetime"),
+        *root.xpath("(//article | //main)//header//time/@datetime"),
+    ]
+    return next(filter(None, map(parse_date, stated)), None)
+
+
+def _meta(root: HtmlElement) -> dict[str, str]:
+    return {
+        name.lower(): " ".join(tag.get("content", "").split())
+        for tag in reversed(list(root.iter("meta")))
+        if (name := tag.get("property") or tag.get("name") or tag.get("itemprop"))
+    }
+
+
+def _text(elements: list[HtmlElement]) -> str:
+    return " ".join(" ".join(element.text_content() for element in elements).split())

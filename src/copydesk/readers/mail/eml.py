@@ -1,0 +1,123 @@
+"""Mail as EML, and web pages saved in the same wrapping (MHT)."""
+
+import codecs
+import datetime
+import email
+import email.header
+import email.utils
+import mimetypes
+import re
+from email.errors import HeaderParseError
+from email.message import Message
+from typing import cast
+
+from copydesk.errors import DocumentError
+from copydesk.prose.decoding import decode, wide_encoding
+from copydesk.readers.cascade import Cascade
+from copydesk.readers.dates import parse_date
+from copydesk.readers.mail.letter import Letter, better_body, html_body
+from copydesk.records.document import Document, Payload
+from copydesk.settings import ReaderSettings
+
+_SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature")
+
+
+class EmlReader:
+    name = "email"
+    formats = frozenset({"eml", "mht"})
+
+    def read(self, payload: Payload, file_format: str, settings: ReaderSettings) -> Document:
+        data = decode(payload.data).encode() if wide_encoding(payload.data) else payload.data
+        message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip())
+        if page := _saved_page(message, payload.name, file_format):
+            return Cascade(page, settings).read()
+        letter = Letter(
+            subject=_header(message, "Subject"),
+            people={name: _header(message, name) for name in ("From", "To", "Cc")},
+            date=_date(_header(message, "Date")),
+        )
+        letter.bodies = _bodies(message, letter)
+        if any("CloseBoundaryNotFound" in repr(part.defects) for part in message.walk()):
+            letter.warnings.append("The message is cut short, so its end may be missing.")
+        return letter.document(settings)
+
+
+def _saved_page(message: Message, name: str, file_format: str) -> Payload | None:
+    """Browsers save pages this way, and Confluence its exports "to Word"."""
+    is_related = message.get_content_type() == "multipart/related"
+    if file_format != "mht" and not (is_related and "From" not in message):
+        return None
+    pages = (part for part in message.walk() if part.get_content_type() == "text/html")
+    page = next(pages, None)
+    if page is None:
+        return None
+    return Payload(_content(page), name.rpartition(".")[0] + ".html", str(page["Content-Type"]))
+
+
+def _bodies(part: Message, letter: Letter) -> list[str]:
+    """The text that a mail program would show. Attachments are added to the letter."""
+    kind = part.get_content_type()
+    if kind == "multipart/encrypted" or part.get_param("smime-type") == "enveloped-data":
+        raise DocumentError("encrypted", "The message is encrypted. Save a decrypted copy.")
+    if part.is_multipart() and kind != "message/rfc822":
+        children = cast(list[Message], part.get_payload())
+        versions = ["\n\n".join(_bodies(child, letter)) for child in children]
+        if kind == "multipart/alternative" and (shown := list(filter(None, versions))):
+            return [better_body(shown[0], shown[-1])]
+        return list(filter(None, versions))
+    is_attached = part.get_content_disposition() == "attachment" or part.get_filename()
+    if not is_attached and (kind in ("text/plain", "text/html") or kind.startswith("multipart/")):
+        text = decode(_content(part), part.get_content_charset())
+        return [html_body(text) if kind == "text/html" else _unflowed(text, part)]
+    name = _decoded(part.get_filename() or "") or "unnamed" + (
+        mimetypes.guess_extension(kind) or ""
+    )
+    if (
+        kind.startswith("image/")
+        and "Content-ID" in part
+        and part.get_content_disposition() != "attachment"
+    ):
+        letter.warnings.append(f"The picture {name} inside the message was not read.")
+    elif kind.replace("/x-", "/") not in _SIGNATURES:
+        letter.attachments.append(Payload(_content(part), name, str(part.get("Content-Type", ""))))
+    return []
+
+
+def _content(part: Message) -> bytes:
+    if part.is_multipart():
+        return cast(list[Message], part.get_payload())[0].as_bytes()
+    return cast(bytes, part.get_payload(decode=True) or b"")
+
+
+def _unflowed(text: str, part: Message) -> str:
+    """In flowed text, a space at the end of a line means that the paragraph goes on."""
+    if str(part.get_param("format")).lower() != "flowed":
+        return text
+    joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+    return re.sub(r"(?<!\n--) \n(?=[^\n>])", joint, text)
+
+
+def _header(message: Message, name: str) -> str:
+    values = (value for key, value in message.raw_items() if key.lower() == name.lower())
+    return ", ".join(map(_decoded, values))
+
+
+def _decoded(value: str) -> str:
+    """A header's text, whether in encoded words or, against the standard, in raw bytes."""
+    text = " ".join(decode(value.encode(errors="surrogateescape")).split())
+
+    def decode_words(found: re.Match[str]) -> str:
+        try:
+            pieces = email.header.decode_header(found[0])
+        except HeaderParseError:
+            return found[0]
+        return "".join(decode(p, code) if isinstance(p, bytes) else p for p, code in pieces)
+
+    return re.sub(r"(=\?[^?\s]+\?[bq]\?[^?]*\?=(?: (?==\?))?)+", decode_words, text, flags=re.I)
+
+
+def _date(header: str) -> datetime.date | None:
+    try:
+        return email.utils.parsedate_to_datetime(header).date()
+    except ValueError:
+        return parse_date(header)
