@@ -45,7 +45,7 @@ _UNITS = {
     for name in names.split()
 }
 
-_DIGITS = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3}){2,}|\d+(?:[.,]\d+)?"
+_DIGITS = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+(?:[.,]\d+)?"
 _WORDS = (
     rf"(?:(?:{'|'.join(_TENS.split())})[- ](?:{'|'.join(_SMALL.split()[1:10])})"
     rf"|{'|'.join(_SPELLED)})\b"
@@ -179,8 +179,8 @@ def _number(written: str) -> float:
         return sum(_SPELLED.get(word, 0) for word in re.split("[- ]", written.casefold()))
     if re.fullmatch(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?", written):
         return float(written.replace(",", ""))
-    if written.count(".") > 1:
-        return float(written.replace(".", "").replace(",", ""))
+    if written.count(".") > 1 or "," in written:
+        written = written.replace(".", "")
     return float(written.replace(",", ".") if written.count(",") < 2 else written.replace(",", ""))
 
 

@@ -1,0 +1,82 @@
+"""What the wording of an English sentence shows. Other languages pass these tests unexamined."""
+
+import re
+
+from copydesk.prose.words import UNSPACED
+
+_VERBS = """add allow apply become belong block bring build call carry cause check come connect contain
+control cost cover create define depend describe detect drive enable ensure expire expose fail feed
+fill find follow get give go handle happen help hold improve include increase introduce keep last let
+lock make manage mean meet move need occur offer open operate own pay prevent produce protect provide
+publish read receive record reduce refer rely remain remove replace represent require return run send
+serve set show specify start stay stop store supply support take tell use work write"""
+_THIRD_PERSON = [
+    re.sub(r"(?<=[^aeiou])y$", "ie", verb)
+    + ("es" if verb.endswith("o") or verb[-2:] == "sh" else "s")
+    for verb in _VERBS.split()
+]
+_PAST = (
+    r"was|were|had|did|[a-z]{2,}[a-df-z]ed|took|lost|ran|fell|rose|went|broke|burst|chose|began"
+    r"|became|made|gave|found|kept|held|left|led|came|grew|sent|won"
+)
+VERB = re.compile(
+    r"\b(?:is|are|has|have|do|does|can|cannot|could|may|might|must|shall|should|will|would|\w+n['’]t"
+    rf"|{_PAST}|{'|'.join(_THIRD_PERSON)}|(?<=s )(?:{'|'.join(_VERBS.split())})"
+    r"|[a-z]{3,}s(?= (?:the|an?|every|\d+)\b))\b"
+)
+_PAST_VERB = re.compile(_PAST)
+_ENGLISH = re.compile(r"\b(?:the|is|are|of|and|to|with|for|that|by|be|were|from)\b", re.IGNORECASE)
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_DEFINITION = re.compile(
+    r"(?:[\w'’()./-]+ ){1,7}(?:(?:is|are) (?:an?|the|one of|defined as) |refers to |consists of )"
+)
+_LEANING_START = re.compile(
+    r"\W*(?:it|its|they|their|them|he|his|she|her|this|these|those|that|such|both|either|neither"
+    r"|others?|another|here|however|but|and|or|so|yet|also|thus|hence|therefore|then|instead|again"
+    r"|furthermore|moreover|further|additionally|similarly|likewise|conversely|otherwise|finally"
+    r"|consequently|nevertheless|nonetheless|meanwhile|afterwards|later|next|lastly|accordingly"
+    r"|(?:first|second|third)(?:ly)?,|rather|still|indeed|specifically|overall|together|which|none"
+    r"|alternatively|unfortunately|ideally|doing so|of course|note that|even so|taken together"
+    r"|in (?:addition|contrast|particular|fact|turn|other words|short|summary|conclusion|total)"
+    r"|by contrast|as (?:a result|such|an example)|for (?:example|instance)|on the other hand"
+    r"|the (?:former|latter|same|other|rest|second|third|following|above|goal|aim|idea|purpose"
+    r"|objective|problem|reason|intent\w*|results?|findings|data)"
+    r"|er|sie|es|dies\w*|dabei|daher|deshalb|außerdem|aber|und|doch|il|elle|cela|ceci|esto|ella)\b"
+    r"(?!-)|它|他|她|这|该|此|但|因此|その|この|それ|これ|しかし|また",
+    re.IGNORECASE,
+)
+_LEANING = re.compile(
+    r"\b(?:[Ww]e|[Oo]urs?|us|I(?= [a-z]|['’])|[Mm]y|me|[Tt]his|[Tt]hese|here(?:in)?|former|latter"
+    r"|aforementioned|respectively|as follows|the following|(?:above|below)(?! \W?\d| [a-z]+ing)"
+    r"|(?:[Ff]ig(?:ure|\.)|[Tt]able|[Ss]ection|[Aa]ppendix) \d+|such an?|that (?:case|time|way)"
+    r"|[Tt]he (?:present |current |proposed )?(?:study|paper|article|proposal|authors?|PEP(?! \d)|KEP)"
+    r"|(?:both|two|three|four|all|either|each|other|control|intervention|study) (?:groups?|arms?))\b"
+)
+_EARLY_PRONOUN = re.compile(
+    r"(?:(?:\w+ )|(?:[\w ]{1,20}, ))(?:it|its|they|their|them|he|she|his|her)\b"
+)
+
+
+def length(text: str) -> int:
+    """About how many words, in any script."""
+    return len(text.split()) + (0 if text.isascii() else len(_UNSPACED.findall(text)) // 2)
+
+
+def is_english(text: str) -> bool:
+    return bool(_ENGLISH.search(text))
+
+
+def is_definition(text: str) -> bool:
+    return bool(_DEFINITION.match(text)) and not _LEANING_START.match(text)
+
+
+def is_past(text: str) -> bool:
+    """Whether its first verb tells of something that happened."""
+    verbs = VERB.findall(text)
+    present = {"is", "are", "must", "should", "can", "will", "may", "has", "have"}
+    return bool(verbs and _PAST_VERB.fullmatch(verbs[0])) and not present.intersection(verbs[:2])
+
+
+def stands_alone(text: str) -> bool:
+    """Whether it can be understood away from its document: no "It was", "this plan" or "we"."""
+    return not (_LEANING_START.match(text) or _LEANING.search(text) or _EARLY_PRONOUN.match(text))
