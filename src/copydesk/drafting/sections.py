@@ -1,66 +1,75 @@
-"""The heading under which a claim belongs on a topic page."""
+"""Cut a document into sections that a chat model can attend to, losing nothing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from copydesk.drafting.wording import is_past
-from copydesk.prose.words import shorten, terms
+from copydesk.prose.words import estimate_tokens
+from copydesk.records.document import Segment
 
-OVERVIEW, DETAILS = "Overview", "Details"
-ORDER = (OVERVIEW, DETAILS, "Figures", "Rules", "Procedures", "Decisions", "Findings", "History")
-
-INCIDENT = re.compile(
-    r"\b(?:incident|post-?mortem|outage|failure|accident|breakdown|near miss)\b", re.IGNORECASE
-)
-_CUES = {
-    "Decisions": r"decided|chosen?|(?:was|were) (?:rejected|turned down|approved|adopted)|agreed",
-    "Findings": r"significant(?:ly)?|associated with|suggests?|compared (?:with|to)|[Pp] ?[<=] ?0?\.\d+",
-    "Procedures": r"every (?:\w+ )?(?:hour|day|night|morning|week|month|year)s?|^(?:Before|After|To)"
-    r"|(?:is|are|be) (?:inspected|checked|tested|cleaned|serviced|replaced|calibrated|greased)",
-    "Rules": r"must|shall|should|never|may not|MUST|SHOULD|(?:is|are) (?:required|forbidden)|^Do not",
-}
-_SECTIONS = {section: re.compile(rf"\b(?:{cue})\b") for section, cue in _CUES.items()}
-_STEPS = re.compile(r"\b(?:procedures?|steps|how to|checklist)\b", re.IGNORECASE)
-_STUDY = re.compile(r"\b(?:patients|rats|mice|participants|trials?|effects?|levels|rates?)\b")
-_OTHER_NAMES = {
-    OVERVIEW: ("summary", "about", "description", "introduction"),
-    DETAILS: ("notes", "facts"),
-    "Figures": ("specifications", "data"),
-    "Rules": ("requirements", "policy"),
-    "Procedures": ("maintenance", "operations", "runbook"),
-    "Findings": ("results", "evidence"),
-    "History": ("incidents", "timeline"),
-}
+# From the best place to cut to the worst: paragraphs, lines, sentences, words.
+_CUTS = [
+    re.compile(cut)
+    for cut in (r"(?<=\n\n)(?=[^\n])", r"(?<=\n)", r"(?<=[.!?] )|(?<=[。！？])", r"(?<= )")
+]
+_TABLE_HEAD = re.compile(r"^(\|.*)\n\|[-:| ]+$", re.MULTILINE)
+_LONGEST_TABLE_HEAD = 600
 
 
-def section_for(text: str, *, title: str, heading: str = "", is_row: bool = False) -> str:
-    """The section for a claim that is no definition, from its wording and where it stood."""
-    past = is_past(text)
-    if INCIDENT.search(title) and len(title) <= 70 and (past or is_row) and not _STUDY.search(text):
-        return shorten(title, 70)  # what happened makes sense only under the name of the event
-    if is_row:
-        return "Figures" if re.search(r": \W?\d", text) else DETAILS
-    for section, cue in _SECTIONS.items():
-        if cue.search(text) and not (past and section in ("Procedures", "Rules")):
-            return section
-    if past:
-        return "Findings" if _STUDY.search(text) else "History" if _is_dated(text) else DETAILS
-    return "Procedures" if _STEPS.search(heading) else DETAILS
+@dataclass(frozen=True)
+class Section:
+    parts: tuple[Segment, ...]
+    columns: str = ""  # the header row, where the section starts in the middle of a table
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(part.text for part in self.parts)
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text)
+
+    def halves(self) -> list["Section"]:
+        return cut_sections(self.parts, self.tokens * 3 // 5, self.columns)
 
 
-def fitting(section: str, text: str, present: Sequence[str]) -> str:
-    """The page's own heading for a section, or one that the claim speaks of; else the section."""
-    by_terms = {tuple(terms(heading)): heading for heading in present}
-    if same := by_terms.get(tuple(terms(section))):
-        if same not in ORDER:
-            return same
-    spoken = set(terms(text))
-    for wanted, heading in by_terms.items():
-        if wanted and heading not in ORDER and section in ORDER and spoken.issuperset(wanted):
-            return heading
-    others = (by_terms.get(tuple(terms(name))) for name in _OTHER_NAMES.get(section, ()))
-    return same or next(filter(None, others), section)
+def cut_sections(segments: Sequence[Segment], max_tokens: int, columns: str = "") -> list[Section]:
+    """All the text, in order, in sections of at most `max_tokens`."""
+    groups: list[list[Segment]] = []
+    room = 0
+    for segment in segments:
+        for piece in _pieces(segment.text, max_tokens - 1):
+            if not piece.strip():
+                continue
+            size = estimate_tokens(piece) + 1
+            if size > room:
+                groups.append([])
+                room = max_tokens
+            groups[-1].append(Segment(locator=segment.locator, text=piece.strip()))
+            room -= size
+
+    sections = []
+    for group in groups:
+        continues = group[0].text.startswith("|") and not _TABLE_HEAD.match(group[0].text)
+        sections.append(Section(tuple(group), columns if continues else ""))
+        if heads := _TABLE_HEAD.findall(sections[-1].text):
+            columns = heads[-1][:_LONGEST_TABLE_HEAD]
+    return sections
 
 
-def _is_dated(text: str) -> bool:
-    return bool(re.search(r"\b(?:1[5-9]|20)\d\d\b", text))
+def _pieces(text: str, max_tokens: int, level: int = 0) -> Iterator[str]:
+    if estimate_tokens(text) <= max_tokens:
+        yield text
+        return
+    if level == len(_CUTS):
+        yield from (text[at : at + max_tokens] for at in range(0, len(text), max_tokens))
+        return
+    piece, room = "", max_tokens
+    for unit in _CUTS[level].split(text):
+        for part in _pieces(unit, max_tokens, level + 1):
+            size = estimate_tokens(part)
+            if size > room:
+                yield piece
+                piece, room = "", max_tokens
+            piece, room = piece + part, room - size
+    yield piece

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from copydesk.drafting.drafter import Subject
 from copydesk.drafting.names import TOKEN, Key, NameIndex, acronyms, fold, key_of
 from copydesk.drafting.passages import Passage
-from copydesk.drafting.sections import OVERVIEW, section_for
+from copydesk.drafting.rubrics import OVERVIEW, section_for
 from copydesk.drafting.vocabulary import COMMON, GENRES, VAGUE
 from copydesk.drafting.wording import VERB, is_definition, is_english
 from copydesk.prose.words import STOP_WORDS, UNSPACED

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from copydesk.drafting.catalogue import Catalogue
 from copydesk.drafting.drafter import Draft, Subject
 from copydesk.drafting.names import Key, acronyms, key_of
-from copydesk.drafting.sections import DETAILS, ORDER, fitting, section_for
+from copydesk.drafting.rubrics import DETAILS, ORDER, fitting, section_for
 from copydesk.drafting.wording import VERB, stands_alone
 from copydesk.prose.escaping import escape_markdown
 from copydesk.records.edit import Claim, Edit, Topic

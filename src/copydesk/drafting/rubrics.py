@@ -1,0 +1,66 @@
+"""The heading under which a claim belongs on a topic page."""
+
+import re
+from collections.abc import Sequence
+
+from copydesk.drafting.wording import is_past
+from copydesk.prose.words import shorten, terms
+
+OVERVIEW, DETAILS = "Overview", "Details"
+ORDER = (OVERVIEW, DETAILS, "Figures", "Rules", "Procedures", "Decisions", "Findings", "History")
+
+INCIDENT = re.compile(
+    r"\b(?:incident|post-?mortem|outage|failure|accident|breakdown|near miss)\b", re.IGNORECASE
+)
+_CUES = {
+    "Decisions": r"decided|chosen?|(?:was|were) (?:rejected|turned down|approved|adopted)|agreed",
+    "Findings": r"significant(?:ly)?|associated with|suggests?|compared (?:with|to)|[Pp] ?[<=] ?0?\.\d+",
+    "Procedures": r"every (?:\w+ )?(?:hour|day|night|morning|week|month|year)s?|^(?:Before|After|To)"
+    r"|(?:is|are|be) (?:inspected|checked|tested|cleaned|serviced|replaced|calibrated|greased)",
+    "Rules": r"must|shall|should|never|may not|MUST|SHOULD|(?:is|are) (?:required|forbidden)|^Do not",
+}
+_SECTIONS = {section: re.compile(rf"\b(?:{cue})\b") for section, cue in _CUES.items()}
+_STEPS = re.compile(r"\b(?:procedures?|steps|how to|checklist)\b", re.IGNORECASE)
+_STUDY = re.compile(r"\b(?:patients|rats|mice|participants|trials?|effects?|levels|rates?)\b")
+_OTHER_NAMES = {
+    OVERVIEW: ("summary", "about", "description", "introduction"),
+    DETAILS: ("notes", "facts"),
+    "Figures": ("specifications", "data"),
+    "Rules": ("requirements", "policy"),
+    "Procedures": ("maintenance", "operations", "runbook"),
+    "Findings": ("results", "evidence"),
+    "History": ("incidents", "timeline"),
+}
+
+
+def section_for(text: str, *, title: str, heading: str = "", is_row: bool = False) -> str:
+    """The section for a claim that is no definition, from its wording and where it stood."""
+    past = is_past(text)
+    if INCIDENT.search(title) and len(title) <= 70 and (past or is_row) and not _STUDY.search(text):
+        return shorten(title, 70)  # what happened makes sense only under the name of the event
+    if is_row:
+        return "Figures" if re.search(r": \W?\d", text) else DETAILS
+    for section, cue in _SECTIONS.items():
+        if cue.search(text) and not (past and section in ("Procedures", "Rules")):
+            return section
+    if past:
+        return "Findings" if _STUDY.search(text) else "History" if _is_dated(text) else DETAILS
+    return "Procedures" if _STEPS.search(heading) else DETAILS
+
+
+def fitting(section: str, text: str, present: Sequence[str]) -> str:
+    """The page's own heading for a section, or one that the claim speaks of; else the section."""
+    by_terms = {tuple(terms(heading)): heading for heading in present}
+    if same := by_terms.get(tuple(terms(section))):
+        if same not in ORDER:
+            return same
+    spoken = set(terms(text))
+    for wanted, heading in by_terms.items():
+        if wanted and heading not in ORDER and section in ORDER and spoken.issuperset(wanted):
+            return heading
+    others = (by_terms.get(tuple(terms(name))) for name in _OTHER_NAMES.get(section, ()))
+    return same or next(filter(None, others), section)
+
+
+def _is_dated(text: str) -> bool:
+    return bool(re.search(r"\b(?:1[5-9]|20)\d\d\b", text))
