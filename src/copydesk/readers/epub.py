@@ -2,13 +2,16 @@
 
 import io
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import lxml.etree
+import lxml.html
 from ebooklib import epub
+from lxml.html import HtmlElement
 
 from copydesk.errors import DocumentError
 from copydesk.prose.words import shorten
@@ -21,6 +24,18 @@ from copydesk.settings import ReaderSettings
 
 _ENCRYPTION = "META-INF/encryption.xml"
 _DUBLIN_CORE = epub.NAMESPACES["DC"]
+_START_MARK = re.compile(r"copydesk-chapter-(\d+)\.")
+_WHOLE_BLOCKS = "h1 h2 h3 h4 h5 h6 p pre blockquote ul ol table"
+_UNTITLED = " "  # a label, so that a chapter begins, but with no words
+
+
+class _Entry(NamedTuple):
+    """A line of the table of contents."""
+
+    file: str
+    anchor: str
+    label: str
+    depth: int
 
 
 class EpubReader:
@@ -32,17 +47,16 @@ class EpubReader:
         items = {item.id: item for item in book.get_items()}
         chapters = [(name, items.get(name)) for name in dict(book.spine) if name]
         _refuse_drm(payload.data, [item.file_name for _, item in chapters if item])
-        labels = dict(reversed(list(_labels(book.toc))))
-        segments: list[Segment] = []
+        contents = list(_contents(book.toc))
+        parts: list[tuple[str, str]] = []
         warnings = []
         for name, item in chapters:
             if item is None or not item.content:
                 missing = item.file_name if item else name
                 warnings.append(f"The book lists a chapter that it does not hold: {missing}.")
-            elif text := _chapter_text(item):
-                label = labels.get(posixpath.basename(item.file_name)) or _first_heading(text)
-                locator = f"ch. {len(segments) + 1}: {shorten(label, 80)}".removesuffix(": ")
-                segments.append(Segment(locator=locator, text=text))
+            elif any(kind in (item.media_type or "html") for kind in ("html", "xml", "oeb")):
+                parts += _parts(item, contents)
+        segments = _numbered(parts)
         stated = book.metadata.get(_DUBLIN_CORE, {}).get("date", [])
         date = next(filter(None, (parse_date(value or "") for value, _ in stated)), None)
         return Document(title=book.title or "", segments=segments, date=date, warnings=warnings)
@@ -81,26 +95,51 @@ def _refuse_drm(data: bytes, chapters: list[str]) -> None:
         raise DocumentError("encrypted", "The book is locked with DRM. Use a copy without it.")
 
 
-def _labels(entries: Any) -> Iterator[tuple[str, str]]:
-    """The table of contents as (file name, label), in its order."""
-    for entry in entries if isinstance(entries, Iterable) else ():
+def _contents(entries: Any, depth: int = 0) -> Iterator[_Entry]:
+    listed = list(entries) if isinstance(entries, Iterable) else []
+    for entry in listed:
         link, children = entry if isinstance(entry, tuple) else (entry, ())
-        yield posixpath.basename(unquote(link.href.partition("#")[0])), (link.title or "").strip()
-        yield from _labels(children)
+        path, _, anchor = unquote(link.href).partition("#")
+        yield _Entry(posixpath.basename(path), anchor, (link.title or "").strip(), depth)
+        yield from _contents(children, depth + (len(listed) > 1))  # a lone entry is the book
 
 
-def _chapter_text(item: Any) -> str:
-    is_markup = any(kind in (item.media_type or "html") for kind in ("html", "xml", "oeb"))
-    if not is_markup:
-        return ""
+def _parts(item: Any, contents: list[_Entry]) -> list[tuple[str, str]]:
+    """A file's chapters as (label, text). Text that goes on from the last file has no label."""
     root = parse_html(decode_html(item.content))
     if isinstance(item, epub.EpubNav):
         lxml.etree.strip_elements(root, "nav", with_tail=False)  # it repeats the chapters' titles
+    entries = [entry for entry in contents if entry.file == posixpath.basename(item.file_name)]
+    anchors = {element.get("id"): element for element in root.xpath("//body//*[@id]")}
+    inner = [entry for entry in entries if entry.depth == 0 and entry.anchor in anchors]
+    for number, entry in enumerate(inner):
+        _mark_start(anchors[entry.anchor], number)
     for marker in root.xpath("//span[@*='pagebreak' or @role='doc-pagebreak' or @class='pagenum']"):
         if len(marker.text_content()) < 12:  # a printed page's number, in mid-sentence
             marker.drop_tree()
-    return to_markdown(root)
+    opening, *rest = _START_MARK.split(to_markdown(root))
+    listed = next((entry.label for entry in entries if not entry.anchor), "")
+    heading = next((h.text for h in headings(opening[:2000]) if h.line == 0), "")
+    label = listed or heading or ("" if contents else _UNTITLED)
+    marked = zip(rest[::2], rest[1::2], strict=True)
+    return [(label, opening), *((inner[int(number)].label, text) for number, text in marked)]
 
 
-def _first_heading(markdown: str) -> str:
-    return next((heading.text for heading in headings(markdown[:2000])), "")
+def _mark_start(anchor: HtmlElement, number: int) -> None:
+    blocks = anchor.xpath(f"ancestor::*[contains(' {_WHOLE_BLOCKS} ', concat(' ', name(), ' '))]")
+    mark = lxml.html.Element("p")
+    mark.text = f"copydesk-chapter-{number}."
+    (blocks[0] if blocks else anchor).addprevious(mark)
+
+
+def _numbered(parts: list[tuple[str, str]]) -> list[Segment]:
+    chapters: list[tuple[str, list[str]]] = []
+    for label, text in parts:
+        if text.strip():
+            if label or not chapters:
+                chapters.append((f"ch. {len(chapters) + 1}: {shorten(label, 80)}", []))
+            chapters[-1][1].append(text.strip("\n"))
+    return [
+        Segment(locator=locator.removesuffix(": "), text="\n\n".join(texts))
+        for locator, texts in chapters
+    ]

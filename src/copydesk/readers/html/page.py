@@ -14,10 +14,12 @@ from copydesk.readers.dates import parse_date
 _DECLARED_CHARSET = re.compile(
     rb"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w:.-]+)""", re.IGNORECASE
 )
-# libxml2 shows a DTD's declarations as text, and drops what follows an early closing tag.
+# libxml2 shows a DTD's declarations as text, drops what follows an early closing tag, and lets in
+# control characters that lxml then refuses.
 _TROUBLE = re.compile(
     r"<\?xml[^<>]*>|<!doctype[^<>\[]*\[.*?\]\s*>|</(?:body|html)\s*>"
-    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:x0*(?:1?[0-8bcef]|1[9ad])|0*(?:[0-8]|1[124-9]|2\d|3[01]));",
+    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+    r"|&#(?:x0*(?:1?[0-8bcef]|1[9ad])|0*(?:[0-8]|1[124-9]|2\d|3[01]));",
     re.IGNORECASE | re.DOTALL,
 )
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b([^<>]*)/>", re.IGNORECASE)
@@ -27,6 +29,7 @@ _DATE_FIELDS = (
     *("dc.date.issued", "dcterms.issued", "dc.date", "dcterms.date", "date", "pubdate"),
     *("publish-date", "publish_date", "article:modified_time", "datemodified"),
 )
+_SHOWN = "not(parent::script or parent::style)"
 _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 
 
@@ -53,10 +56,11 @@ def parse_html(text: str) -> HtmlElement:
 
 def page_title(root: HtmlElement) -> str:
     """The headline, without the site's name that the title tag often adds to it."""
-    stated = _meta(root).get("og:title") or _text(root.xpath("(//title[not(ancestor::svg)])[1]"))
+    in_tag = " ".join(root.xpath("string(//title[not(ancestor::svg)])").split())
+    stated = _meta(root).get("og:title") or in_tag
     site = _meta(root).get("og:site_name", "").casefold()
     parts = _TITLE_PARTS.split(stated)
-    headlines = [_text([h1]).rstrip("¶# ") for h1 in root.iter("h1")]
+    headlines = [visible_text(h1).rstrip("¶# ") for h1 in root.iter("h1")]
     for headline in sorted(headlines, key=len, reverse=True):
         is_most_of_it = headline in stated and len(headline) * 2 >= len(stated)
         if headline and headline.casefold() != site and (headline == parts[0] or is_most_of_it):
@@ -81,13 +85,20 @@ def page_date(root: HtmlElement) -> datetime.date | None:
     return next(filter(None, map(parse_date, stated)), None)
 
 
+def visible_text(element: HtmlElement) -> str:
+    """Its text on one line, without scripts and styles."""
+    return " ".join("".join(element.xpath(f".//text()[{_SHOWN}]")).split())
+
+
+def linked_share(element: HtmlElement) -> float:
+    """How much of its text leads to other pages."""
+    links = element.xpath(".//a[@href][not(starts-with(@href, '#'))]")
+    return sum(len(visible_text(link)) for link in links) / max(len(visible_text(element)), 1)
+
+
 def _meta(root: HtmlElement) -> dict[str, str]:
     return {
         name.lower(): " ".join(tag.get("content", "").split())
         for tag in reversed(list(root.iter("meta")))
         if (name := tag.get("property") or tag.get("name") or tag.get("itemprop"))
     }
-
-
-def _text(elements: list[HtmlElement]) -> str:
-    return " ".join(" ".join(element.text_content() for element in elements).split())

@@ -1,0 +1,162 @@
+"""The main text of a site's page, as trafilatura finds it, checked against the page itself."""
+
+import copy
+import re
+
+import lxml.etree
+import lxml.html
+from lxml.html import HtmlElement
+from trafilatura import bare_extraction
+
+from copydesk.readers.html.grid import is_data_table
+from copydesk.readers.html.page import linked_share, visible_text
+from copydesk.readers.html.rendering import spell_out_notation, to_markdown
+
+_TABLE_MARK = re.compile(r"copydesk-table-(\d+)\.")
+_HTML_TAGS = {"item": "li", "quote": "blockquote", "lb": "br", "row": "tr", "cell": "td"}
+_MAIN_AREAS = "//main | //article | //*[@role='main' or @id='main-content']"
+_MOST_OF_IT = 0.7
+_LINKED_COLUMN = 0.3
+_OPENING = 60  # letters, enough to know a paragraph by
+
+
+def main_text(root: HtmlElement, title: str) -> str:
+    """As Markdown; "" where none is found. Changes the tree."""
+    spell_out_notation(root)
+    _drop_site_furniture(root)
+    body = _extract(root)
+    if not visible_text(body):
+        return ""
+    lxml.etree.strip_elements(root, "script", "style", with_tail=False)
+    headline = next((h1 for h1 in root.iter("h1") if visible_text(h1) == title), None)
+    if (manual := _manual_page(root, body)) is not None:
+        body = manual
+    elif headline is not None:
+        _drop_side_columns(body, headline)
+        _restore_standfirst(body, headline)
+    markdown = to_markdown(body)
+    lacks_headline = headline is not None and _letters(title) not in _letters(markdown[:1000])
+    return f"# {title}\n\n{markdown}" if lacks_headline else markdown
+
+
+def _drop_site_furniture(root: HtmlElement) -> None:
+    """On a short page trafilatura falls back to all the text, so it must not find these."""
+    longest = max(len(visible_text(root)) * 0.8, 1000)
+    outside = "not(ancestor::article or ancestor::main or .//article or .//main or .//h1)"
+    furniture = (
+        f"(//nav | //footer | //aside[not(@role='note')] | //*[@role='navigation'])[{outside}]"
+    )
+    for element in root.xpath(furniture):
+        was_left_open = element.find(".//p") is not None and len(visible_text(element)) > longest
+        if not was_left_open:
+            element.drop_tree()
+
+
+def _extract(root: HtmlElement) -> HtmlElement:
+    """Trafilatura's choice, with data tables as the page has them: it flattens their spans."""
+    marked, tables = copy.deepcopy(root), []
+    for table in marked.xpath("//table[not(.//table)]"):
+        cells = [cell for cell in table.iter("td", "th") if cell.text_content().strip()]
+        if cells and is_data_table(table):
+            tables.append(copy.deepcopy(table))
+            cells[0].text = f"copydesk-table-{len(tables) - 1}.{cells[0].text or ''}"
+    extracted = bare_extraction(marked, include_comments=False)
+    if extracted is None or isinstance(extracted, dict):
+        return lxml.html.Element("body")
+    body = _as_html(extracted.body)
+    for table in body.xpath(".//table[not(.//table)]"):
+        if len(marks := _TABLE_MARK.findall(table.text_content())) == 1:
+            original = tables[int(marks[0])]
+            original.tail = table.tail
+            table.getparent().replace(table, original)
+    for element in body.iter():
+        element.text = element.text and _TABLE_MARK.sub("", element.text)
+        element.tail = element.tail and _TABLE_MARK.sub("", element.tail)
+    return body
+
+
+def _manual_page(root: HtmlElement, body: HtmlElement) -> HtmlElement | None:
+    """The area that the page calls its main one, where that is technical writing.
+
+    Trafilatura is made for news, and drops a manual's short lines, notes and step numbers.
+    """
+    extracted = len(_letters(body.text_content()))
+    for area in sorted(root.xpath(_MAIN_AREAS), key=lambda area: len(area.text_content())):
+        is_technical = area.xpath(".//pre | .//code | .//th | .//kbd | .//ol[not(.//a)]")
+        is_small = len(_letters(area.text_content())) * _MOST_OF_IT <= max(extracted, 300)
+        if is_technical and is_small and _share_inside(body, area) > 0.9:
+            lxml.etree.strip_elements(area, "nav", "button", "form", "svg", with_tail=False)
+            return area
+    return None
+
+
+def _drop_side_columns(body: HtmlElement, headline: HtmlElement) -> None:
+    """Drop what was taken from a column of links beside the article."""
+    parents = headline.iterancestors()
+    article = next((area for area in parents if _share_inside(body, area) >= _MOST_OF_IT), None)
+    if article is None:
+        return
+    inside = _letters(article.text_content())
+    columns = article.xpath("ancestor-or-self::*/following-sibling::*")
+    beside = _letters(
+        "".join(c.text_content() for c in columns if linked_share(c) > _LINKED_COLUMN)
+    )
+    for block in list(body):
+        opening = _letters(block.text_content())[:_OPENING]
+        if opening not in inside and opening in beside:
+            block.drop_tree()
+
+
+def _restore_standfirst(body: HtmlElement, headline: HtmlElement) -> None:
+    """The summary under a headline often lies outside the article's body, and is its gist."""
+    descriptions = headline.xpath(
+        "//meta[@name='description' or @property='og:description']/@content"
+    )
+    openings = {
+        _letters(text)[:_OPENING] for text in descriptions if len(_letters(text)) >= _OPENING
+    }
+    extracted = _letters(body.text_content())
+    if any(opening in extracted for opening in openings):
+        return
+    for element in reversed(headline.xpath("following::*[position() <= 60]")):
+        text = visible_text(element)
+        if len(text) < 1000 and _letters(text)[:_OPENING] in openings:
+            standfirst = lxml.html.Element("p")
+            standfirst.text = text
+            first = body.find("h1")
+            body.insert(0 if first is None else body.index(first) + 1, standfirst)
+            return
+
+
+def _share_inside(body: HtmlElement, area: HtmlElement) -> float:
+    """How much of the extracted text comes from this part of the page."""
+    inside = _letters(area.text_content())
+    pieces = [_letters(text) for text in body.itertext()]
+    found = sum(len(piece) for piece in pieces if piece[:_OPENING] in inside)
+    return found / max(sum(map(len, pieces)), 1)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", text)
+
+
+def _as_html(source: lxml.etree._Element) -> HtmlElement:
+    """Trafilatura's own vocabulary of tags, in HTML's."""
+    element = lxml.html.Element(_html_tag(source))
+    element.text, element.tail = source.text, source.tail
+    element.extend([_as_html(child) for child in source])
+    return element
+
+
+def _html_tag(element: lxml.etree._Element) -> str:
+    tag, style = str(element.tag), element.get("rend", "")
+    if tag == "head":
+        return style if re.fullmatch("h[1-6]", style) else "h3"
+    if tag == "list":
+        return "ol" if style == "ol" else "ul"
+    if tag == "cell" and element.get("role") == "head":
+        return "th"
+    if tag == "code":
+        has_lines = element.find("lb") is not None or "\n" in "".join(element.itertext()).strip()
+        return "pre" if has_lines or element.getparent().tag == "body" else "code"
+    return "pre" if style == "pre" else _HTML_TAGS.get(tag, tag)
