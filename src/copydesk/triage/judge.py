@@ -34,6 +34,8 @@ class Assessment:
     sensitive: bool = False
     kind: str | None = None
     tags: tuple[str, ...] = ()
+    doubts: tuple[Action, ...] = ()  # what this judge is not fit to decide unattended
+    doubt: str = ""  # why not
 
 
 class Judge(Protocol):

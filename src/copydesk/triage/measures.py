@@ -1,7 +1,7 @@
-"""Density and durability, measured on a document's own text."""
+"""Density, durability and language, measured on a document's own text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from copydesk.prose.words import STOP_WORDS
 
@@ -20,6 +20,14 @@ _FLEETING = re.compile(
     r"|semaine prochaine|hoy|esta semana|próxima semana|hoje|amanhã|oggi|domani|сегодня|завтра)\b"
     r"|今天|明天|今晚|本周|下周|今日|明日|今週|来週|오늘|내일"
 )
+# Common words of other languages in the Latin script that are no words in English.
+_FOREIGN = """
+der das und ist nicht ein eine einer den dem mit von für auf wird werden zu im bei sich le les des
+du une est dans pour sur avec sont pas et au aux el los las del una por para con que se es y en de
+la il di che della sono gli è não uma em são ao het een van voor niet zijn och att är för på og
+til ikke av ja ei oli się nie jest na że dla je jsou ve bir bu için ile dan yang untuk và của là
+"""
+_FOREIGN_WORDS = frozenset(_FOREIGN.split())
 # Ordinary prose is half content words, and repeats a tenth of its phrases.
 _USUAL_CONTENT = 0.5
 _USUAL_FRESH = 0.9
@@ -43,6 +51,17 @@ def durability(markdown: str, word_count: int) -> float:
     """The share of a text that is not tied to the day or week in which it was written."""
     cues = len(_FLEETING.findall(markdown.lower()))
     return round(1 - _covered(cues, _FLEETING_REACH, max(word_count, _FLEETING_REACH * 2)), 3)
+
+
+def is_english(frequencies: Mapping[str, int]) -> bool:
+    """Whether a text shows no sign of being in another language, given its words' counts."""
+    english = foreign = other_script = 0
+    for word, count in frequencies.items():
+        english += count * (word in STOP_WORDS)
+        foreign += count * (word in _FOREIGN_WORDS)
+        other_script += count * (word[0] >= "\u0370")
+    total = sum(frequencies.values())
+    return foreign <= max(english, total // 20) and other_script * 3 <= total
 
 
 def _covered(cues: int, reach: int, word_count: int) -> float:

@@ -1,5 +1,6 @@
 """What triage keeps of a document: enough to judge it and compare it without its text."""
 
+import datetime
 import json
 import struct
 import zlib
@@ -18,8 +19,10 @@ from copydesk.triage.passages import opening, outline, plain_text, spread_passag
 
 __all__ = ["PROFILE_VERSION", "Hashes", "Profile", "build_profiles", "hashed", "spread_passages"]
 
-PROFILE_VERSION = 1
-SIGNATURE_SIZE = 256
+PROFILE_VERSION = 2
+# A signature keeps one phrase in 16, but at least 256, so that an excerpt is found in its book.
+_SIGNATURE_SHARE = 16
+_SIGNATURE_SIZES = 256, 16_384
 _MAX_TERMS = 1000
 _TITLE_WEIGHT = 3
 _PHRASE_WORDS = 3
@@ -39,10 +42,13 @@ class Profile:
     phrases: int  # how many different phrases it has
     density: float
     durability: float
+    english: bool
+    date: datetime.date | None
 
     def to_bytes(self) -> bytes:
-        fields = [self.title, self.digest, self.phrases, self.density, self.durability]
-        head = json.dumps(fields).encode()
+        measured = self.phrases, self.density, self.durability, self.english
+        day = self.date.toordinal() if self.date else None
+        head = json.dumps([self.title, self.digest, *measured, day]).encode()
         vector = np.zeros(0, "<f2") if self.vector is None else self.vector.astype("<f2")
         sizes = _SIZES.pack(len(self.terms), len(self.signature), len(vector), len(head))
         arrays = self.terms.astype("<u4"), self.signature.astype("<u4"), self.counts.astype("<u2")
@@ -54,7 +60,7 @@ class Profile:
         hashes = np.frombuffer(data, "<u4", term_count + signature_size, _SIZES.size)
         counts = np.frombuffer(data, "<u2", term_count, _SIZES.size + hashes.nbytes)
         vector = np.frombuffer(data, "<f2", dimensions, _SIZES.size + hashes.nbytes + counts.nbytes)
-        title, digest, phrases, density, durability = json.loads(data[-head_size:])
+        title, digest, phrases, density, durability, english, day = json.loads(data[-head_size:])
         return cls(
             title=title,
             digest=digest,
@@ -65,6 +71,8 @@ class Profile:
             phrases=phrases,
             density=density,
             durability=durability,
+            english=english,
+            date=datetime.date.fromordinal(day) if day else None,
         )
 
 
@@ -106,10 +114,12 @@ def _measure(document: Document) -> Profile:
         vector=None,
         terms=term_hashes,
         counts=np.minimum(list(commonest.values()), 65535).astype(np.uint16)[first],
-        signature=distinct[:SIGNATURE_SIZE].copy(),
+        signature=distinct[: np.clip(len(distinct) // _SIGNATURE_SHARE, *_SIGNATURE_SIZES)].copy(),
         phrases=len(distinct),
         density=measures.density(markdown, all_words, len(distinct) / max(len(phrases), 1)),
         durability=measures.durability(markdown, len(all_words)),
+        english=measures.is_english(frequencies),
+        date=document.date,
     )
 
 

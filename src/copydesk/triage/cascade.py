@@ -1,0 +1,175 @@
+"""The cascade: the charter's patterns, the light judge, then the strong one for the gray zone."""
+
+import re
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+from copydesk.models.embedding import Embedder
+from copydesk.records.charter import Charter
+from copydesk.records.document import Failure
+from copydesk.records.verdict import Scores, Verdict
+from copydesk.settings import EMBEDDED, ModelSettings
+from copydesk.triage import reasons
+from copydesk.triage.embedded_judge import EmbeddedJudge
+from copydesk.triage.judge import Assessment, Case, Judge
+from copydesk.triage.novelty import Novelty, measure_novelty
+from copydesk.triage.routing import Route, midpoint, route, standing
+
+if TYPE_CHECKING:
+    from copydesk.models.chat import Chat
+
+ModelTier = Literal["light", "strong"]
+
+_UNJUDGED = 0.5
+
+
+class Cascade:
+    def __init__(
+        self, charter: Charter, models: ModelSettings, embedder: Embedder | None, chat: "Chat"
+    ) -> None:
+        self._charter, self._embedder, self._chat = charter, embedder, chat
+        light = models.light or EMBEDDED
+        strong = models.strong or (EMBEDDED if light == EMBEDDED else None)
+        self._light = self._judge(light, "light")
+        self._strong = self._judge(strong, "strong") if strong else None
+        self._patterns = [re.compile(pattern, re.IGNORECASE) for pattern in charter.sensitive]
+
+    def judge(
+        self, cases: Sequence[Case], history: Sequence[Case], advance: Callable[[], None]
+    ) -> list[Verdict | Failure]:
+        """One result per case, in order. Calls `advance` once per case in all."""
+        marked = [self._screen(case) for case in cases]
+        unmarked = [case for case, verdict in zip(cases, marked, strict=True) if verdict is None]
+        progress = _Progress(advance, len(cases))
+        judged = iter(self._run_models(unmarked, history, progress) if unmarked else [])
+        progress.leave(0)
+        return [verdict or next(judged) for verdict in marked]
+
+    def _judge(self, model: str, tier: ModelTier) -> Judge:
+        if model == EMBEDDED:
+            return EmbeddedJudge(self._charter, self._embedder, tier)
+        from copydesk.triage.chat_judge import ChatJudge
+
+        return ChatJudge(self._chat, model, self._charter, tier)
+
+    def _screen(self, case: Case) -> Verdict | None:
+        """The verdict on a document that matches one of the charter's sensitive patterns."""
+        if not self._patterns:
+            return None
+        document = case.load()
+        text = f"{document.title}\n{document.markdown}"
+        # A phrase must be found across a line break too.
+        forms = text, " ".join(text.split())
+        for number, pattern in enumerate(self._patterns, 1):
+            if any(map(pattern.search, forms)):
+                scores = Scores(
+                    relevance=_UNJUDGED,
+                    density=case.profile.density,
+                    novelty=_UNJUDGED,
+                    durability=case.profile.durability,
+                )
+                return Verdict(
+                    action="discard",
+                    needs_review=True,
+                    tier="rules",
+                    reason=reasons.marked_by_pattern(number),
+                    scores=scores,
+                    composite=self._charter.weights.composite(scores),
+                    priority=1.0,
+                    sensitive=True,
+                )
+        return None
+
+    def _run_models(
+        self, cases: Sequence[Case], history: Sequence[Case], progress: "_Progress"
+    ) -> list[Verdict | Failure]:
+        novelties = measure_novelty(cases, history)
+        step = progress.half_step if self._strong else progress.step
+        results: list[Verdict | Failure] = []
+        gray: dict[int, Verdict] = {}
+        for at, found in enumerate(self._light.assess(cases, history, step)):
+            if isinstance(found, Failure):
+                results.append(found)
+                continue
+            results.append(verdict := self._conclude(found, novelties[at], "light"))
+            if route(self._charter, verdict.scores).gray and not verdict.sensitive:
+                gray[at] = verdict
+        if self._strong is None or not gray:
+            return results
+
+        progress.leave(len(gray))
+        context = [*history, *(case for at, case in enumerate(cases) if at not in gray)]
+        second = self._strong.assess([cases[at] for at in gray], context, progress.step)
+        for (at, light), found in zip(gray.items(), second, strict=True):
+            if isinstance(found, Failure):
+                results[at] = found
+            else:
+                verdict = self._conclude(found, novelties[at], "strong")
+                light_level = standing(light.composite, light.scores)
+                results[at] = verdict.model_copy(update={"light_composite": light_level})
+        return results
+
+    def _conclude(self, assessment: Assessment, novelty: Novelty, tier: ModelTier) -> Verdict:
+        scores = Scores(
+            relevance=round(assessment.relevance, 4),
+            density=round(assessment.density, 4),
+            novelty=novelty.score,
+            durability=round(assessment.durability, 4),
+        )
+        composite = self._charter.weights.composite(scores)
+        chosen = self._route(scores, novelty)
+        doubted = assessment.doubt if chosen.action in assessment.doubts else ""
+        needs_review = chosen.needs_review or assessment.sensitive or bool(doubted)
+        thresholds = self._charter.thresholds
+        reason = reasons.explain(assessment, novelty, chosen)
+        return Verdict(
+            action=chosen.action,
+            needs_review=needs_review,
+            tier=tier,
+            reason=reasons.MARKED_BY_MODEL if assessment.sensitive else reason,
+            scores=scores,
+            composite=composite,
+            priority=needs_review + 1 - abs(standing(composite, scores) - midpoint(thresholds)),
+            sensitive=assessment.sensitive,
+            kind=assessment.kind,
+            tags=[] if assessment.sensitive else list(assessment.tags),
+            warnings=[doubted] if doubted else [],
+        )
+
+    def _route(self, scores: Scores, novelty: Novelty) -> Route:
+        """The route by the numbers, except that a version which differs goes to a person."""
+        chosen = route(self._charter, scores)
+        if novelty.difference is None or chosen.ground == "out_of_scope":
+            return chosen
+        if novelty.difference.revises:
+            # One changed figure may be the most important news that the wiki gets.
+            chosen = route(self._charter, scores.model_copy(update={"novelty": 1.0}))
+        return replace(chosen, needs_review=True)
+
+
+class _Progress:
+    """Turns the steps of two tiers into one call of `advance` per case."""
+
+    def __init__(self, advance: Callable[[], None], total: int) -> None:
+        self._advance, self._left = advance, total
+        self._halves = 0
+        self._lock = threading.RLock()
+
+    def step(self) -> None:
+        with self._lock:
+            if self._left:
+                self._left -= 1
+                self._advance()
+
+    def half_step(self) -> None:
+        with self._lock:
+            self._halves += 1
+            if self._halves % 2 == 0:
+                self.step()
+
+    def leave(self, steps: int) -> None:
+        """Catch up until no more than `steps` are left."""
+        while self._left > steps:
+            self.step()
