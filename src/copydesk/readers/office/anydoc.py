@@ -1,28 +1,12 @@
-"""OpenDocument, RTF and legacy Office files through anydoc, which runs wholly on this machine."""
+"""OpenDocument, RTF and legacy Office files through anydoc, never with its hosted OCR."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
-
-from copydesk.errors import DocumentError
-from copydesk.readers.office import assembly, blocks, inline
-from copydesk.readers.office.blocks import Block
+from copydesk.prose.escaping import unescape_markdown
+from copydesk.readers.office import assembly
+from copydesk.readers.office.blocks import Block, Heading, Table
 from copydesk.readers.office.grid import Grid
-from copydesk.readers.office.numerals import numeral
-from copydesk.readers.office.properties import Properties
+from copydesk.readers.office.properties import ole_properties
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
-
-if TYPE_CHECKING:
-    import anydoc
-
-_NUMERALS = {
-    "lower_alpha": "lowerLetter",
-    "upper_alpha": "upperLetter",
-    "lower_roman": "lowerRoman",
-    "upper_roman": "upperRoman",
-}
 
 
 class AnydocReader:
@@ -30,84 +14,28 @@ class AnydocReader:
     formats = frozenset({"odt", "ods", "odp", "rtf", "doc", "ppt", "xls"})
 
     def read(self, payload: Payload, file_format: str, settings: ReaderSettings) -> Document:
-        parsed = _parse(payload.data, file_format)
-        return assembly.text_document(_Converter(parsed).body(), Properties())
+        from copydesk.readers.office import anydoc_blocks, opendocument, rtf
+
+        if file_format == "rtf":
+            return rtf.read_rtf(payload.data)
+        if file_format.startswith("od"):
+            return opendocument.read_opendocument(payload.data, file_format, settings)
+        found = anydoc_blocks.converted(payload.data, file_format)
+        properties = ole_properties(payload.data)
+        if file_format == "xls":
+            return assembly.sheets_document(assembly.counted(_sheets(found), settings), properties)
+        # It does not tell where a slide ends, so a PPT file's locators are its headings too.
+        return assembly.text_document(found, properties)
 
 
-def _parse(data: bytes, file_format: str) -> anydoc.Document:
-    import anydoc
-
-    parser: Any = "xlsx" if file_format == "xls" else file_format
-    try:
-        return anydoc.to_document(data, parser)
-    except anydoc.EncryptedError as error:
-        raise DocumentError("encrypted", "it is protected by a password") from error
-    except anydoc.ResourceLimitError as error:
-        raise DocumentError("too_large", str(error)) from error
-    except anydoc.ConvertError as error:
-        raise DocumentError("corrupt", f"not a readable {file_format} file: {error}") from error
-
-
-class _Converter:
-    def __init__(self, document: anydoc.Document) -> None:
-        self.document = document
-        self.marks = {note.id: f"[^{number}]" for number, note in enumerate(document.notes, 1)}
-
-    def body(self) -> list[Block]:
-        notes = [
-            blocks.Paragraph(f"{self.marks[note.id]}: {blocks.one_line(self.blocks(note.blocks))}")
-            for note in self.document.notes
-        ]
-        return [*self.blocks(self.document.blocks), *notes]
-
-    def blocks(self, found: Iterable[anydoc.Block], depth: int = 0) -> list[Block]:
-        return [block for each in found for block in self._block(each, depth)]
-
-    def _block(self, block: anydoc.Block, depth: int) -> Iterable[Block]:
-        if (listing := block.list) is not None:
-            return self._items(listing, depth)
-        if (table := block.table) is not None:
-            return blocks.table(
-                [[self.blocks(s.cell.blocks) if s.cell else [] for s in row] for row in table.grid]
-            )
-        if block.kind == "code_block":
-            return [blocks.Code(block.text or "")]
-        if block.kind == "math":
-            return [blocks.Paragraph(f"${block.text}$")]
-        if block.kind == "block_quote":
-            return self.blocks(block.blocks or [], depth)
-        text = inline.markdown(self._runs(block.content or []))
-        return [blocks.Heading(text, block.level) if block.level else blocks.Paragraph(text)]
-
-    def _items(self, listing: anydoc.List, depth: int) -> Iterator[Block]:
-        for number, item in enumerate(listing.items, listing.start):
-            marker = blocks.BULLET
-            if listing.marker != "bullet":
-                shown = numeral(number, _NUMERALS.get(listing.marker, "decimal"))
-                marker = item.marker_label or f"{shown}."
-            content = self.blocks(item.blocks, depth + 1)
-            if content and isinstance(content[0], blocks.Paragraph):
-                content[0] = blocks.Item(content[0].text, marker, depth)
-            yield from content
-
-    def _runs(self, pieces: Iterable[anydoc.Inline], url: str = "") -> Iterator[inline.Run]:
-        for piece in pieces:
-            match piece.kind:
-                case "text":
-                    yield inline.Run(
-                        piece.text or "", url, bool(piece.style and piece.style.strike)
-                    )
-                case "link":
-                    target = piece.target
-                    address = target.value if target and target.kind != "anchor" else ""
-                    yield from self._runs(piece.content or [], address)
-                case "line_break":
-                    yield inline.Run("\n")
-                case "checkbox":
-                    yield inline.Run("☒ " if piece.checked else "☐ ")
-                case "math":
-                    yield inline.Run(f"${piece.text}$", is_markup=True)
-                case "note_ref":
-                    yield inline.Run(self.marks.get(piece.note_id or "", ""), is_markup=True)
-                case "image":
-                    yield inline.Run(f" {inline.picture(piece.alt)} ", is_markup=True)
+def _sheets(found: list[Block]) -> list[assembly.Sheet]:
+    """anydoc names the sheets in headings, but only where there are several."""
+    sheets = [assembly.Sheet("1")]
+    for block in found:
+        if isinstance(block, Heading):
+            sheets.append(assembly.Sheet(unescape_markdown(block.text)))
+        elif isinstance(block, Table) and not sheets[-1].grid.rows:
+            sheets[-1].grid = Grid.of(block.rows)
+        else:
+            sheets[-1].extras.append(block)
+    return sheets

@@ -1,6 +1,7 @@
 """Blocks put together as a `Document`, alike whichever reader found them."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from copydesk.errors import DocumentError
@@ -20,6 +21,8 @@ from copydesk.records.document import Document, Segment
 from copydesk.settings import ReaderSettings
 
 _LONGEST_TITLE = 200
+# "Page 2 of 9", with or without its numbers.
+_PAGE_LABEL = re.compile(r"(?:\W|\b(?:\d{1,3}|page|seite|p[aá]gina|of|von|sur|de|di)\b)*+", re.I)
 
 
 @dataclass
@@ -38,6 +41,12 @@ class Sheet:
     is_hidden: bool = False
 
 
+def titled_slide(blocks: list[Block]) -> Slide:
+    """A slide whose title is the first heading among the blocks, wherever that stands."""
+    title = next((block for block in blocks if isinstance(block, Heading)), None)
+    return Slide(title.text if title else "", [block for block in blocks if block is not title])
+
+
 def text_document(
     body: Sequence[Block],
     properties: Properties,
@@ -46,7 +55,7 @@ def text_document(
 ) -> Document:
     """`margins` are the lines of the page headers and footers; each is given once."""
     segments = split_at_headings(render(body))
-    if lines := [line for line in dict.fromkeys(margins) if line]:
+    if lines := [line for line in dict.fromkeys(margins) if not _PAGE_LABEL.fullmatch(line)]:
         segments.append(Segment(locator="header and footer", text="\n\n".join(lines)))
     return _document(segments, properties, "", warnings)
 
@@ -82,15 +91,25 @@ def sheets_document(
 def check_slides(count: int, settings: ReaderSettings) -> None:
     if count > settings.max_pages:
         raise DocumentError(
-            "too_large", f"it has {count:,} slides, and readers.max_pages is {settings.max_pages:,}"
+            "too_large",
+            f"It has {count:,} slides, and readers.max_pages is {settings.max_pages:,}.",
         )
 
 
 def check_cells(count: int, settings: ReaderSettings) -> None:
     if count > settings.max_cells:
         raise DocumentError(
-            "too_large", f"it has more cells than readers.max_cells ({settings.max_cells:,})"
+            "too_large", f"It has more cells than readers.max_cells ({settings.max_cells:,})."
         )
+
+
+def counted(sheets: Iterable[Sheet], settings: ReaderSettings) -> Iterator[Sheet]:
+    """The sheets, until they have too many cells."""
+    count = 0
+    for sheet in sheets:
+        count += sum(map(len, sheet.grid.rows.values()))
+        check_cells(count, settings)
+        yield sheet
 
 
 def _opening(blocks: Sequence[Block]) -> str:

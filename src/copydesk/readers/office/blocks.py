@@ -8,6 +8,7 @@ from copydesk.prose.escaping import escape_markdown
 from copydesk.readers.tables import markdown_table
 
 BULLET = "-"
+WIDEST_TABLE = 64  # Word's own limit
 _MARKDOWN_MARKER = re.compile(r"-|\d{1,9}[.)]")
 
 

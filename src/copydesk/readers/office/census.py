@@ -12,9 +12,7 @@ from copydesk.prose.words import words
 
 _PREFIX = r"(?:\w+:)?"
 # What no reader should give: second copies, deletions, and guides to pronunciation.
-_UNREAD = re.compile(
-    rf"<({_PREFIX}(?:Fallback|del|moveFrom|rt|rPh|fld|oMath|tracked-changes))(?:\s[^<>]*)?(?<!/)>"
-)
+_UNREAD = re.compile(rf"<({_PREFIX}(?:Fallback|del|moveFrom|rt|rPh|fld|oMath))(?:\s[^<>]*)?(?<!/)>")
 _TEXT_OR_GAP = re.compile(
     rf"<{_PREFIX}t(?:\s[^<>]*)?(?<!/)>([^<]*)"
     rf"|(</{_PREFIX}(?:p|is)>|<{_PREFIX}(?:p|br|cr|p?tab|noBreakHyphen|sym|\w+noteReference)\b)"
@@ -23,15 +21,16 @@ _HIDDEN_RUN = re.compile(r"<w:vanish/>(?=(?:(?!</w:pPr>|</w:r>).){0,2000}?<w:t\b
 _FOOTER_SHAPE = re.compile(r'<p:ph [^<>]*type="(?:ftr|dt|sldNum)".*?</p:sp>', re.S)
 _SHARED_STRING = re.compile(rf"<{_PREFIX}si\b")
 _STRING_CELL = re.compile(rf"""\st=["']s["'][^<>]*>\s*<{_PREFIX}v>(\d+)<""")
-_ODF_GAP = re.compile(r"</?text:(?:p|h|s|tab|line-break|note-citation)\b[^<>]*>")
-_ODF_UNREAD = re.compile(r"<(text:tracked-changes|office:(?:binary-data|forms)|svg:\w+)\b[^<>/]*>")
+_ODF_GAP = re.compile(r"</?text:(?:p|h|s|tab|line-break|note)\b[^<>]*>")
+_ODF_UNREAD = re.compile(
+    r"<(text:(?:tracked-changes|note-citation)|office:(?:binary-data|forms)|(?:svg|dc|meta):[\w-]+)\b[^<>/]*>"
+)
 
 _PARTS = {
     "docx": re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml"),
     "pptx": re.compile(r"ppt/slides/[^/]+\.xml"),
     "xlsx": re.compile(r"xl/worksheets/[^/]+\.xml"),
     "odt": re.compile(r"content\.xml"),
-    "odp": re.compile(r"content\.xml"),
 }
 
 
@@ -45,7 +44,7 @@ def held_words(data: bytes, file_format: str) -> Counter[str] | None:
             parts = (_decoded(archive, name) for name in names)
             if file_format == "xlsx":
                 return _cell_words(archive, parts) or None
-            text_of = _odf_text if file_format.startswith("od") else _ooxml_text
+            text_of = _odf_text if file_format == "odt" else _ooxml_text
             return Counter(words(" ".join(map(text_of, parts)))) or None
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         return None  # naming the damage is the readers' job

@@ -3,11 +3,10 @@
 from copydesk.readers.office.blocks import Block, Paragraph, Table, labelled
 from copydesk.readers.office.inline import cell_markdown
 from copydesk.readers.office.number_formats import displayed
-from copydesk.readers.office.package import Element, Part, integer, local
+from copydesk.readers.office.package import Element, integer, local
 
 
-def chart_blocks(part: Part, with_values: bool = True) -> list[Block]:
-    root = part.parse()
+def chart_blocks(root: Element, with_values: bool = True) -> list[Block]:
     title = _text(root.find("{*}chart/{*}title"))
     axes = [_text(each) for each in root.iterfind("{*}chart/{*}plotArea/*/{*}title")]
     blocks = labelled("Chart", title) + labelled("Axes", "; ".join(filter(None, axes)))

@@ -38,7 +38,7 @@ class Shapes:
             case "tbl":
                 return table([self._row(row) for row in element.iterfind(f"{A}tr")])
             case "chart" if chart := self.part.follow(element.get(f"{R}id")):
-                return chart_blocks(chart, self.with_chart_values)
+                return chart_blocks(chart.parse(), self.with_chart_values)
             case "relIds" if data := self.part.follow(element.get(f"{R}dm")):
                 return _diagram(data)
             case "nvPicPr" if len(element):

@@ -1,8 +1,9 @@
 """A sheet's cells laid out as the titles, tables and notes that a person sees in them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from copydesk.prose.escaping import unescape_markdown
@@ -14,6 +15,8 @@ Row = dict[int, str]  # Markdown by column, for the cells that show something
 _NUMBER = re.compile(r"\W*\d[\W\d]*(?:[Ee][-+]\d+|[AP]M)?")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?")
 _MOST_TITLE_ROWS = 12
+_MOST_GAPS = 20
+_SHORTEST_TABLE = 3
 
 
 class Span(NamedTuple):
@@ -29,6 +32,11 @@ class Span(NamedTuple):
 class Grid:
     rows: dict[int, Row] = field(default_factory=dict)
     spans: list[Span] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, rows: Iterable[Iterable[str]]) -> "Grid":
+        filled = ({column: text for column, text in enumerate(row) if text} for row in rows)
+        return cls(dict(enumerate(filled)))
 
     def link(self, number: int, column: int, url: str) -> None:
         if url and column in self.rows.get(number, {}):
@@ -46,14 +54,44 @@ class _Region:
 
 
 def lay_out(grid: Grid) -> list[Block]:
-    layout = _Layout(grid)
-    return [block for region in layout.regions() for block in layout.blocks(region)]
+    rows = {number: grid.rows[number] for number in sorted(grid.rows) if grid.rows[number]}
+    spans = {(span.top, span.left): span for span in grid.spans}
+    layouts = [_Layout(side, spans) for side in _sides(rows)]
+    return [block for each in layouts for region in each.regions() for block in each.blocks(region)]
+
+
+def _sides(rows: dict[int, Row]) -> Iterator[dict[int, Row]]:
+    """The sheet cut at each blank column that parts two tables rather than spacing out one."""
+    columns = sorted({column for row in rows.values() for column in row})
+    gaps = [right for left, right in pairwise(columns) if right > left + 1]
+    for gap in gaps[:_MOST_GAPS]:
+        left, right = _between(rows, 0, gap), _between(rows, gap, columns[-1] + 1)
+        if _are_separate(left, right):
+            yield left
+            rows = right
+    yield rows
+
+
+def _between(rows: dict[int, Row], start: int, end: int) -> dict[int, Row]:
+    cut = ((n, {c: text for c, text in row.items() if start <= c < end}) for n, row in rows.items())
+    return {number: row for number, row in cut if row}
+
+
+def _are_separate(left: dict[int, Row], right: dict[int, Row]) -> bool:
+    """Whether one side begins with a header of its own, where the other side has data."""
+    wide = [[number for number, row in side.items() if len(row) > 1] for side in (left, right)]
+    if min(map(len, wide)) < _SHORTEST_TABLE:
+        return False
+    earlier, later = (left, right) if wide[0][0] < wide[1][0] else (right, left)
+    top = max(wide[0][0], wide[1][0])
+    beside = earlier.get(top, {})
+    has_data = any(not _is_header(row) for row in later.values())
+    return has_data and _is_header(later[top]) and not _is_header(beside)
 
 
 class _Layout:
-    def __init__(self, grid: Grid) -> None:
-        self.rows = {number: row for number, row in grid.rows.items() if row}
-        self.spans = {(span.top, span.left): span for span in grid.spans}
+    def __init__(self, rows: dict[int, Row], spans: dict[tuple[int, int], Span]) -> None:
+        self.rows, self.spans = rows, spans
 
     def regions(self) -> list[_Region]:
         regions: list[_Region] = []
@@ -66,6 +104,7 @@ class _Layout:
             columns = {column for number in band[start:] for column in self.rows[number]}
             if regions and self._continues(regions[-1], band[start], columns, bool(lines)):
                 regions[-1].body += lines + band[start:]
+                regions[-1].columns |= columns
             else:
                 regions.append(_Region(lines, band[start:], columns))
             lines = []
@@ -84,7 +123,7 @@ class _Layout:
     def _bands(self) -> list[list[int]]:
         """Stretches of rows with no blank row between them."""
         bands: list[list[int]] = []
-        for number in sorted(self.rows):
+        for number in self.rows:
             if bands and bands[-1][-1] == number - 1:
                 bands[-1].append(number)
             else:
@@ -93,12 +132,24 @@ class _Layout:
 
     def _table_start(self, band: list[int]) -> int:
         """How many of the band's rows stand above its table."""
-        first = next((i for i, number in enumerate(band) if len(self.rows[number]) > 1), len(band))
-        width = max(len(self.rows[number]) for number in band)
+        rows = [self.rows[number] for number in band]
+        width = max(map(len, rows))
+        if width == 1:
+            is_figures = len(rows) >= _SHORTEST_TABLE and not any(map(_is_header, rows[1:]))
+            return 0 if is_figures else len(band)
+        first = next(index for index, row in enumerate(rows) if len(row) > 1)
         for index in range(first, min(len(band), first + _MOST_TITLE_ROWS)):
-            if 2 * self._reach(band[index]) > width:
-                return index if _is_header(self.rows[band[index]]) else first
+            if 2 * self._reach(band[index]) > width and not self._is_caption(band[index:][:3]):
+                return index if _is_header(rows[index]) else first
         return first
+
+    def _is_caption(self, numbers: list[int]) -> bool:
+        """Whether the first row is a label and a value, above a wider header and its data."""
+        if len(numbers) < _SHORTEST_TABLE or self._reach(numbers[0]) > 2:
+            return False
+        caption, header, data = (self.rows[number] for number in numbers)
+        is_at_left = min(caption) == min(header)
+        return is_at_left and len(header) > 2 and _is_header(header) and not _is_header(data)
 
     def _reach(self, number: int) -> int:
         """How many columns a row fills. A lone cell is a title, however wide."""
@@ -111,10 +162,13 @@ class _Layout:
 
     def _continues(self, region: _Region, first: int, columns: set[int], has_title: bool) -> bool:
         """Whether the rows after a gap belong to the table before it."""
+        is_only_header = len(region.body) <= 2 and all(
+            _is_header(self.rows[n]) for n in region.body
+        )
+        if is_only_header and not _is_header(self.rows[first]):
+            return 2 * len(columns & region.columns) > len(columns)
         if not columns <= region.columns:
             return False
-        if len(region.body) == 1 and columns == region.columns and not has_title:
-            return True
         if not _is_header(self.rows[first]):
             return 2 * len(columns) >= len(region.columns)
         # In a table of words alone, every row looks like a header.

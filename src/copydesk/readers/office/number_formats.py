@@ -80,7 +80,7 @@ def _sections(code: str) -> tuple[_Section, ...]:
             parts.append([])
         else:
             parts[-1].append(token)
-    sections = []
+    sections: list[_Section] = []
     for part in parts[:3]:
         found = next(filter(None, map(_CONDITION.fullmatch, part)), None)
         tokens = tuple(filter(None, map(_normal, part)))

@@ -1,13 +1,17 @@
 """Word, PowerPoint and Excel files, old and new, through office_oxide."""
 
+import re
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from copydesk.errors import DocumentError
 from copydesk.readers.office import assembly, blocks, inline
 from copydesk.readers.office.blocks import Block
 from copydesk.readers.office.grid import Grid
-from copydesk.readers.office.properties import believable
+from copydesk.readers.office.properties import Properties, ole_properties
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
 
@@ -23,61 +27,93 @@ class OxideReader:
     formats = frozenset({"docx", "pptx", "xlsx", "doc", "ppt", "xls"})
 
     def read(self, payload: Payload, file_format: str, settings: ReaderSettings) -> Document:
-        tree = _parse(payload.data, file_format)
-        sections, metadata = tree["sections"], tree["metadata"]
-        # Its title may be just the first line or a sheet's name.
-        is_guess = sections and metadata.get("title") == sections[0].get("title")
-        properties = believable(
-            None if is_guess else metadata.get("title"),
-            metadata.get("modified"),
-            metadata.get("created"),
-        )
+        sections = _parse(payload.data, file_format)["sections"]
+        properties = _properties(payload.data, file_format)
         if file_format.startswith("ppt"):
             assembly.check_slides(len(sections), settings)
-            return assembly.slides_document([_slide(each) for each in sections], properties)
+            roles = _Roles(payload.data, file_format)
+            return assembly.slides_document([_slide(each, roles) for each in sections], properties)
         if file_format.startswith("xls"):
-            sheets = [_sheet(each) for each in sections]
-            cells = sum(len(row) for sheet in sheets for row in sheet.grid.rows.values())
-            assembly.check_cells(cells, settings)
+            sheets = list(assembly.counted(map(_sheet, sections), settings))
             return assembly.sheets_document(sheets, properties, _cuts(sheets))
         body = _blocks(element for each in sections for element in each["elements"])
+        body = _Roles(payload.data, file_format).applied(body)
         margins = [each[place] for each in sections for place in _MARGINS if each.get(place)]
         lines = [blocks.one_line(_blocks(margin["content"])) for margin in margins]
         return assembly.text_document(body, properties, lines)
+
+
+class _Roles:
+    """Which paragraphs of a DOC or PPT file are headings or list items, as anydoc tells it.
+
+    office_oxide finds more of such a file's text, but guesses at headings and loses list numbers.
+    """
+
+    def __init__(self, data: bytes, file_format: str) -> None:
+        self._by_text: dict[str, deque[Block]] = defaultdict(deque)
+        if file_format in ("doc", "ppt"):
+            from copydesk.readers.office.anydoc_blocks import converted
+
+            with suppress(DocumentError):  # then office_oxide's own guesses stand
+                for block in converted(data, file_format):
+                    if not isinstance(block, blocks.Table):
+                        self._by_text[_comparable(block.text)].append(block)
+
+    def applied(self, found: list[Block]) -> list[Block]:
+        return [self._with_role(block) for block in found]
+
+    def _with_role(self, block: Block) -> Block:
+        if isinstance(block, blocks.Table) or not block.text:
+            return block
+        twins = self._by_text.get(_comparable(block.text))
+        twin = twins.popleft() if twins else block
+        if isinstance(twin, blocks.Table | blocks.Code):
+            return block
+        return replace(twin, text=block.text)
+
+
+def _comparable(text: str) -> str:
+    return re.sub(r"\[\^\d+\]|\W", "", text)
 
 
 def _parse(data: bytes, file_format: Any) -> Node:
     import office_oxide
 
     try:
-        with office_oxide.Document.from_bytes(data, file_format) as document:
-            return document.to_ir()
+        return office_oxide.Document.from_bytes(data, file_format).to_ir()
     except office_oxide.OfficeOxideError as error:
         if "encrypted" in str(error) or "password" in str(error):
-            raise DocumentError("encrypted", "it is protected by a password") from error
-        raise DocumentError("corrupt", f"not a readable {file_format} file: {error}") from error
+            raise DocumentError("encrypted", "The file is protected by a password.") from error
+        raise DocumentError("corrupt", f"Not a readable {file_format} file: {error}") from error
 
 
-def _slide(section: Node) -> assembly.Slide:
-    body = _blocks(section["elements"])
-    title = body.pop(0).text if body and isinstance(body[0], blocks.Heading) else ""  # type: ignore[union-attr]
-    notes = _blocks(section.get("speaker_notes") or [])
-    return assembly.Slide(title, body, notes, bool(section.get("hidden")))
+def _properties(data: bytes, file_format: str) -> Properties:
+    """Not office_oxide's, which passes off the first line or a sheet's name as the title."""
+    from copydesk.readers.office.package import Package
+
+    return Package(data).properties() if file_format.endswith("x") else ole_properties(data)
+
+
+def _slide(section: Node, roles: _Roles) -> assembly.Slide:
+    slide = assembly.titled_slide(_blocks(section["elements"]))
+    slide.body = roles.applied(slide.body)
+    slide.notes = _blocks(section.get("speaker_notes") or [])
+    slide.is_hidden = bool(section.get("hidden"))
+    return slide
 
 
 def _sheet(section: Node) -> assembly.Sheet:
     tables = [element for element in section["elements"] if element["type"] == "table"]
     others = [element for element in section["elements"] if element["type"] != "table"]
     rows = (row for table in tables for row in _cells(table))
-    texts = ([blocks.one_line(cell) for cell in row] for row in rows)
-    grid = Grid({n: {c: text for c, text in enumerate(row) if text} for n, row in enumerate(texts)})
+    grid = Grid.of(map(blocks.one_line, row) for row in rows)
     name = section.get("title") or "Sheet"
     return assembly.Sheet(name, grid, _blocks(others), bool(section.get("hidden")))
 
 
 def _cuts(sheets: list[assembly.Sheet]) -> list[str]:
     return [
-        f"office_oxide read only the first rows of sheet {sheet.name}"
+        f"Only the first rows of sheet {sheet.name} were read."
         for sheet in sheets
         if "worksheet truncated at" in blocks.one_line(sheet.extras)
     ]

@@ -1,4 +1,4 @@
-"""The zip of XML parts that a DOCX, PPTX or XLSX file is."""
+"""The zip of XML parts that an Office or OpenDocument file is."""
 
 import io
 import posixpath
@@ -39,11 +39,11 @@ class Link(NamedTuple):
 
 
 @contextmanager
-def damage_reported(what: str) -> Iterator[None]:
+def damage_reported(what: str, *others: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
-        raise DocumentError("corrupt", f"{what} is damaged: {error}") from error
+    except (*_DAMAGE, *others) as error:
+        raise DocumentError("corrupt", f"Cannot read {what}: {error}.") from error
 
 
 def parse(xml: bytes, what: str) -> Element:
@@ -85,17 +85,21 @@ class Package:
     def main(self, usual_name: str) -> "Part":
         part = Part(self, "").first("officeDocument") or self.part(usual_name)
         if part is None:
-            raise DocumentError("corrupt", f"its main part, {usual_name}, is missing")
+            raise DocumentError("corrupt", f"The file lacks its main part, {usual_name}.")
         return part
 
     def properties(self) -> Properties:
         core = Part(self, "").first("core-properties")
         if core is None:
             return Properties()
-        return believable(*(core.root.findtext(f"{{*}}{name}") for name in _PROPERTY_NAMES))
+        try:
+            return believable(*(core.root.findtext(f"{{*}}{name}") for name in _PROPERTY_NAMES))
+        except DocumentError as error:
+            self.warnings.append(f"The title and date were not read. {error}")
+            return Properties()
 
     def warn_of_objects(self) -> None:
-        self.warnings.append("embedded objects, such as attached files, were not read")
+        self.warnings.append("Embedded objects, such as attached files, were not read.")
 
     def size(self, name: str) -> int:
         return self._entries[_key(name)].file_size
@@ -103,7 +107,7 @@ class Package:
     def open(self, name: str) -> IO[bytes]:
         entry = self._entries[_key(name)]
         if entry.flag_bits & 1:
-            raise DocumentError("encrypted", "it is protected by a password")
+            raise DocumentError("encrypted", "The file is protected by a password.")
         return self._zip.open(entry)
 
 
@@ -174,4 +178,4 @@ def _key(name: str) -> str:
 
 def _refuse_entities(element: Element, what: str) -> None:
     if element.getroottree().docinfo.internalDTD is not None:
-        raise DocumentError("corrupt", f"{what} has a DTD, which office files never have")
+        raise DocumentError("corrupt", f"Refusing {what}: it has a DTD, which may define entities.")

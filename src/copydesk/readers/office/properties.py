@@ -51,17 +51,6 @@ def ole_properties(data: bytes) -> Properties:
     return believable(title, found.get(_OLE_SAVED), found.get(_OLE_CREATED))
 
 
-def odf_properties(data: bytes) -> Properties:
-    """Those of an ODT, ODS or ODP file."""
-    from copydesk.readers.office.package import Package
-
-    meta = Package(data).part("meta.xml")
-    if meta is None:
-        return Properties()
-    names = ("title", "date", "creation-date")
-    return believable(*(meta.root.findtext(f"{{*}}meta/{{*}}{name}") for name in names))
-
-
 def _date(stamp: object) -> datetime.date | None:
     day = str(stamp).strip()[:10]
     try:

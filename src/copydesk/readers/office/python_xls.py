@@ -19,11 +19,17 @@ class XlrdReader:
     formats = frozenset({"xls"})
 
     def read(self, payload: Payload, file_format: str, settings: ReaderSettings) -> Document:
+        from copydesk.readers.office.xls_shapes import shape_texts
+
         book = _open(payload.data)
         counts = (len(row) for sheet in book.sheets() for row in _filled(sheet))
         assembly.check_cells(sum(counts), settings)
         codes = [_format_code(book, style.format_key) for style in book.xf_list]
         sheets = [_sheet(sheet, codes) for sheet in book.sheets()]
+        drawn = shape_texts(payload.data)
+        for sheet in sheets:
+            sheet.extras += drawn.pop(sheet.name, [])
+        sheets += [assembly.Sheet(name, extras=texts) for name, texts in drawn.items()]
         return assembly.sheets_document(sheets, ole_properties(payload.data))
 
 
@@ -36,8 +42,8 @@ def _open(data: bytes) -> Any:
         )
     except Exception as error:  # on a damaged file it raises anything, down to AssertionError
         if "encrypted" in str(error):
-            raise DocumentError("encrypted", "it is protected by a password") from error
-        raise DocumentError("corrupt", f"not a readable xls file: {error!r}") from error
+            raise DocumentError("encrypted", "The file is protected by a password.") from error
+        raise DocumentError("corrupt", f"Not a readable xls file: {error!r}") from error
 
 
 def _format_code(book: Any, key: int) -> str:

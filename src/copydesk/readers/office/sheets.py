@@ -45,8 +45,8 @@ def check_size(workbook: Part, settings: ReaderSettings) -> None:
 
 def unsaved_formulas(sheet_name: str) -> str:
     return (
-        f"sheet {sheet_name} has formulas with no saved result, which are given as written; "
-        "open and save the file in a spreadsheet program to get their values"
+        f"Sheet {sheet_name} has formulas with no saved result, which are given as written. "
+        "Open and save the file in a spreadsheet program to get their values."
     )
 
 
@@ -71,7 +71,7 @@ class _Book:
         part = self._main.follow(entry.get(f"{R}id"))
         if part is None:
             if entry.get(f"{R}id"):
-                self._warnings.append(f"sheet {sheet.name} is missing from the file")
+                self._warnings.append(f"Sheet {sheet.name} is missing from the file.")
             return sheet
         margins = self._fill(sheet, part)
         # Beside its cells, a chart's values would only be given twice.
@@ -139,7 +139,7 @@ class _Book:
             try:
                 return self._strings[int(stored)]
             except (IndexError, ValueError) as error:
-                raise DocumentError("corrupt", "a cell's text is missing from the file") from error
+                raise DocumentError("corrupt", "A cell's text is missing from the file.") from error
         if kind == "b":
             return "FALSE" if stored.strip() in ("0", "false") else "TRUE"
         if kind == "d":

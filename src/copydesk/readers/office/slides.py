@@ -27,7 +27,7 @@ def read_slides(package: Package, settings: ReaderSettings) -> Document:
             slides.append(_slide(part, authors, footers))
         except DocumentError as error:
             slides.append(assembly.Slide())
-            package.warnings.append(f"slide {number} was not read: {error}")
+            package.warnings.append(f"Slide {number} was not read. {error}")
     document = assembly.slides_document(slides, package.properties(), package.warnings)
     if document.warnings and not document.segments:
         raise DocumentError("corrupt", document.warnings[0])
@@ -36,20 +36,15 @@ def read_slides(package: Package, settings: ReaderSettings) -> Document:
 
 def _slide(part: Part | None, authors: dict[str, str], footers: set[str]) -> assembly.Slide:
     if part is None:
-        raise DocumentError("corrupt", "it is missing from the file")
-    root, shapes = part.parse(), _SlideShapes(part, footers)
-    body = shapes.page(root)
-    title = next((block for block in body if isinstance(block, Heading)), None)
-    body = [block for block in body if block is not title]
+        raise DocumentError("corrupt", "It is missing from the file.")
+    root = part.parse()
+    slide = assembly.titled_slide(_SlideShapes(part, footers).page(root))
+    slide.is_hidden = root.get("show") in ("0", "false")
     for comments in part.related("comments"):
-        body += _comments(comments, authors)
-    notes = part.first("notesSlide")
-    return assembly.Slide(
-        title.text if title else "",
-        body,
-        _SlideShapes(notes, footers).page(notes.parse()) if notes else [],
-        is_hidden=root.get("show") in ("0", "false"),
-    )
+        slide.body += _comments(comments, authors)
+    if notes := part.first("notesSlide"):
+        slide.notes = _SlideShapes(notes, footers).page(notes.parse())
+    return slide
 
 
 def _comments(part: Part, authors: dict[str, str]) -> list[Block]:

@@ -1,9 +1,7 @@
 """A DOCX file's body, notes, comments, headers and footers."""
 
-import re
 from collections.abc import Iterator
 
-from copydesk.readers.headings import plain_text
 from copydesk.readers.office import assembly, blocks, inline
 from copydesk.readers.office.blocks import Block, Heading, Paragraph, one_line
 from copydesk.readers.office.drawing import Shapes
@@ -12,17 +10,13 @@ from copydesk.readers.office.word_runs import Line, Runs
 from copydesk.readers.office.word_styles import Styles, W, value
 from copydesk.records.document import Document
 
-_WIDEST_TABLE = 64  # Word's own limit
 _MARGIN_REFERENCES = (f"{W}headerReference", f"{W}footerReference")
-# What is left of "Page 2 of 9" without its numbers.
-_PAGE_LABEL = re.compile(r"(?:\W|\b(?:page|p a g e|seite|p[aá]gina|of|von|sur|de|di)\b)*", re.I)
 
 
 def read_word(package: Package) -> Document:
     file = _File(package)
     body, margins = file.body(), file.margins()
-    properties = package.properties()
-    properties = properties._replace(title=properties.title or plain_text(file.styles.title))
+    properties = file.styles.titled(package.properties())
     return assembly.text_document(body, properties, margins, package.warnings)
 
 
@@ -58,8 +52,7 @@ class _File:
         references = self.main.root.iter(*_MARGIN_REFERENCES)
         ids = dict.fromkeys(reference.get(f"{R}id") for reference in references)
         parts = filter(None, map(self.main.follow, ids))
-        lines = [one_line([b]) for part in parts for b in _Story(self, part).blocks(part.root)]
-        return [line for line in lines if not _PAGE_LABEL.fullmatch(line)]
+        return [one_line([b]) for part in parts for b in _Story(self, part).blocks(part.root)]
 
     def _root(self, kind: str) -> Element | None:
         part = self.main.first(kind)
@@ -170,4 +163,4 @@ def _runs_on(paragraph: Element, following: Element | None) -> bool:
 
 
 def _blanks(count: int) -> list[list[Block]]:
-    return [[] for _ in range(min(count, _WIDEST_TABLE))]
+    return [[] for _ in range(min(count, blocks.WIDEST_TABLE))]

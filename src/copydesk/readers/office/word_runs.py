@@ -95,7 +95,7 @@ class Runs:
     def _add(self, text: str, style: dict[str, Element], line: Line, url: str) -> None:
         if value(style.get("vanish")) not in _OFF:
             if any(map(str.isalnum, text)):
-                self._part.package.warnings.append("text formatted as hidden was left out")
+                self._part.package.warnings.append("Text formatted as hidden was left out.")
             return
         if "rFonts" in style and not text.isascii():
             text = with_symbols(text, style["rFonts"].get(f"{W}ascii"))

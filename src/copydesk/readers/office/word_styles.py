@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from copydesk.readers.headings import plain_text
 from copydesk.readers.office.blocks import BULLET, Block, Code, Heading, Item, Paragraph
 from copydesk.readers.office.inline import Run, markdown
 from copydesk.readers.office.numerals import numeral
 from copydesk.readers.office.package import Element, integer
+from copydesk.readers.office.properties import Properties
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _HEADING_NAME = re.compile(r"heading ?([1-9])")
@@ -40,7 +42,10 @@ class Styles:
         self._elements = _by(styles, "style", "styleId")
         self._resolved: dict[str | None, _Style] = {}
         self._lists = _Lists(numbering)
-        self.title = ""  # the first paragraph in the Title style
+        self._title = ""  # the first paragraph in the Title style
+
+    def titled(self, properties: Properties) -> Properties:
+        return properties._replace(title=properties.title or plain_text(self._title))
 
     def block(self, paragraph: Element, runs: list[Run]) -> Block:
         own = next(paragraph.iterchildren(f"{W}pPr"), None)
@@ -51,7 +56,7 @@ class Styles:
         text = markdown(runs)
         marker, depth = self._lists.advance(style.list_id, style.list_level, style_id)
         if style.level and text and len(text) <= _LONGEST_HEADING:
-            self.title = self.title or (text if style.name == "title" else "")
+            self._title = self._title or (text if style.name == "title" else "")
             number = "" if marker == BULLET else markdown([Run(marker)])
             return Heading(f"{number} {text}".strip(), style.level)
         if nested := _LIST_NAME.fullmatch(style.name):

@@ -1,0 +1,96 @@
+"""What anydoc finds in a file, as blocks. It runs wholly on this machine."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import anydoc
+
+from copydesk.errors import DocumentError
+from copydesk.readers.office import blocks, inline
+from copydesk.readers.office.blocks import Block
+from copydesk.readers.office.numerals import numeral
+
+_NUMERALS = {
+    "lower_alpha": "lowerLetter",
+    "upper_alpha": "upperLetter",
+    "lower_roman": "lowerRoman",
+    "upper_roman": "upperRoman",
+}
+
+
+def converted(data: bytes, file_format: str) -> list[Block]:
+    parser: Any = "xlsx" if file_format == "xls" else file_format
+    try:
+        return _Converter(anydoc.to_document(data, parser), file_format in ("xls", "ods")).body()
+    except anydoc.EncryptedError as error:
+        raise DocumentError("encrypted", "The file is protected by a password.") from error
+    except anydoc.ResourceLimitError as error:
+        raise DocumentError("too_large", str(error)) from error
+    except anydoc.ConvertError as error:
+        raise DocumentError("corrupt", f"Not a readable {file_format} file: {error}") from error
+
+
+class _Converter:
+    def __init__(self, document: anydoc.Document, is_workbook: bool) -> None:
+        self.document, self.is_workbook = document, is_workbook
+        self.marks = {note.id: f"[^{number}]" for number, note in enumerate(document.notes, 1)}
+
+    def body(self) -> list[Block]:
+        notes = [
+            blocks.Paragraph(f"{self.marks[note.id]}: {blocks.one_line(self.blocks(note.blocks))}")
+            for note in self.document.notes
+        ]
+        return [*self.blocks(self.document.blocks), *notes]
+
+    def blocks(self, found: Iterable[anydoc.Block], depth: int = 0) -> list[Block]:
+        return [block for each in found for block in self._block(each, depth)]
+
+    def _block(self, block: anydoc.Block, depth: int) -> Iterable[Block]:
+        if (listing := block.list) is not None:
+            return self._items(listing, depth)
+        if (table := block.table) is not None:
+            cells = [[self.blocks(s.cell.blocks) if s.cell else [] for s in r] for r in table.grid]
+            if self.is_workbook:
+                return [blocks.Table([list(map(blocks.one_line, row)) for row in cells])]
+            return blocks.table(cells)
+        if block.kind == "code_block":
+            return [blocks.Code(block.text or "")]
+        if block.kind == "math":
+            return [blocks.Paragraph(f"${block.text}$")]
+        if block.kind == "block_quote":
+            return self.blocks(block.blocks or [], depth)
+        text = inline.markdown(self._runs(block.content or []))
+        return [blocks.Heading(text, block.level) if block.level else blocks.Paragraph(text)]
+
+    def _items(self, listing: anydoc.List, depth: int) -> Iterator[Block]:
+        for number, item in enumerate(listing.items, listing.start):
+            marker = blocks.BULLET
+            if listing.marker != "bullet":
+                shown = numeral(number, _NUMERALS.get(listing.marker, "decimal"))
+                marker = item.marker_label or f"{shown}."
+            content = self.blocks(item.blocks, depth + 1)
+            if content and isinstance(content[0], blocks.Paragraph):
+                content[0] = blocks.Item(content[0].text, marker, depth)
+            yield from content
+
+    def _runs(self, pieces: Iterable[anydoc.Inline], url: str = "") -> Iterator[inline.Run]:
+        for piece in pieces:
+            match piece.kind:
+                case "text":
+                    yield inline.Run(
+                        piece.text or "", url, bool(piece.style and piece.style.strike)
+                    )
+                case "link":
+                    target = piece.target
+                    address = target.value if target and target.kind != "anchor" else ""
+                    yield from self._runs(piece.content or [], address)
+                case "line_break":
+                    yield inline.Run("\n")
+                case "checkbox":
+                    yield inline.Run("☒ " if piece.checked else "☐ ")
+                case "math":
+                    yield inline.Run(f"${piece.text}$", is_markup=True)
+                case "note_ref":
+                    yield inline.Run(self.marks.get(piece.note_id or "", ""), is_markup=True)
+                case "image":
+                    yield inline.Run(f" {inline.picture(piece.alt)} ", is_markup=True)
