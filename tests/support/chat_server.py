@@ -1,8 +1,6 @@
 """A scriptable chat model on loopback that speaks OpenAI's, Anthropic's and Ollama's formats.
 
-with chat_server() as model:
-    for name, value in model.env.items():
-        monkeypatch.setenv(name, value)
+with chat_server(monkeypatch) as model:
     model.score = 0.55
     model.failures = [RATE_LIMITED]
 """
@@ -186,7 +184,10 @@ def _claim(quote):
 
 
 @contextmanager
-def chat_server():
+def chat_server(monkeypatch=None):
+    """A running `ChatModel`. Given `monkeypatch`, it also points this process's LiteLLM there."""
     model = ChatModel()
     with serve(model) as model.url:
+        for name, value in model.env.items() if monkeypatch else ():
+            monkeypatch.setenv(name, value)
         yield model

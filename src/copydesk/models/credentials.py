@@ -150,7 +150,10 @@ def _token(match: re.Match[str], kind: str) -> Finding | None:
     if _GLUED_ON.match(text, start) or _BLANKED_OUT.search(text, start, end):
         return None
     rest = _REST_OF_TOKEN.match(text, end)
-    return Finding(start, rest.end() if rest else end, kind)
+    longer = rest.end() if rest else end
+    if longer > end and text[start:longer].isalpha():  # a long word that starts as a key does
+        return None
+    return Finding(start, longer, kind)
 
 
 def _private_keys(text: str) -> Iterator[Finding]:

@@ -37,7 +37,7 @@ def _litellm() -> Any:
         for name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy"):
             logging.getLogger(name).disabled = True
     warnings.filterwarnings("ignore", module="litellm")
-    warnings.filterwarnings("ignore", message="Pydantic serializer warnings")
+    warnings.filterwarnings("ignore", message="Pydantic serializer|Item .* on TypedDict class")
     import litellm
 
     litellm.suppress_debug_info = True

@@ -18,7 +18,7 @@ Cause = Literal[
 # LiteLLM maps each provider's errors differently (a refused connection may arrive as a 500, and
 # Ollama's 404 as a connection error), so the wording and the underlying exception count too.
 _TOO_LONG = re.compile(
-    r"context[ _](?:length|window|size)|prompt is too long|too many (?:input )?tokens"
+    r"context[ _](?:length|window|size)|prompt is too long|too many input tokens"
     r"|request too large|input is too long",
     re.IGNORECASE,
 )
@@ -27,7 +27,7 @@ _NO_KEY = re.compile(
     r"|unable to locate credentials",
     re.IGNORECASE,
 )
-_NO_CREDIT = re.compile(r"insufficient_quota|check your plan and billing|credit balance is too low")
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
 _NO_MODEL = re.compile(
     r"model\b.{0,80}\b(?:not found|does not exist)|model_not_found|invalid model", re.IGNORECASE
 )
@@ -54,7 +54,7 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _cause(error: BaseException) -> Cause:
-    wording = str(error)
+    wording = " ".join([str(error), *(str(getattr(link, "code", "")) for link in _chain(error))])
     names = {type(link).__name__ for link in _chain(error)}
     statuses = [getattr(link, "status_code", None) for link in _chain(error)]
     status = next((s for s in reversed(statuses) if isinstance(s, int) and s >= 400), 0)

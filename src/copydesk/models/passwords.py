@@ -12,7 +12,9 @@ _NAMES_A_KEY = re.compile(
     r"|(?:api|access|auth|secret|private|client|app|encryption|signing|master)[ _.-]?key)\Z"
 )
 _ASSIGNMENT = re.compile(
-    r"""["'`*\]]{0,3}[ \t]*(?P<sign>:=|=>|=(?!=)|[:：>|]|(?<=\s)is\s)[ \t]*(?:\*\*[ \t]+)?
+    r"""["'`*\]]{0,3}(?:[ ](?:for|of|to)(?:[ ][\w-]+){1,5}?)?[ \t]*
+    (?P<sign>:=|=>|=(?!=)|[:：>|]|(?<=\s)is\s|(?<=--password[ ])|(?<=--token[ ]))
+    [ \t]*(?:\*\*[ \t]+)?
     (?:(?P<mark>["'`])(?P<quoted>[^\n]{1,200}?)(?P=mark)|“(?P<curly>[^\n”]{1,200})”
     |(?P<bare>[^\s"'`]+))""",
     re.VERBOSE,
@@ -20,7 +22,7 @@ _ASSIGNMENT = re.compile(
 _END_OF_BARE = re.compile(r"[;&]\w[\w ]*=|</|\\n|[.,;:)\]}]*\Z")
 _END_OF_SETTING = re.compile(r"[ \t]*(?:[\r\n;&\"'`]|\Z)")
 _PLACEHOLDER = re.compile(
-    r"""[<\[{(%$]\W*[a-z_][\w .:-]*\W*s?\Z | \$?\{ | \[redacted | (.)\1*\Z
+    r"""[<\[(%$]+[a-z_ .:-]+\d?\W*s?\Z | \$?\{ | \[redacted | (.)\1*\Z
     | .*(?:\*{3}|x{4}|\.{3}|…)
     | (?:your|my|the|some|new|old|db|user)?[_.-]?(?:pass(?:word|wd)?|pwd?|secret|token)\Z
     | your[_-] | (?:null|none|nil|true|false|yes|no|empty|required|optional|string|str|hidden)\Z
@@ -80,14 +82,14 @@ def _assigned_secret(name: re.Match[str], assignment: re.Match[str]) -> Found | 
 
 def _is_password(value: str, end: int, name: re.Match[str], assignment: re.Match[str]) -> bool:
     text, sign = assignment.string, assignment["sign"].strip()
+    if sign == ">":  # the content of an XML element, not the label of a form's field
+        return assignment[0].startswith(">") and text.startswith("</", end)
     if looks_random(value) or (value.isascii() and re.search(r"\w[!@#$%^&*+]+\w", value)):
         return True
     if assignment["bare"] is None:  # with a colon, several quoted words are a label or a message
         return "=" in sign or " " not in value
-    if sign == ">":
-        return text.startswith("</", end)
     # A plain word counts only in a setting: `password=word`, or YAML's lower-case `password: word`.
-    is_yaml = sign == ":" and text[name.start() : name.end()] != name[0].capitalize()
+    is_yaml = assignment[0].startswith(":") and text[name.start() : name.end()] != name[0].title()
     is_glued = sign == "=" and not re.search(r"\s", assignment[0])
     ends_there = _END_OF_SETTING.match(text, end)
     return value.isascii() and (is_glued or bool(ends_there and ("=" in sign or is_yaml)))

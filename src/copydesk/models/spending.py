@@ -18,14 +18,12 @@ class Meter:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._run: defaultdict[Stage, Usage] = defaultdict(Usage)
-        self._sources: defaultdict[str, defaultdict[Stage, Usage]] = defaultdict(
-            lambda: defaultdict(Usage)
-        )
+        self._sources: dict[str, dict[Stage, Usage]] = {}
 
     def add(self, source_id: str, stage: Stage, usage: Usage) -> None:
         with self._lock:
             self._run[stage] += usage
-            self._sources[source_id][stage] += usage
+            self._sources.setdefault(source_id, defaultdict(Usage))[stage] += usage
 
     def cost(self, source_id: str | None = None) -> Cost:
         with self._lock:
