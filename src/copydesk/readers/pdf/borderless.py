@@ -1,0 +1,182 @@
+"""Tables that only their alignment shows."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from copydesk.readers.pdf.blocks import Table
+from copydesk.readers.pdf.cells import (
+    Column,
+    cells_of,
+    columns_of,
+    is_data,
+    merged,
+    overlapped,
+    rows_of,
+    stacks_numbers,
+    table_of,
+)
+from copydesk.readers.pdf.lines import MARKER, Line
+from copydesk.readers.pdf.page import Box
+
+_WIDEST_GAP = 2.6  # between rows, in font sizes
+_MOST_HEADER_LINES = 4
+
+
+def with_tables(lines: list[Line], rules: Sequence[Box]) -> Iterator[Table | list[Line]]:
+    """The lines in their order, with those that form a table replaced by it."""
+    done = start = 0
+    while start < len(lines):
+        end = _end_of_rows(lines, start) if _is_row(lines[start]) else start
+        if end - start < 2 or not _is_table(lines[start:end]):
+            start += 1
+            continue
+        while start > done and _heads(lines[start - 1], lines[start:end]):
+            start -= 1
+        if start > done:
+            yield lines[done:start]
+        yield _table(lines[start:end], rules)
+        done = start = end
+    if done < len(lines):
+        yield lines[done:]
+
+
+def _is_row(line: Line) -> bool:
+    phrases = line.phrases
+    if len(phrases) < 2 or _is_justified(line):
+        return False
+    return len(phrases) > 2 or not (
+        MARKER.fullmatch(phrases[0].text)
+        or MARKER.fullmatch(phrases[1].text)
+        and not phrases[1].text.isascii()
+    )
+
+
+def _is_justified(line: Line) -> bool:
+    """Justifying a narrow column widens all the spaces of a line alike."""
+    gaps = [word.left - last.right for last, word in pairwise(line.words)]
+    lower = sum(word.text[0].islower() for word in line.words)
+    even = max(gaps) < min(2.5 * line.size, 2.2 * sorted(gaps)[len(gaps) // 3])
+    return even and lower * 2 > len(line.words) > 2
+
+
+def _end_of_rows(lines: list[Line], start: int) -> int:
+    """Where the lines stop keeping to the columns of those before them."""
+    columns = columns_of([lines[start].phrases])
+    end, widest = start + 1, 0.0
+    for index in range(start + 1, len(lines)):
+        line, above = lines[index], lines[index - 1]
+        gap = (line.top - above.bottom) / line.size
+        is_apart = end - start > 2 and gap > widest + 1.4 and _is_row(line) and line.style.bold
+        if gap > max(_WIDEST_GAP, widest + 0.5) or is_apart or index - end > 8:
+            break
+        hits = [overlapped(phrase, columns) for phrase in line.phrases]
+        spanning = sum(len(hit) > 1 for hit in hits)
+        if _is_row(line):
+            if spanning and spanning * 2 >= len(hits) and len(hits) < 3:
+                break
+            end, widest = index + 1, max(widest, gap)
+            columns = columns_of([columns, line.phrases])
+        elif spanning or line.size > 1.15 * lines[start].size:
+            break
+        elif end == index and gap < 0.6 and _is_tail(line, hits[0]):
+            end = index + 1
+    return end
+
+
+def _is_tail(line: Line, hit: list[int]) -> bool:
+    """Whether a lone phrase under a row is the rest of one of its cells."""
+    return hit != [0] or line.text[0].islower()
+
+
+def _is_table(lines: list[Line]) -> bool:
+    rows = [line.phrases for line in lines if _is_row(line)]
+    columns = columns_of(rows)
+    if len(rows) < (2 if len(columns) > 2 else 3):
+        return False
+    hits = [overlapped(phrase, columns) for row in rows for phrase in row]
+    if sum(len(hit) > 1 for hit in hits) > 0.25 * len(hits):
+        return False
+    shared = sum(hits.count([index]) > 1 for index in range(len(columns)))
+    labels = sum(row[0].text.endswith(":") for row in rows)
+    return shared >= max(2, len(columns) / 2) and labels < 0.6 * len(rows)
+
+
+def _heads(line: Line, table: list[Line]) -> bool:
+    """Whether a line just above a table is a heading over some of its columns."""
+    first = min(table, key=lambda row: row.left).phrases[0]
+    return (
+        table[0].top - line.bottom < 0.8 * line.size
+        and line.left > first.right
+        and line.right <= max(row.right for row in table) + line.size
+        and all(len(phrase.text) < 30 for phrase in line.phrases)
+        and not line.text.casefold().startswith("tab")
+        and line.size < 1.1 * first.size
+    )
+
+
+def _table(lines: list[Line], rules: Sequence[Box]) -> Table:
+    bands = _bands(lines, rules)
+    head = _header_lines(lines, bands)
+    columns = _columns(lines, head)
+    header = merged([cells_of(line, columns, heading=True) for line in lines[:head]])
+    body = [band for band in _bands(lines[head:], rules) if band]
+    rows = []
+    for band in body:
+        cells = [cells_of(line, columns) for line in band]
+        is_one_row = len(body) > 2 and sum(all(row[:2]) for row in cells) < 2
+        rows += (
+            [merged(cells)] if is_one_row and not stacks_numbers(cells) else rows_of(band, cells)
+        )
+    return table_of(header, rows, marked=lines[0].style.bold and not lines[-1].style.bold)
+
+
+def _bands(lines: list[Line], rules: Sequence[Box]) -> list[list[Line]]:
+    """The lines, parted where a rule runs across all of them."""
+    left, right = min(line.left for line in lines), max(line.right for line in lines)
+    level = [rule for rule in rules if rule.width > rule.height]
+    bands = [[lines[0]]]
+    for above, line in pairwise(lines):
+        between = (rule for rule in level if above.baseline < rule.top < line.baseline)
+        length = sum(max(0, min(rule.right, right) - max(rule.left, left)) for rule in between)
+        if length > 0.9 * (right - left):
+            bands.append([])
+        bands[-1].append(line)
+    return bands
+
+
+def _header_lines(lines: list[Line], bands: list[list[Line]]) -> int:
+    texts = [[phrase.text for phrase in line.phrases] for line in lines[: _MOST_HEADER_LINES + 1]]
+    figures = next((i for i, row in enumerate(texts) if is_data(row)), None)
+    ruled = len(bands[0])
+    if len(bands) > 1 and ruled <= _MOST_HEADER_LINES and (figures is None or figures >= ruled):
+        return ruled
+    count = 1
+    while count < min(_MOST_HEADER_LINES if figures is None else figures, len(lines) - 1):
+        above, line = lines[count - 1], lines[count]
+        lacks_first = above.left > lines[-1].phrases[0].right and len(line.phrases) > 1
+        both_bold = above.style.bold and line.style.bold and not lines[-1].style.bold
+        tight = line.top - above.bottom < 0.9 * line.size
+        if not tight or not (lacks_first or both_bold and line.right > above.phrases[0].right):
+            break
+        count += 1
+    return count
+
+
+def _columns(lines: list[Line], head: int) -> list[Column]:
+    """Those of the body, and one for each heading that has nothing under it."""
+    body = [line.phrases for line in lines[head:] if len(line.phrases) > 1]
+    lowest = lines[head - 1].phrases
+    columns = columns_of(body or [lowest])
+    if len(columns) < len(lowest):
+        columns = columns_of([*body, lowest])
+    headed = {index for phrase in lowest for index in overlapped(phrase, columns)}
+    filled = [{i for phrase in row for i in overlapped(phrase, columns)} for row in body]
+    for index in range(len(columns) - 1, 0, -1):
+        # Cells that are aligned unlike their heading, or indented, make two columns of one.
+        apart = any({index - 1, index} <= row for row in [headed, *filled])
+        if not apart and len(lowest) < len(columns):
+            columns[index - 1].right = columns.pop(index).right
+            for row in [headed, *filled]:
+                if index in row:
+                    row.add(index - 1)
+    return columns

@@ -1,0 +1,42 @@
+"""The values of a form, set among the words of its page."""
+
+from collections.abc import Iterable
+
+from copydesk.readers.pdf.bidi import reordered
+from copydesk.readers.pdf.page import Box, Page, Style, Word, main_turn
+
+TICKED, UNTICKED = "☒", "☐"
+
+
+def add_fields(page: Page, fields: Iterable[tuple[Box, str]]) -> None:
+    """Put each value where it is shown, and in the order of drawing next to its label."""
+    filled = [(box, " ".join(value.split())) for box, value in fields if value.strip()]
+    if not filled:
+        return
+    turn = main_turn(page.words)
+    printed = [word for word in page.words if word.style.turn == turn]
+    for box, value in filled:
+        word = _placed(reordered(value), box.upright(turn), printed, turn)
+        if not _is_printed(word.text, box.upright(turn), printed):
+            page.words.append(word)
+    page.words.sort(key=lambda word: word.order)
+
+
+def _placed(text: str, box: Box, printed: list[Word], turn: int) -> Word:
+    baseline = box.top + min(box.height, 20) * 0.7
+
+    def distance(word: Word) -> float:
+        return max(box.left - word.right, word.left - box.right) + 8 * abs(word.baseline - baseline)
+
+    label = min(printed, key=distance, default=Word("", 0, 0, baseline, Style(10)))
+    size = min(label.style.size, 12)
+    if abs(label.baseline - baseline) < 0.7 * size:
+        baseline = label.baseline
+    right = min(box.right, box.left + 0.5 * size * max(2, len(text)))
+    return Word(text, box.left, right, baseline, Style(size, turn=turn), order=label.order)
+
+
+def _is_printed(text: str, box: Box, printed: list[Word]) -> bool:
+    """Some programs draw a value on the page and keep its field as well."""
+    inside = (w.text for w in printed if box.holds((w.left + w.right) / 2, w.baseline))
+    return text.replace(" ", "") == "".join(inside)

@@ -1,0 +1,104 @@
+"""Running headers, footers and page numbers."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from statistics import median
+
+from copydesk.readers.pdf.lines import Line, Phrase, lines_of
+from copydesk.readers.pdf.page import Box
+
+_ZONE = 0.18  # of the page's height, at its top and at its foot
+_MOST_LINES = 4
+_DIGITS = re.compile(r"\d{1,9}")
+_FOLIO = r"(?:page|p\.|seite|página|pagina|第)"
+_PAGE_NUMBER = re.compile(
+    rf"[-–—\[ ]*(?:{_FOLIO} ?)?(?!(?:19|20)\d\d$)(?:\d{{1,4}}|(?-i:[ivx]{{1,5}}))"
+    r"(?: ?(?:of|/|von|de|sur|di) ?\d{1,4})?[-–—\] 页]*",
+    re.I,
+)
+# A number that follows the pages is a page number at a line's end, or if it is called one.
+_COUNTS_PAGES = re.compile(rf"^\W*#|#[^\w.]*$|{_FOLIO} ?#|# ?(?:of|/) ?#", re.I)
+_SENTENCE = re.compile(r"(?:\S+ ){4,}\S*[^\W\d][.!?]$|#\.$")
+
+
+@dataclass
+class EdgeLine:
+    """A line at the top or foot of a page, set apart from its body."""
+
+    line: Line
+    offset: float  # from the page's edge; negative at the foot
+    shape: str  # the text with # for each number
+    numbers: list[int]
+
+
+def edge_lines(phrases: list[Phrase], box: Box, tables: Iterable[Box]) -> list[list[EdgeLine]]:
+    """Those at the top and those at the foot, each from the edge inwards."""
+    lines = lines_of(phrases)
+    boxes = list(tables)
+    if len(lines) + len(boxes) < 2:
+        return []
+    body = median(phrase.size for phrase in phrases) if phrases else 0
+    spans = [(line.top, line.bottom, line) for line in lines]
+    spans_and_tables = sorted([*spans, *((b.top, b.bottom, None) for b in boxes)], key=_top)
+    upwards = [(-bottom, -top, line) for top, bottom, line in reversed(spans_and_tables)]
+    return [
+        list(_set_apart(spans_and_tables, box.top, box.height, body)),
+        list(_set_apart(upwards, -box.bottom, box.height, body)),
+    ]
+
+
+def _top(span: tuple[float, float, Line | None]) -> float:
+    return span[0]
+
+
+def _set_apart(
+    spans: list[tuple[float, float, Line | None]], edge: float, height: float, body: float
+) -> Iterator[EdgeLine]:
+    pending = []
+    for (near, far, line), (following, _, _) in zip(spans[:_MOST_LINES], spans[1:], strict=False):
+        if line is None or far - edge > _ZONE * height or len(line.phrases) > 8:
+            return
+        is_heading = line.size > 1.3 * body and not _PAGE_NUMBER.fullmatch(line.text)
+        if is_heading:
+            return
+        numbers = [int(digits) for digits in _DIGITS.findall(line.text)]
+        pending.append(EdgeLine(line, near - edge, _DIGITS.sub("#", line.text), numbers))
+        if following - far > (0.7 if len(line.phrases) < 3 else 1.3) * line.size:
+            yield from pending
+            pending = []
+
+
+def running_lines(
+    edges: list[list[EdgeLine]], neighbours: Iterable[tuple[int, list[list[EdgeLine]]]]
+) -> list[Line]:
+    """The edge lines that are page numbers or that recur, given other pages' by their distance."""
+    others = [(step, other) for step, sides in neighbours for side in sides for other in side]
+    found = []
+    for side in edges:
+        for rank, edge in enumerate(side):
+            is_folio = rank == 0 and _PAGE_NUMBER.fullmatch(edge.line.text)
+            if not is_folio and not any(_recurs(edge, other, step) for step, other in others):
+                break
+            found.append(edge.line)
+    return found
+
+
+def _recurs(edge: EdgeLine, other: EdgeLine, step: int) -> bool:
+    if abs(edge.offset - other.offset) > 0.8 * edge.line.size:
+        return False
+    if edge.shape == other.shape:
+        changes = [b - a for a, b in zip(edge.numbers, other.numbers, strict=False) if a != b]
+        if not changes:
+            return True
+        counts = _COUNTS_PAGES.search(edge.shape) and not _SENTENCE.search(edge.shape)
+        return changes == [step] and bool(counts)
+    # Facing pages mirror their header, and a chapter's name changes, but the number runs on.
+    folios = [_folio(edge.line), _folio(other.line)]
+    return folios[0] is not None and folios[1] == folios[0] + step
+
+
+def _folio(line: Line) -> int | None:
+    """A number that stands alone at the line's start or end."""
+    ends = (line.phrases[0].text, line.phrases[-1].text)
+    return next((int(text) for text in ends if _DIGITS.fullmatch(text)), None)

@@ -1,0 +1,103 @@
+"""What stands on a page, whichever library or model found it.
+
+Lengths are in points, and y grows downwards. A `turn` counts the quarter turns clockwise by which
+text is rotated.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from math import atan2, pi
+from typing import NamedTuple
+
+ASCENT, DESCENT = 0.8, 0.2  # of the font size; the fonts' own figures are too often wrong
+SLANTED = 4  # the `turn` of text that follows no edge of the page
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.left <= x <= self.right and self.top <= y <= self.bottom
+
+    def upright(self, turn: int) -> "Box":
+        """The box as one sees it who holds the page so that text of this turn is upright."""
+        left, top, right, bottom = self
+        for _ in range(turn % 4):
+            left, top, right, bottom = top, -right, bottom, -left
+        return Box(left, top, right, bottom)
+
+    def share_of(self, other: "Box") -> float:
+        """How much of the other box this one covers."""
+        width = min(self.right, other.right) - max(self.left, other.left)
+        height = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return width * height / (other.width * other.height) if min(width, height) > 0 else 0.0
+
+
+class Style(NamedTuple):
+    size: float
+    bold: bool = False
+    fixed_pitch: bool = False
+    turn: int = 0
+
+
+@dataclass(slots=True)
+class Word:
+    """Characters in one style, as they stand from left to right, placed as seen upright."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    style: Style
+    spaced: bool = True  # whether the file puts a space before it
+    order: int = 0  # its rank in the order of drawing
+
+    @property
+    def box(self) -> Box:
+        size = self.style.size
+        return Box(
+            self.left, self.baseline - ASCENT * size, self.right, self.baseline + DESCENT * size
+        )
+
+
+@dataclass
+class Page:
+    """`box` and `rules` are placed for turn 0, and each word for its own turn."""
+
+    box: Box
+    words: list[Word] = field(default_factory=list)  # in the order of drawing
+    rules: list[Box] = field(default_factory=list)  # level and plumb lines
+    notes: list[str] = field(default_factory=list)  # comments attached to the page
+    picture_share: float = 0.0
+    shapes: int = 0  # how many paths are drawn; letters may be among them
+    unmapped_share: float = 0.0  # of the characters, those whose font does not say what they are
+    scanned: bool = False  # the text comes from OCR, so its sizes are rough
+
+    @property
+    def text(self) -> str:
+        return "".join(f" {word.text}" if word.spaced else word.text for word in self.words)
+
+
+def turn_of(dx: float, dy: float) -> int:
+    """The turn of text that runs in this direction."""
+    quarters = atan2(dy, dx) / (pi / 2)
+    return round(quarters) % 4 if abs(quarters - round(quarters)) < 0.12 else SLANTED
+
+
+def main_turn(words: Iterable[Word]) -> int:
+    lengths = Counter[int]()
+    for word in words:
+        lengths[word.style.turn] += len(word.text)
+    return max(range(4), key=lengths.__getitem__)

@@ -1,0 +1,160 @@
+"""Lines joined into paragraphs."""
+
+import re
+from collections.abc import Iterator
+from functools import reduce
+from itertools import groupby, pairwise
+
+from copydesk.readers.pdf.bidi import is_right_to_left
+from copydesk.readers.pdf.blocks import Block, Code, Paragraph
+from copydesk.readers.pdf.lines import BULLET, MARKER, UNSPACED, Line, run_on
+from copydesk.readers.pdf.page import Style
+
+SENTENCE_END = re.compile(r"""[.!?:;。！？：؟]["'”’)\]）⁰¹²³⁴⁵⁶⁷⁸⁹]*$""")
+_BULLETED = re.compile(rf"(?![*–-]){BULLET}|[☐☒]")
+_LABEL = re.compile(r"[A-Z][\w /#.-]{1,28}: ")
+
+
+class _Set:
+    """A line as it is set, measured from the side on which it starts."""
+
+    def __init__(self, line: Line, right_to_left: bool) -> None:
+        self.text, self.style, self.baseline = line.text, line.style, line.baseline
+        self.start, self.end = (
+            (-line.right, -line.left) if right_to_left else (line.left, line.right)
+        )
+        first = self.text.partition(" ")[0]
+        letters = 2 if UNSPACED.match(first) else len(first) + 1
+        self.first_word = (self.end - self.start) * letters / max(1, len(self.text))
+        self.is_item = bool(
+            MARKER.fullmatch(first) and first != self.text or _BULLETED.match(first)
+        )
+        gaps = (b.left - a.right for a, b in pairwise(line.phrases))
+        self.has_hole = max(gaps, default=0) > 3 * line.size and not self.is_item
+
+
+def paragraphs_of(lines: list[Line], *, scanned: bool, has_code: bool) -> Iterator[Block]:
+    """`has_code` says that a fixed pitch stands out on this page."""
+    for is_code, group in groupby(_code_marks(lines, has_code), lambda marked: marked[0]):
+        run = [line for _, line in group]
+        if is_code:
+            yield Code(_listing(run))
+        else:
+            right_to_left = is_right_to_left("".join(line.text for line in run))
+            yield from _paragraphs([_Set(line, right_to_left) for line in run], scanned)
+
+
+def _code_marks(lines: list[Line], has_code: bool) -> Iterator[tuple[bool, Line]]:
+    for fixed, group in groupby(lines, lambda line: has_code and line.style.fixed_pitch):
+        run = list(group)
+        yield from ((fixed and len(run) > 1, line) for line in run)
+
+
+def _listing(lines: list[Line]) -> str:
+    margin, rows = min(line.left for line in lines), []
+    for line in lines:
+        row, word = "", line.words[0]
+        pitch = max((word.right - word.left) / len(word.text), 0.4 * line.size)
+        for phrase in line.phrases:
+            row = row.ljust(round((phrase.left - margin) / pitch)) + phrase.text + " "
+        rows.append(row.rstrip())
+    return "\n".join(rows)
+
+
+def _paragraphs(lines: list[_Set], scanned: bool) -> Iterator[Paragraph]:
+    column_end = max(line.end for line in lines)
+    for stack in _stacks(lines, scanned):
+        margin = _margin(stack, column_end)
+        group = stack[:1]
+        for line in stack[1:]:
+            if _starts_paragraph(group, line, margin):
+                yield _paragraph(group, margin)
+                group = []
+            group.append(line)
+        yield _paragraph(group, margin)
+
+
+def _stacks(lines: list[_Set], scanned: bool) -> Iterator[list[_Set]]:
+    """Lines of one size that follow each other at the usual distance."""
+    leads = [
+        (b.baseline - a.baseline) / max(a.style.size, b.style.size) for a, b in pairwise(lines)
+    ]
+    running = sorted(
+        lead for lead, line in zip(leads, lines[1:], strict=True) if _starts_small(line.text)
+    )
+    usual = min(max(running[len(running) // 2], 1.15), 2.6) if running else 1.3
+    stack = lines[:1]
+    for lead, (above, line) in zip(leads, pairwise(lines), strict=True):
+        runs_on = _starts_small(line.text) and not SENTENCE_END.search(above.text)
+        small, large = sorted([above.style.size, line.style.size])
+        tolerance = (1.8 if runs_on else 1.3) if scanned else (1.2 if runs_on else 1.07)
+        slack = 0.55 if runs_on and line.text[0].islower() else 0.35 if scanned else 0.22
+        if large > tolerance * small or lead > usual + slack:
+            yield stack
+            stack = []
+        stack.append(line)
+    yield stack
+
+
+def _starts_small(text: str) -> bool:
+    """Whether a line starts with a letter that is no capital, as most within a paragraph do."""
+    return text[0].isalpha() and not text[0].isupper()
+
+
+def _margin(stack: list[_Set], column_end: float) -> float:
+    """Where these lines wrap. Lines that never run on, like an address, do not show it."""
+    wraps = any(_starts_small(line.text) for line in stack[1:])
+    return max(line.end for line in stack) if wraps else column_end
+
+
+def _is_full(line: _Set, margin: float, next_word: float) -> bool:
+    return line.end + 1.2 * next_word + line.style.size > margin and not line.has_hole
+
+
+def _starts_paragraph(group: list[_Set], line: _Set, margin: float) -> bool:
+    above, size = group[-1], line.style.size
+    ended = bool(SENTENCE_END.search(above.text))
+    full = _is_full(above, margin, line.first_word)
+    if line.is_item and (ended or not full or group[0].is_item or _BULLETED.match(line.text)):
+        return True
+    if line.has_hole or above.has_hole:
+        return not line.text[0].islower()
+    if line.text[0].islower() and not ended:
+        return above.end - above.start < 0.5 * (margin - above.start) and not full
+    if above.style.bold != line.style.bold:
+        return len(group) < 3 and not full or ended or line.style.bold
+    if _LABEL.match(line.text) and _LABEL.match(above.text):
+        return True
+    centred = (
+        abs(above.start + above.end - line.start - line.end) < size < abs(above.start - line.start)
+    )
+    if not ended and (centred or above.style.bold and size > 13):
+        return False
+    hangs = len(group) == 1 and above.is_item
+    return not full or ended and line.start > above.start + 0.7 * size and not hangs
+
+
+def _paragraph(group: list[_Set], margin: float) -> Paragraph:
+    sizes = sorted(line.style.size for line in group)
+    style = Style(sizes[len(sizes) // 2], all(line.style.bold for line in group))
+    text = reduce(run_on, (line.text for line in group))
+    runs_on = _is_full(group[-1], margin, 4 * style.size) and not SENTENCE_END.search(text)
+    return Paragraph(text, style, len(group), runs_on)
+
+
+def rejoined(blocks: list[Block], following: list[Block]) -> list[Block]:
+    """The blocks of two columns, with a paragraph that breaks between them made whole."""
+    first = following[0] if following else None
+    if isinstance(first, Paragraph) and _starts_small(first.text) and not first.style.bold:
+        for last in reversed(blocks):
+            if not isinstance(last, Paragraph) or last.style.size > 1.07 * first.style.size:
+                break
+            if last.style.size < 0.93 * first.style.size:
+                continue  # a footnote
+            if last.runs_on:
+                last.text = run_on(last.text, first.text)
+                last.line_count += first.line_count
+                last.runs_on = first.runs_on
+                return blocks + following[1:]
+            break
+    return blocks + following

@@ -1,0 +1,77 @@
+"""The rules and pictures of a page, from PDFium's page objects."""
+
+import ctypes
+from collections.abc import Iterator
+from typing import Any
+
+import pypdfium2.raw as raw
+from pypdfium2 import PdfMatrix
+
+from copydesk.readers.pdf.page import Box, Page
+from copydesk.readers.pdf.rules import THICKEST, Point, is_rule, rules_of
+
+_MOST_SHAPES = 20_000  # beyond this a page is a map or a plot, and its lines rule nothing
+_MOST_SEGMENTS = 2_000
+
+
+def add_drawings(page: Page, pdfium_page: Any) -> None:
+    handle = pdfium_page.raw
+    count = raw.FPDFPage_CountObjects(handle)
+    _add(page, (raw.FPDFPage_GetObject(handle, i) for i in range(count)), PdfMatrix(d=-1))
+
+
+def _add(page: Page, objects: Iterator[Any], placement: Any) -> None:
+    for item in objects:
+        kind = raw.FPDFPageObj_GetType(item)
+        if kind == raw.FPDF_PAGEOBJ_PATH:
+            page.shapes += 1
+            if page.shapes <= _MOST_SHAPES:
+                page.rules += _rules(item, placement)
+        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
+            page.picture_share += _bounds(item, placement).share_of(page.box)
+        elif kind == raw.FPDF_PAGEOBJ_FORM:
+            count = raw.FPDFFormObj_CountObjects(item)
+            members = (raw.FPDFFormObj_GetObject(item, i) for i in range(count))
+            _add(page, members, _matrix(item).multiply(placement))
+
+
+def _rules(path: Any, placement: Any) -> list[Box]:
+    box = _bounds(path, placement)
+    if min(box.width, box.height) <= THICKEST:
+        return [box] if is_rule(box) else []
+    filled, stroked = ctypes.c_int(), ctypes.c_int()
+    raw.FPDFPath_GetDrawMode(path, filled, stroked)
+    count = raw.FPDFPath_CountSegments(path)
+    if count > _MOST_SEGMENTS or not stroked.value and count <= 5:
+        return []
+    outlines = _outlines(path, count, _matrix(path).multiply(placement))
+    return [rule for outline in outlines for rule in rules_of(outline, bool(stroked.value))]
+
+
+def _outlines(path: Any, count: int, matrix: Any) -> Iterator[list[Point]]:
+    """The path's stretches of straight segments."""
+    x, y = ctypes.c_float(), ctypes.c_float()
+    points: list[Point] = []
+    for index in range(count):
+        segment = raw.FPDFPath_GetPathSegment(path, index)
+        if raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_LINETO:
+            if len(points) > 1:
+                yield points
+            points = []
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        points.append(matrix.on_point(x.value, y.value))
+    yield points
+
+
+def _matrix(item: Any) -> Any:
+    matrix = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(item, matrix)
+    return PdfMatrix.from_raw(matrix)
+
+
+def _bounds(item: Any, placement: Any) -> Box:
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    raw.FPDFPageObj_GetBounds(item, left, bottom, right, top)
+    x0, y0 = placement.on_point(left.value, top.value)
+    x1, y1 = placement.on_point(right.value, bottom.value)
+    return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))

@@ -1,0 +1,153 @@
+"""A file read page by page, with a second library or OCR for the pages that need it."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import ExitStack
+from importlib.util import find_spec
+
+from copydesk.errors import DocumentError
+from copydesk.readers.pdf.file import PagedFile
+from copydesk.readers.pdf.layout import laid_out
+from copydesk.readers.pdf.legibility import (
+    is_garbled,
+    is_mostly_picture,
+    is_scan,
+    unreadable_share,
+)
+from copydesk.readers.pdf.markdown import Writer
+from copydesk.readers.pdf.metadata import date_of, sensible_title
+from copydesk.readers.pdf.page import Box, Page
+from copydesk.records.document import Document, Segment
+from copydesk.settings import ReaderSettings
+
+_REMEDY = 'install OCR with `pip install ".[ocr]"` in the clone of copydesk'
+_DAMAGED = "{pages} cannot be read: the file is damaged there"
+_NEEDS_OCR = f"no readable text layer on {{pages}}; {_REMEDY}"
+_NOTHING_FOUND = "OCR found no text on {pages}"
+_UNSURE = "OCR could not make out some of the text on {pages}"
+_LETTERS_LOST = "some characters on {pages} are lost: their font does not say what they are"
+_PICTURES = "the large pictures on {pages} are not read, nor any text in them"
+
+
+def read_pages(
+    file: PagedFile, settings: ReaderSettings, open_second: Callable[[], PagedFile] | None = None
+) -> Document:
+    """Read the file and close it."""
+    with ExitStack() as stack:
+        stack.callback(file.close)
+        if file.page_count > settings.max_pages:
+            raise DocumentError(
+                "too_large",
+                f"it has {file.page_count:,} pages, and the limit is {settings.max_pages:,} "
+                "(readers.max_pages)",
+            )
+        pages = _Pages(file, open_second, stack)
+        blocks = list(laid_out(map(pages.best, range(file.page_count))))
+        if not any(blocks):
+            raise pages.failure()
+        writer = Writer(blocks, pages.scanned)
+        texts = map(writer.page, range(file.page_count))
+        return Document(
+            title=sensible_title(file.metadata("Title")) or writer.largest_heading(),
+            segments=[Segment(locator=f"p. {n}", text=t) for n, t in enumerate(texts, 1) if t],
+            date=date_of(file.metadata("CreationDate")) or date_of(file.metadata("ModDate")),
+            warnings=pages.warnings() + file.warnings(),
+        )
+
+
+class _Pages:
+    """Gives the best reading of each page, and remembers what was lost."""
+
+    def __init__(
+        self, file: PagedFile, open_second: Callable[[], PagedFile] | None, stack: ExitStack
+    ) -> None:
+        self._file, self._open_second, self._stack = file, open_second, stack
+        self._second: PagedFile | None = None
+        self._losses: dict[str, list[int]] = defaultdict(list)
+        self.scanned: set[int] = set()
+
+    def best(self, index: int) -> Page:
+        try:
+            page = self._text_layer(index)
+            if is_garbled(page):
+                page = self._recognised(index, Page(page.box))
+            elif is_scan(page):
+                page = self._recognised(index, page)
+            elif unreadable_share(page) > 0.02:
+                self._losses[_LETTERS_LOST].append(index)
+            elif is_mostly_picture(page):
+                self._losses[_PICTURES].append(index)
+        except DocumentError:
+            self._losses[_DAMAGED].append(index)
+            return Page(Box(0, 0, 1, 1))
+        if page.scanned:
+            self.scanned.add(index)
+        return page
+
+    def warnings(self) -> list[str]:
+        return [loss.format(pages=_named(indices)) for loss, indices in self._losses.items()]
+
+    def failure(self) -> DocumentError:
+        """Why no page has text."""
+        if _NEEDS_OCR in self._losses:
+            return DocumentError("needs_ocr", f"it has no readable text layer; {_REMEDY}")
+        if _DAMAGED in self._losses or not self._file.page_count:
+            return DocumentError("corrupt", "it is damaged: no page with text can be read")
+        return DocumentError("empty", "; ".join(["it holds no text", *self._file.warnings()]))
+
+    def _text_layer(self, index: int) -> Page:
+        try:
+            page = self._file.page(index)
+        except DocumentError:
+            if second := self._second_opinion(index):
+                return second
+            raise
+        is_blank = not page.words and not page.picture_share
+        if is_blank or is_garbled(page):
+            return self._second_opinion(index) or page
+        return page
+
+    def _second_opinion(self, index: int) -> Page | None:
+        """The page as the second library reads it, if that gives legible text."""
+        try:
+            if self._open_second:
+                open_second, self._open_second = self._open_second, None
+                self._second = open_second()
+                self._stack.callback(self._second.close)
+            if not self._second or self._second.page_count != self._file.page_count:
+                return None
+            page = self._second.page(index)
+        except DocumentError:
+            return None  # the first library's result stands, and its loss is reported
+        return page if page.words and not is_garbled(page) else None
+
+    def _recognised(self, index: int, page: Page) -> Page:
+        if find_spec("rapidocr") is None:
+            self._losses[_NEEDS_OCR].append(index)
+            return page
+        try:
+            from copydesk.readers.pdf.recognition import LONGEST_SIDE, recognise
+        except ImportError as error:  # OpenCV needs system libraries that a server may lack
+            self._losses[_NEEDS_OCR].append(index)
+            self._losses[f"OCR cannot start for {{pages}} ({error.name})"].append(index)
+            return page
+        scan = recognise(self._file.picture(index, LONGEST_SIDE))
+        if not scan.words and not page.words:
+            self._losses[_NOTHING_FOUND].append(index)
+        elif scan.unmapped_share > 0.1:
+            self._losses[_UNSURE].append(index)
+        scan.notes = page.notes
+        # Where the picture adds nothing, the text layer has the exact letters.
+        return scan if len(scan.text) > len(page.text) + 10 or not page.words else page
+
+
+def _named(indices: list[int]) -> str:
+    """Such as "pages 2, 5-7"."""
+    runs: list[list[int]] = []
+    for number in (index + 1 for index in indices):
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    listed = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs)
+    return f"page {listed}" if len(indices) == 1 else f"pages {listed}"
