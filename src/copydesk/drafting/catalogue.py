@@ -1,11 +1,11 @@
 """The topic pages that exist or are proposed, by every name that they go under."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from copydesk.drafting.names import Key, Mention, NameIndex, acronyms, is_acronym, key_of
+from copydesk.drafting.names import Mention, NameIndex, acronyms, folded_words, is_acronym, key_of
 from copydesk.drafting.vocabulary import VAGUE
-from copydesk.prose.words import STOP_WORDS, shorten, slug
+from copydesk.prose.words import STOP_WORDS, shorten, slug, terms
 from copydesk.records.edit import Topic, short_id
 
 # Pages that the wiki writes itself, and names that Windows gives to devices.
@@ -14,11 +14,10 @@ _RESERVED = re.compile(r"index(?:-\d+)?|log|schema|con|prn|aux|nul|(?:com|lpt)\d
 
 class Catalogue:
     def __init__(self, topics: Sequence[Topic]) -> None:
-        self._by_key: dict[Key, Topic] = {}
-        self._short_forms: set[Key] = set()
+        self._by_key: dict[str, Topic] = {}
         self._index = NameIndex()
         self._pages = {topic.page.casefold() for topic in topics}
-        self.proposed: set[str] = set()
+        self._proposed: set[str] = set()
         usable = [t for t in sorted(topics, key=lambda t: t.page) if not _is_reserved(t.page)]
         # A title outranks another page's alias, and that a file name.
         for topic in usable:
@@ -33,7 +32,7 @@ class Catalogue:
         """The page that goes under this name, or a new one; None for what cannot be a topic."""
         name = " ".join(name.split())
         long, *short = _forms(name)
-        if known := self._by_key.get(key_of(long)) or self._bare(short):
+        if known := self._by_key.get(key_of(long)) or self._same_acronym(long, short):
             for form in (long, *short):
                 self._enter(form, known)
             return known
@@ -42,42 +41,43 @@ class Catalogue:
             return None
         page = f"topics/{stem}"
         if page in self._pages:
-            page = short_id(page, *key_of(long))
+            page = short_id(page, key_of(long))
         topic = Topic(page=page, title=shorten(_capitalised(name), 100))
         self._pages.add(page)
-        self.proposed.add(page)
+        self._proposed.add(page)
         for form in (long, *short):
             self._enter(form, topic)
         return topic
 
-    def find(self, key: Key) -> Topic | None:
+    def find(self, key: str) -> Topic | None:
         return self._by_key.get(key)
 
     def exists(self, topic: Topic) -> bool:
-        return topic.page not in self.proposed
+        return topic.page not in self._proposed
 
-    def mentions(self, text: str, defined: dict[Key, Key]) -> Iterator[tuple[Mention, Topic]]:
-        """The topics named in a text. `defined` gives the acronyms of the text's own document."""
-        for mention in self._index.mentions(text):
-            written = text[mention.start : mention.end]
-            if mention.key in self._short_forms and written[1:].islower() and written.isalpha():
-                continue  # "cam" is not "CAM"
-            topic = self._by_key.get(defined.get(mention.key, mention.key))
-            if topic or is_acronym((topic := self._by_key[mention.key]).title):
-                yield mention, topic
+    def mentions(
+        self, text: str, defined: Mapping[str, str], *, is_title: bool = False
+    ) -> Iterator[tuple[Mention, Topic]]:
+        """The topics named in a text. `defined` has the keys of its own document's acronyms."""
+        for mention in self._index.mentions(text, is_title=is_title):
+            topic = self._by_key[mention.key]
+            meant = self._by_key.get(defined.get(mention.key, mention.key))
+            if meant or is_acronym(topic.title):
+                yield mention, meant or topic
 
-    def _bare(self, short: list[str]) -> Topic | None:
-        """The page that has only this acronym for its title, or lists it as an alias."""
+    def _same_acronym(self, long: str, short: list[str]) -> Topic | None:
+        """The page that goes under this acronym, unless there it stands for something else."""
         topic = self._by_key.get(key_of(short[0])) if short else None
-        return topic if topic and (is_acronym(topic.title) or short[0] in topic.aliases) else None
+        if topic is None or is_acronym(topic.title) or short[0] in topic.aliases:
+            return topic
+        ours, theirs = terms(long), terms(_forms(topic.title)[0])
+        return topic if [t[:4] for t in ours] == [t[:4] for t in theirs] else None
 
     def _enter(self, name: str, topic: Topic) -> None:
         key = key_of(name)
         if key and key not in self._by_key:
             self._by_key[key] = topic
-            self._index.add(key)
-            if is_acronym(name):
-                self._short_forms.add(key)
+            self._index.add(name)
 
 
 def _forms(name: str) -> list[str]:
@@ -95,7 +95,7 @@ def _is_reserved(page: str) -> bool:
 def _is_filler(name: str) -> bool:
     if is_acronym(name) and name.isalpha():
         return len(name) < 2
-    return all(word in VAGUE or word in STOP_WORDS or word.isdigit() for word in key_of(name))
+    return all(word in VAGUE or word in STOP_WORDS or word.isdigit() for word in folded_words(name))
 
 
 def _capitalised(name: str) -> str:

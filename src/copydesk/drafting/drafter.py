@@ -14,6 +14,7 @@ class Subject:
 
     name: str
     section: str
+    is_central: bool = True  # false where the claim only names it on the way
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Draft:
     claims: list[Claim]
     subjects: dict[str, list[Subject]] = field(default_factory=dict)  # by claim id, best first
     warnings: list[str] = field(default_factory=list)
+    confined: frozenset[str] = frozenset()  # claims that go on their subjects' pages and no other
 
 
 class Drafter(Protocol):

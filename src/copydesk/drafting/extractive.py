@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 
 from copydesk.drafting.drafter import Draft
+from copydesk.drafting.glossary import Glossary
 from copydesk.drafting.passages import Passage, passages
-from copydesk.drafting.subjects import find_subjects
+from copydesk.drafting.subjects import find_subjects, is_confined
 from copydesk.drafting.wording import length
 from copydesk.drafting.worth import is_claim, theme_of, worth
 from copydesk.prose.sentences import is_finished
@@ -46,10 +47,11 @@ class ExtractiveDrafter:
         ]
         chosen = [statements[place] for place in _best_nearby(ranks)]
         claims = [
-            Claim.of(source_id, text=found.text, locator=found.locator, quote=found.quote)
+            Claim.of(source_id, text=_closed(found.text), locator=found.locator, quote=found.quote)
             for found in chosen
         ]
-        subjects = find_subjects(document.title, chosen, [found.text for found in statements])
+        glossary = Glossary(document.title, [found.text for found in statements])
+        subjects = find_subjects(glossary, chosen)
         return Draft(
             title=document.title,
             briefing=_briefing(statements, scores) or shorten(document.title, 300),
@@ -57,6 +59,9 @@ class ExtractiveDrafter:
             subjects={
                 claim.id: named for claim, named in zip(claims, subjects, strict=True) if named
             },
+            confined=frozenset(
+                claim.id for claim, found in zip(claims, chosen, strict=True) if is_confined(found)
+            ),
         )
 
 
@@ -92,7 +97,9 @@ def _best_nearby(scores: list[float]) -> list[int]:
 
 def _briefing(statements: list[Passage], scores: list[float]) -> str:
     """The best sentences of the opening, in their order."""
-    prose = [place for place, found in enumerate(statements) if found.form != "row"]
+    prose = [place for place, found in enumerate(statements) if found.form == "sentence"]
+    if len(prose) < 2:
+        prose = [place for place, found in enumerate(statements) if found.form != "row"]
     opening = prose[:_OPENING] or range(min(len(statements), 1))
     ranked = sorted(
         enumerate(opening), key=lambda pair: 0.2 * pair[0] - scores[pair[1]] - (pair[0] == 0)
@@ -102,5 +109,9 @@ def _briefing(statements: list[Passage], scores: list[float]) -> str:
         room -= length(statements[place].text)
         if room >= 0 or not chosen:
             chosen.append(place)
-    texts = [statements[place].text for place in sorted(chosen)]
-    return " ".join(text if is_finished(text) else f"{text.rstrip(';')}." for text in texts)
+    return " ".join(_closed(statements[place].text) for place in sorted(chosen))
+
+
+def _closed(text: str) -> str:
+    """A bullet's text with a full stop."""
+    return text if is_finished(text) or not text[-1].isascii() else f"{text.rstrip(';')}."

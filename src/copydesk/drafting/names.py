@@ -2,13 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from copydesk.prose.words import STOP_WORDS, UNSPACED
-
-Key = tuple[str, ...]
 
 _LETTER = rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
 # One token keeps together what a digit or a dot ties: mw-2, 5-HT1A, v1.2, setup.py, C++.
@@ -32,11 +30,21 @@ def fold(token: str) -> str:
     return re.sub(r"(?<=[sxzh])e$", "", re.sub(r"ie$", "y", word))
 
 
-def key_of(name: str) -> Key:
-    tokens = TOKEN.findall(name)
-    return tuple(
-        map(fold, tokens[1:] if len(tokens) > 1 and tokens[0].lower() == "the" else tokens)
-    )
+def folded_words(name: str) -> list[str]:
+    return [fold(token) for token in TOKEN.findall(name)]
+
+
+@lru_cache(maxsize=100_000)
+def key_of(name: str) -> str:
+    """The same for "load balancers", "the Load Balancer" and "LoadBalancer"."""
+    tokens = TOKEN.findall(re.sub("^the ", "", name, flags=re.IGNORECASE))
+    return "".join(map(_inner, tokens[:-1])) + fold(tokens[-1]) if tokens else ""
+
+
+@lru_cache(maxsize=100_000)
+def _inner(token: str) -> str:
+    word = re.sub(r"(?<=\D)-(?=\d)", "", unicodedata.normalize("NFKC", token).casefold())
+    return f"{word} " if word[-1].isdigit() else word.replace("’", "'")  # "bay 1 2" is not "bay 12"
 
 
 def is_acronym(name: str) -> bool:
@@ -51,62 +59,91 @@ def acronyms(text: str) -> Iterator[tuple[str, str]]:
             continue
         before = re.split(r"[,;:.()\"“”]", text[max(0, match.start() - 120) : match.start()])[-1]
         preceding = before.split()
-        for count in range(1, min(len(short) + 2, len(preceding)) + 1):
-            long = " ".join(preceding[-count:])
-            if preceding[-count].lower() not in STOP_WORDS and _spells(short.lower(), long):
-                yield short, long
-                break
+        sizes = range(1, min(len(short) + 2, len(preceding)) + 1)
+        endings = [" ".join(preceding[-size:]).rstrip("'’") for size in sizes]
+        fitting = [long for long in endings if _spells(short.lower(), long)]
+        if fitting:
+            yield short, min(fitting, key=lambda long: _initials(long) != short.lower())
+
+
+def _initials(name: str) -> str:
+    parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)
+    return "".join(part[0] for part in parts if part.lower() not in STOP_WORDS).lower()
 
 
 def _spells(short: str, long: str) -> bool:
     """Whether the letters stand in order in the long form, the initial of each word among them."""
-    parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", long)
-    initials = "".join(part[0] for part in parts if part.lower() not in STOP_WORDS).lower()
     letters, wanted = iter(long.lower()), iter(short)
     return (
         len(long) > len(short) + 2
         and long[0].lower() == short[0]
+        and long.split()[0].lower() not in STOP_WORDS
         and all(letter in letters for letter in short)
-        and all(initial in wanted for initial in initials)
+        and all(initial in wanted for initial in _initials(long))
     )
 
 
 @dataclass(frozen=True)
 class Mention:
-    key: Key
+    key: str
     start: int
     end: int
+
+    def is_within(self, other: "Mention") -> bool:
+        return other != self and other.start <= self.start and self.end <= other.end
 
 
 class NameIndex:
     """Finds any of its names in a text, in a time that does not grow with their number."""
 
-    def __init__(self) -> None:
-        self._keys: set[Key] = set()
-        self._prefixes: set[Key] = set()
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._keys: set[str] = set()
+        self._acronyms: set[str] = set()
+        self._prefixes: set[str] = set()
+        for name in names:
+            self.add(name)
 
-    def add(self, key: Key) -> None:
+    def add(self, name: str) -> None:
+        key = key_of(name)
+        if key not in self._keys and is_acronym(name):
+            self._acronyms.add(key)
         self._keys.add(key)
-        self._prefixes.update(key[:size] for size in range(1, len(key) + 1))
+        self._prefixes.update(key[:size] for size in range(1, len(key)))
 
-    def mentions(self, text: str) -> Iterator[Mention]:
-        """Every mention but those that are part of a longer proper name: "Ramp" in "South Ramp"."""
+    def mentions(self, text: str, *, is_title: bool = False) -> Iterator[Mention]:
+        """Every mention but those inside a longer proper name: "Ramp" in "South Ramp".
+
+        In a title, capitals do not show where a name ends.
+        """
         tokens = list(TOKEN.finditer(text))
-        keys = [fold(token[0]) for token in tokens]
-        for first in range(len(tokens)):
-            last = first
-            while last < len(tokens) and (key := tuple(keys[first : last + 1])) in self._prefixes:
-                start, end = tokens[first].start(), tokens[last].end()
-                if key in self._keys and _is_whole(text, start, end):
-                    yield Mention(key, start, end)
-                last += 1
+        for first, opening in enumerate(tokens):
+            before = ""
+            for last in range(first, len(tokens)):
+                mention = Mention(
+                    before + fold(tokens[last][0]), opening.start(), tokens[last].end()
+                )
+                if self._is_meant(mention, text) and _is_whole(mention, text, is_title):
+                    yield mention
+                before += _inner(tokens[last][0])
+                if before not in self._prefixes:
+                    break
+
+    def _is_meant(self, mention: Mention, text: str) -> bool:
+        if mention.key not in self._keys:
+            return False
+        written = text[mention.start : mention.end]
+        if mention.key in self._acronyms and written.isalpha():
+            return is_acronym(written)  # "cam" is not "CAM"
+        is_small = written.split()[0] in STOP_WORDS
+        return not is_small and not re.search(r"[,;:()] ", written)
 
 
-def _is_whole(text: str, start: int, end: int) -> bool:
-    if re.search(r"[,;:()] ", text[start:end]):
-        return False
-    if not text[start].isupper():
+def _is_whole(mention: Mention, text: str, is_title: bool) -> bool:
+    after = text[mention.end : mention.end + 30]
+    if not text[mention.start].isupper():
         return True
-    before = re.search(r"\S ([A-Z][a-z]+) $", text[max(0, start - 30) : start])
-    after = re.match(r" (?:[A-Z][a-z]+|[A-Z]\b|\d+\b(?! ?(?:%|[a-z]+s\b)))", text[end : end + 30])
-    return not (before and before[1].lower() not in STOP_WORDS) and not after
+    if re.match(r" (?:[A-HJ-Z]\b|\d\d?\b(?! ?(?:[%.,:]\d|%|[A-Z]|[a-z]+s\b)))", after):
+        return False
+    before = re.search(r"\S ([A-Z][a-z]+) $", text[max(0, mention.start - 30) : mention.start])
+    is_preceded = before and before[1].lower() not in STOP_WORDS
+    return is_title or not (is_preceded or re.match(" [A-Z][a-z]", after))

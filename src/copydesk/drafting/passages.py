@@ -10,7 +10,7 @@ from copydesk.prose.escaping import unescape_markdown
 from copydesk.prose.sentences import is_finished, sentences
 from copydesk.records.document import Document
 
-Form = Literal["sentence", "item", "row"]
+Form = Literal["sentence", "item", "step", "row"]
 
 _FENCE = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
@@ -30,18 +30,24 @@ _MARKUP = [
     (re.compile(r"!\[[^\[\]]*\]\([^()]*\)|\[\^[^\[\]]*\]|\s?\\?\[[\d#, –-]+\\?\](?![(\[])_?"), ""),
     (re.compile(r"\[([^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])"), r"\1"),
     (re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]"), r"\1"),
+    (re.compile(r"(?<!\\)<(https?://[^<>\s]*)>"), r"\1"),
     (re.compile(r"<br ?/?>"), " "),
     (re.compile(r"</?(?:a|b|i|u|em|strong|span|code|sup|sub|p)\b[^<>]*>"), ""),
     (re.compile(r"(?<!\\)\*\*+"), ""),
     (re.compile(r"(?<![\w\\])([*_])(?=[^\s_])([^*_]{1,300})(?<=[^\s\\])\1(?!\w)"), r"\2"),
 ]
-_LABEL = re.compile(
-    r"^(?:background|aims?|objectives?|methods?|results?|conclusions?|purpose|findings|abstract"
-    r"|note|summary|rationale|context|importance|introduction|discussion|design|setting)"
-    r"(?: (?:and|&) \w+)?\s*[:：]\s+(?=(?-i:[A-Z]))"
-    r"|^(?-i:(?:[A-Z]{4,} ){0,2}(?:BACKGROUND|OBJECTIVES?|METHODS?|RESULTS|CONCLUSIONS?)) (?=\w)",
-    re.IGNORECASE,
+# The headings that an abstract runs into its text.
+_PARTS = (
+    r"(?:background|aims?|objectives?|methods?|results?|conclusions?|purpose|findings|abstract|note"
+    r"|summary|rationale|context|importance|introduction|discussion|design|settings?|participants"
+    r"|interventions?|measurements|outcomes? measures?)"
 )
+_LABEL = re.compile(
+    rf"^(?:(?i:(?:main |study )?{_PARTS}(?: (?:and|&) \w+(?: \w+)?)?)"
+    r"(?: ?[:：—] ?| (?=(?:The|To|An?|We|In) ))(?=[A-Z\d])"
+    r"|(?=[A-Z ,&/]+[:—])[A-Z]{4,}(?:[ ,&/]+[A-Z]+){1,4}[:—] ?(?=\w))"
+)
+_FORMS: dict[str, Form] = {"table": "row", "item": "item", "step": "step"}
 _LONGEST_ROW = 8  # cells
 
 
@@ -64,7 +70,7 @@ def passages(document: Document) -> Iterator[Passage]:
                 outline = {level: text for level, text in outline.items() if level < len(marks)}
                 outline[len(marks)] = plain(heading).strip("# ")
                 continue
-            form: Form = "row" if kind == "table" else "item" if kind == "item" else "sentence"
+            form = _FORMS.get(kind, "sentence")
             found = _rows(lines) if kind == "table" else _sentences(lines)
             for place, (text, quote) in enumerate(found):
                 headings = tuple(outline.values())
@@ -138,7 +144,7 @@ def _start(line: str, following: str, within: str) -> tuple[str, str]:
     if "|" in line and (within == "table" or line.lstrip()[0] == "|" or _DIVIDER.match(following)):
         return "table", line
     if item := _ITEM.match(line):
-        return "item", line[item.end() :]
+        return "step" if re.search(r"\d", item[0]) else "item", line[item.end() :]
     if _RULE.match(following) and not is_finished(line) and len(line) < 80:
         return "heading", f"{'#' if '=' in following else '##'} {line}"
     return "", line

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from copydesk.drafting.wording import is_past
+from copydesk.drafting.wording import is_imperative, is_past, is_row
 from copydesk.prose.words import shorten, terms
 
 OVERVIEW, DETAILS = "Overview", "Details"
@@ -13,14 +13,13 @@ INCIDENT = re.compile(
     r"\b(?:incident|post-?mortem|outage|failure|accident|breakdown|near miss)\b", re.IGNORECASE
 )
 _CUES = {
-    "Decisions": r"decided|chosen?|(?:was|were) (?:rejected|turned down|approved|adopted)|agreed",
-    "Findings": r"significant(?:ly)?|associated with|suggests?|compared (?:with|to)|[Pp] ?[<=] ?0?\.\d+",
+    "Decisions": r"decided|chose|(?:was|were) chosen|(?:was|were) (?:rejected|turned down|approved|adopted)|agreed",
+    "Findings": r"significant(?:ly)?|associated with|[Pp] ?[<=] ?0?\.\d+",
     "Procedures": r"every (?:\w+ )?(?:hour|day|night|morning|week|month|year)s?|^(?:Before|After|To)"
     r"|(?:is|are|be) (?:inspected|checked|tested|cleaned|serviced|replaced|calibrated|greased)",
     "Rules": r"must|shall|should|never|may not|MUST|SHOULD|(?:is|are) (?:required|forbidden)|^Do not",
 }
 _SECTIONS = {section: re.compile(rf"\b(?:{cue})\b") for section, cue in _CUES.items()}
-_STEPS = re.compile(r"\b(?:procedures?|steps|how to|checklist)\b", re.IGNORECASE)
 _STUDY = re.compile(r"\b(?:patients|rats|mice|participants|trials?|effects?|levels|rates?)\b")
 _OTHER_NAMES = {
     OVERVIEW: ("summary", "about", "description", "introduction"),
@@ -33,19 +32,26 @@ _OTHER_NAMES = {
 }
 
 
-def section_for(text: str, *, title: str, heading: str = "", is_row: bool = False) -> str:
-    """The section for a claim that is no definition, from its wording and where it stood."""
+def section_for(text: str, title: str) -> str:
+    """The section for a claim that is no definition, from its wording and its document's title."""
     past = is_past(text)
-    if INCIDENT.search(title) and len(title) <= 70 and (past or is_row) and not _STUDY.search(text):
+    if (
+        INCIDENT.search(title)
+        and len(title) <= 70
+        and (past or is_row(text))
+        and not _STUDY.search(text)
+    ):
         return shorten(title, 70)  # what happened makes sense only under the name of the event
-    if is_row:
+    if is_row(text):
         return "Figures" if re.search(r": \W?\d", text) else DETAILS
     for section, cue in _SECTIONS.items():
-        if cue.search(text) and not (past and section in ("Procedures", "Rules")):
+        if cue.search(text) and past == (section in ("Decisions", "Findings")):
             return section
-    if past:
-        return "Findings" if _STUDY.search(text) else "History" if _is_dated(text) else DETAILS
-    return "Procedures" if _STEPS.search(heading) else DETAILS
+    if past and _is_dated(text):
+        return "History"
+    if past and _STUDY.search(text):
+        return "Findings"
+    return "Procedures" if is_imperative(text) else DETAILS
 
 
 def fitting(section: str, text: str, present: Sequence[str]) -> str:

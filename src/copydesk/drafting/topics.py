@@ -1,21 +1,22 @@
 """Put the claims of a run on topic pages."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from copydesk.drafting.catalogue import Catalogue
-from copydesk.drafting.drafter import Draft, Subject
-from copydesk.drafting.names import Key, acronyms, key_of
-from copydesk.drafting.rubrics import DETAILS, ORDER, fitting, section_for
-from copydesk.drafting.wording import VERB, stands_alone
+from copydesk.drafting.drafter import Draft
+from copydesk.drafting.names import acronyms, key_of
+from copydesk.drafting.rubrics import DETAILS, ORDER, OVERVIEW, fitting, section_for
+from copydesk.drafting.wording import ends_phrase, stands_alone, subject_span, without_labels
 from copydesk.prose.escaping import escape_markdown
 from copydesk.records.edit import Claim, Edit, Topic
 
 _PAGES_PER_CLAIM = 2
-_ENOUGH = 3  # claims for a new page; one fewer where a document is titled after it
-_MOST_FROM_A_SOURCE = 25  # claims on one page; the source's own page has them all
-_MOST_IN_PASSING = 3  # of those, claims that only mention the topic
+# How many claims one source may put on one page. Its own page has them all.
+_MOST_CENTRAL, _MOST_IN_PASSING = 40, 3
+# A name that most of a large run mentions is its background, such as the product's own name.
+_LARGE_RUN, _BACKGROUND_SHARE = 30, 0.3
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,7 @@ class _Option:
 
     topic: Topic
     section: str
-    is_subject: bool  # the drafter named it
-    is_mentioned: bool
+    is_central: bool  # the claim is about it, and does not only name it
     is_titled: bool  # the document's title names it
 
 
@@ -34,6 +34,27 @@ class _Placing:
     source: str
     claim: Claim
     options: list[_Option]  # best first
+
+
+@dataclass
+class _Support:
+    """What a proposed page would hold."""
+
+    texts: set[str] = field(default_factory=set)
+    central: set[str] = field(default_factory=set)
+    sources: set[str] = field(default_factory=set)
+    central_by_source: Counter[str] = field(default_factory=Counter)
+    is_titled: bool = False
+    is_defined: bool = False
+
+    def is_enough(self, title: str) -> bool:
+        central, sources = len(self.central), len(self.sources)
+        is_plain_word = title.isalpha() and any(f" {title.lower()}" in text for text in self.texts)
+        if is_plain_word and not (self.is_titled or self.is_defined):
+            return max(self.central_by_source.values(), default=0) >= 3
+        if sources > 1 and len(self.texts) >= 4:
+            return central >= 2 or (sources >= 4 and " " in title)
+        return central >= (2 if self.is_titled else 3)
 
 
 def plan_edits(drafts: Mapping[str, Draft], topics: Sequence[Topic]) -> dict[str, list[Edit]]:
@@ -45,15 +66,13 @@ def plan_edits(drafts: Mapping[str, Draft], topics: Sequence[Topic]) -> dict[str
         for source in sorted(drafts)
         for placing in _placings(source, drafts[source], catalogue, named)
     ]
-    placings = _without(placings, _stubs(placings, catalogue.proposed))
+    placings = _without(placings, _stubs(placings, catalogue))
     # Dropping a page frees its claims for others, so choose again until no stub is left.
-    while stubs := _stubs(chosen := _choose(placings, catalogue.proposed), catalogue.proposed):
+    while stubs := _stubs(chosen := _choose(placings, catalogue, len(drafts)), catalogue):
         placings = _without(placings, stubs)
     edits: dict[str, list[Edit]] = {source: [] for source in drafts}
     for placing in chosen:
-        edits[placing.source] += [
-            _edit(placing.claim, option, catalogue.proposed) for option in placing.options
-        ]
+        edits[placing.source] += [_edit(placing.claim, o, catalogue) for o in placing.options]
     return {source: sorted(found, key=_reading_order) for source, found in edits.items()}
 
 
@@ -69,86 +88,66 @@ def _subject_names(drafts: Mapping[str, Draft]) -> list[str]:
 
 
 def _placings(
-    source: str, draft: Draft, catalogue: Catalogue, named: dict[str, Topic | None]
-) -> list[_Placing]:
+    source: str, draft: Draft, catalogue: Catalogue, named: Mapping[str, Topic | None]
+) -> Iterator[_Placing]:
     texts = [draft.title, draft.briefing, *(claim.text for claim in draft.claims)]
     texts += [subject.name for subjects in draft.subjects.values() for subject in subjects]
     defined = {key_of(short): key_of(long) for text in texts for short, long in acronyms(text)}
-    titled = {topic.page for _, topic in catalogue.mentions(draft.title.lower(), defined)}
-    titled |= {topic.page for _, topic in catalogue.mentions(draft.title, defined)}
-    placings = []
+    titled = {topic.page for _, topic in catalogue.mentions(draft.title, defined, is_title=True)}
     for claim in draft.claims:
         if not stands_alone(claim.text):
             continue
-        subjects = draft.subjects.get(claim.id, [])
-        mentioned = _mentioned(claim.text, catalogue, defined)
         options: dict[str, _Option] = {}
-        for subject in subjects:
-            if topic := _resolve(subject, catalogue, named, defined):
-                page = topic.page
-                option = _Option(topic, subject.section, True, page in mentioned, page in titled)
-                options.setdefault(page, option)
-        for page, (topic, is_prominent) in mentioned.items():
-            if page not in options and (is_prominent or page in titled):
-                section = _usual_section(claim, draft, subjects)
-                options[page] = _Option(topic, section, False, True, page in titled)
-        if options:
-            placings.append(_Placing(source, claim, list(options.values())))
-    return placings
-
-
-def _resolve(
-    subject: Subject, catalogue: Catalogue, named: dict[str, Topic | None], defined: dict[Key, Key]
-) -> Topic | None:
-    long = defined.get(key_of(subject.name))
-    return (catalogue.find(long) if long else None) or named[subject.name]
+        for subject in draft.subjects.get(claim.id, []):
+            spelled_out = catalogue.find(defined.get(key_of(subject.name), ""))
+            if topic := spelled_out or named[subject.name]:
+                option = _Option(topic, subject.section, subject.is_central, topic.page in titled)
+                options.setdefault(topic.page, option)
+        if claim.id not in draft.confined:
+            for topic, is_central in _mentioned(claim.text, catalogue, defined, titled):
+                if topic.page not in options:
+                    section = section_for(claim.text, draft.title)
+                    options[topic.page] = _Option(topic, section, is_central, topic.page in titled)
+        yield _Placing(source, claim, sorted(options.values(), key=lambda o: not o.is_central))
 
 
 def _mentioned(
-    text: str, catalogue: Catalogue, defined: dict[Key, Key]
-) -> dict[str, tuple[Topic, bool]]:
-    """The topics that a text names, and whether each is more than a common word used in passing."""
-    found = list(catalogue.mentions(text, defined))
-    verb = VERB.search(text)
-    mentioned: dict[str, tuple[Topic, bool]] = {}
+    text: str, catalogue: Catalogue, defined: Mapping[str, str], titled: set[str]
+) -> Iterator[tuple[Topic, bool]]:
+    """The topics that a text names, and whether each is its subject."""
+    found = list(catalogue.mentions(without_labels(text), defined))
+    start, end = subject_span(text) if found else (0, 0)
     for mention, topic in found:
-        is_part = any(
-            other != mention
-            and other.start <= mention.start
-            and mention.end <= other.end
-            and catalogue.exists(larger)
-            for other, larger in found
-        )
+        # A longer name hides a shorter one, unless only the shorter is sure to have a page.
+        if any(
+            mention.is_within(other) and (catalogue.exists(longer) or not catalogue.exists(topic))
+            for other, longer in found
+        ):
+            continue
+        is_head = ends_phrase(text, mention.end)
+        is_central = is_head and start <= mention.start < end
         written = text[mention.start : mention.end]
-        is_prominent = len(mention.key) > 1 or not (written.isalpha() and written.islower())
-        is_prominent |= mention.end <= (verb.start() if verb else len(text) // 2)
-        if not is_part and not mentioned.get(topic.page, (topic, False))[1]:
-            mentioned[topic.page] = topic, is_prominent
-    return mentioned
+        plain = written.lower() if mention.start == 0 and not is_head else written
+        is_plain_word = plain.isascii() and plain.isalpha() and plain.islower()
+        if is_central or not is_plain_word or (is_head and topic.page in titled):
+            yield topic, is_central
 
 
-def _usual_section(claim: Claim, draft: Draft, subjects: list[Subject]) -> str:
-    section = subjects[-1].section if subjects else ORDER[0]
-    return section_for(claim.text, title=draft.title) if section == ORDER[0] else section
-
-
-def _stubs(placings: list[_Placing], proposed: set[str]) -> set[str]:
+def _stubs(placings: list[_Placing], catalogue: Catalogue) -> set[str]:
     """The proposed pages that would have too little to say."""
-    said: dict[str, set[str]] = defaultdict(set)
-    titled, about = set(), Counter[str]()
+    support: dict[Topic, _Support] = defaultdict(_Support)
     for placing in placings:
-        for place, option in enumerate(placing.options):
-            page = option.topic.page
-            if page in proposed:
-                said[page].add(placing.claim.text.casefold())
-                about[page] += option.is_subject and (place == 0 or option.is_titled)
-                if option.is_titled and option.is_subject:
-                    titled.add(page)
-    return {
-        page
-        for page, claims in said.items()
-        if len(claims) < _ENOUGH - (page in titled) or about[page] < 2
-    }
+        for option in placing.options:
+            if not catalogue.exists(option.topic):
+                page = support[option.topic]
+                page.texts.add(placing.claim.text)
+                page.sources.add(placing.source)
+                if option.is_central:
+                    page.central.add(placing.claim.text)
+                    page.central_by_source[placing.source] += 1
+                    page.is_titled |= option.is_titled
+                    page.is_defined |= option.section == OVERVIEW
+    return {topic.page for topic, page in support.items() if not page.is_enough(topic.title)}
 
 
 def _without(placings: list[_Placing], pages: set[str]) -> list[_Placing]:
@@ -159,36 +158,38 @@ def _without(placings: list[_Placing], pages: set[str]) -> list[_Placing]:
     return [placing for placing in kept if placing.options]
 
 
-def _choose(placings: list[_Placing], proposed: set[str]) -> list[_Placing]:
+def _choose(placings: list[_Placing], catalogue: Catalogue, run_size: int) -> list[_Placing]:
     """For each claim its best page, and a second where it would meet claims of other sources."""
     sources: dict[str, set[str]] = defaultdict(set)
     for placing in placings:
         for option in placing.options:
             sources[option.topic.page].add(placing.source)
+    crowd = _BACKGROUND_SHARE * run_size if run_size >= _LARGE_RUN else run_size
     taken: Counter[tuple[str, str, bool]] = Counter()
     chosen = []
     for placing in placings:
         kept: list[_Option] = []
         for option in placing.options:
-            page = option.topic.page
-            is_shared = page not in proposed or len(sources[page]) > 1
-            is_central = option.is_titled or (option.is_subject and not kept)
-            if kept and not (option.is_titled or (is_shared and option.is_mentioned)):
+            topic, is_wanted = option.topic, option.is_central or option.is_titled
+            is_shared = catalogue.exists(topic) or len(sources[topic.page]) > 1
+            is_background = len(sources[topic.page]) > crowd and " " not in topic.title
+            if (is_background and not option.is_central) or (kept and not (is_shared or is_wanted)):
                 continue
-            room = _MOST_FROM_A_SOURCE if is_central else _MOST_IN_PASSING
-            if len(kept) < _PAGES_PER_CLAIM and taken[placing.source, page, is_central] < room:
-                taken[placing.source, page, is_central] += 1
+            quota = placing.source, topic.page, is_wanted
+            room = _MOST_CENTRAL if is_wanted else _MOST_IN_PASSING
+            if len(kept) < _PAGES_PER_CLAIM and taken[quota] < room:
+                taken[quota] += 1
                 kept.append(option)
         chosen.append(replace(placing, options=kept))
     return chosen
 
 
-def _edit(claim: Claim, option: _Option, proposed: set[str]) -> Edit:
+def _edit(claim: Claim, option: _Option, catalogue: Catalogue) -> Edit:
     topic = option.topic
     section = " ".join(option.section.split()).strip("# ") or DETAILS
     return Edit(
         page=topic.page,
-        title=topic.title if topic.page in proposed else None,
+        title=None if catalogue.exists(topic) else topic.title,
         section=fitting(section, claim.text, topic.sections),
         claim=claim.id,
         content=f"- {escape_markdown(claim.text)}",

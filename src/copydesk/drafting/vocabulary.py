@@ -14,7 +14,7 @@ manual handbook guide guideline runbook playbook procedure policy note report me
 introduction specification spec checklist faq readme summary review incident postmortem outage
 failure accident maintenance operation operating operator troubleshooting design proposal plan
 update draft final datasheet instruction decision record adr rfc bulletin notice briefing training
-inspection repair support documentation standard reference register
+inspection repair service support documentation standard reference register
 """)
 
 # Too general to head a topic's name, whatever stands before them.
@@ -32,6 +32,9 @@ text thing time title today topic total type untitled usage use user value versi
 yes no none true false misc miscellaneous general index log todo tbd n/a etc
 """)
 
+# Adds nothing after a proper name: "the Ingress API" is "Ingress".
+SUFFIXES = _folded("api feature field object resource spec support")
+
 # Fine as the last word of a name ("Payment API"), but no name alone.
 COMMON = (
     GENRES
@@ -42,6 +45,6 @@ monday tuesday wednesday thursday friday saturday sunday mr mrs ms dr api pep ke
 ci or sd se id ok url cpu os ui cli io am pm utc gmt us usa uk eu english american european inc ltd
 ii iii iv kb mb gb tb system service model test team staff crew customer patient participant animal
 rat mice mouse treatment intervention control trial care practice project program programme tool
-application code file function object class module package library field resource company
+application code file function object class module package library field resource company child cell risk setting strategy community developer local new default
 """)
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from copydesk.prose.words import UNSPACED
+from copydesk.prose.words import STOP_WORDS, UNSPACED
 
 _VERBS = """add allow apply become belong block bring build call carry cause check come connect contain
 control cost cover create define depend describe detect drive enable ensure expire expose fail feed
@@ -20,7 +20,8 @@ _PAST = (
     r"|became|made|gave|found|kept|held|left|led|came|grew|sent|won"
 )
 VERB = re.compile(
-    r"\b(?:is|are|has|have|do|does|can|cannot|could|may|might|must|shall|should|will|would|\w+n['’]t"
+    r"\b(?<!\b[Tt]he )(?<!\b[Aa] )(?<!\b[Aa]n )(?<!\bof )(?<!\bin )(?<!-)(?!\w+-)"
+    r"(?:is|are|has|have|do|does|can|cannot|could|may|might|must|shall|should|will|would|\w+n['’]t"
     rf"|{_PAST}|{'|'.join(_THIRD_PERSON)}|(?<=s )(?:{'|'.join(_VERBS.split())})"
     r"|[a-z]{3,}s(?= (?:the|an?|every|\d+)\b))\b"
 )
@@ -35,8 +36,8 @@ _LEANING_START = re.compile(
     r"|others?|another|here|however|but|and|or|so|yet|also|thus|hence|therefore|then|instead|again"
     r"|furthermore|moreover|further|additionally|similarly|likewise|conversely|otherwise|finally"
     r"|consequently|nevertheless|nonetheless|meanwhile|afterwards|later|next|lastly|accordingly"
-    r"|(?:first|second|third)(?:ly)?,|rather|still|indeed|specifically|overall|together|which|none"
-    r"|alternatively|unfortunately|ideally|doing so|of course|note that|even so|taken together"
+    r"|(?:first|second|third)(?:ly)?(?=,)|to(?= [^,]*$)|rather|still|indeed|specifically|overall|together|which|none"
+    r"|alternatively|interestingly|importantly|notably|more \w+ly|unfortunately|ideally|doing so|of course|note that|even so|taken together"
     r"|in (?:addition|contrast|particular|fact|turn|other words|short|summary|conclusion|total)"
     r"|by contrast|as (?:a result|such|an example)|for (?:example|instance)|on the other hand"
     r"|the (?:former|latter|same|other|rest|second|third|following|above|goal|aim|idea|purpose"
@@ -48,13 +49,28 @@ _LEANING_START = re.compile(
 _LEANING = re.compile(
     r"\b(?:[Ww]e|[Oo]urs?|us|I(?= [a-z]|['’])|[Mm]y|me|[Tt]his|[Tt]hese|here(?:in)?|former|latter"
     r"|aforementioned|respectively|as follows|the following|(?:above|below)(?! \W?\d| [a-z]+ing)"
-    r"|(?:[Ff]ig(?:ure|\.)|[Tt]able|[Ss]ection|[Aa]ppendix) \d+|such an?|that (?:case|time|way)"
+    r"|(?:[Ff]ig(?:ure|\.)|[Tt]able|[Ss]ection|[Aa]ppendix) \d+|such an?|that (?:risk|point|reason)|those (?!who|that|with|of|in)\w+|that (?:case|time|way)"
     r"|[Tt]he (?:present |current |proposed )?(?:study|paper|article|proposal|authors?|PEP(?! \d)|KEP)"
     r"|(?:both|two|three|four|all|either|each|other|control|intervention|study) (?:groups?|arms?))\b"
 )
 _EARLY_PRONOUN = re.compile(
     r"(?:(?:\w+ )|(?:[\w ]{1,20}, ))(?:it|its|they|their|them|he|she|his|her)\b"
 )
+
+
+_ORDERS = """avoid bleed call clean close configure confirm deprecate disable discuss document drain
+drop extend implement inspect install leave measure migrate preserve promote restart switch test
+turn update validate verify"""
+_IMPERATIVE = re.compile(
+    rf"(?:{'|'.join([*_VERBS.split(), *_ORDERS.split()])}|to)(?! (?:is|are|of|\w+s? (?:is|are))\b) ",
+    re.IGNORECASE,
+)
+_OPENING_PHRASE = re.compile(
+    r"(?:In|On|At|After|Before|During|When|If|For|With|Under|Since|While|Although|\w+ly|Today|Now)\b"
+    r"[^,]{0,80}, "
+)
+_PREPOSITION = re.compile(r" (?:in|on|at|to|for|from|with|by|that|which|who|when|if|as) ")
+_FIELD_LABEL = re.compile(r"(?:^|(?<=; ))[^:;]{1,60}: ")
 
 
 def length(text: str) -> int:
@@ -75,6 +91,39 @@ def is_past(text: str) -> bool:
     verbs = VERB.findall(text)
     present = {"is", "are", "must", "should", "can", "will", "may", "has", "have"}
     return bool(verbs and _PAST_VERB.fullmatch(verbs[0])) and not present.intersection(verbs[:2])
+
+
+def is_row(text: str) -> bool:
+    return bool(_FIELD_LABEL.match(text)) and len(_FIELD_LABEL.findall(text)) > 1
+
+
+def without_labels(text: str) -> str:
+    """A table's row with its headers blanked out; any other text as it is."""
+    return _FIELD_LABEL.sub(lambda label: " " * len(label[0]), text) if is_row(text) else text
+
+
+def is_imperative(text: str) -> bool:
+    return bool(_IMPERATIVE.match(text))
+
+
+def subject_span(text: str) -> tuple[int, int]:
+    """Where what the sentence is about stands: after an opening phrase, and before the verb."""
+    if is_row(text):
+        return 0, text.index(";")
+    if is_imperative(text):
+        return 0, 0
+    opening = _OPENING_PHRASE.match(text)
+    start = opening.end() if opening else 0
+    verb = VERB.search(text, start)
+    end = verb.start() if verb else len(text) // 3
+    aside = _PREPOSITION.search(text, start, end)
+    return start, aside.start() if aside else end
+
+
+def ends_phrase(text: str, end: int) -> bool:
+    """Whether a phrase ends here, unlike "power" in "a power cut"."""
+    following = re.compile(r"[ -]([^\W\d]+)").match(text, end)
+    return not following or following[1] in STOP_WORDS or bool(VERB.match(text, end + 1))
 
 
 def stands_alone(text: str) -> bool:

@@ -3,7 +3,14 @@
 import re
 
 from copydesk.drafting.passages import Passage
-from copydesk.drafting.wording import VERB, is_definition, is_english, length, stands_alone
+from copydesk.drafting.wording import (
+    VERB,
+    is_definition,
+    is_english,
+    is_imperative,
+    length,
+    stands_alone,
+)
 from copydesk.prose.sentences import is_finished
 from copydesk.prose.words import STOP_WORDS, words
 
@@ -81,9 +88,13 @@ def _is_whole(passage: Passage) -> bool:
     if is_finished(text):
         return bool(starts or (passage.opens and VERB.search(text) and passage.locator[:2] != "p."))
     # A bullet or a one-line note needs no full stop; a title or the end of a page is no statement.
-    if not (passage.opens and starts) or (passage.form != "item" and passage.locator[:2] == "p."):
+    if not (passage.opens and starts) or (
+        passage.form == "sentence" and passage.locator[:2] == "p."
+    ):
         return False
-    if passage.form == "item" and (_FIGURE.search(text) or not text.isascii()):
+    if passage.form != "sentence" and (
+        _FIGURE.search(text) or not is_english(text) or is_imperative(text)
+    ):
         return True
     return bool(VERB.search(text)) and not text.istitle()
 
