@@ -126,6 +126,10 @@ def _guess(data: bytes) -> str:
     in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{3,}", sample)))
     if in_runs * 3 < high and fits[latin] >= 0.7:
         return latin
+    for japanese in ("cp932", "euc_jp"):  # on a short text the detector takes these for Korean
+        text = sample.decode(japanese, "replace")
+        if "\ufffd" not in text[:-1] and len(re.findall("[ぁ-んァ-ヶ]", text)) * 10 > high:
+            return japanese
 
     from charset_normalizer import from_bytes
 

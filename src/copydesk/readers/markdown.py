@@ -50,7 +50,8 @@ def _split_frontmatter(text: str) -> tuple[dict[str, str], str]:
 
 
 def _yaml(text: str) -> object:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         return YAML(typ="base").load(text)  # every value as it was typed: "1.10" is no number

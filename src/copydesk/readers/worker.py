@@ -10,12 +10,14 @@ import pickle
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from typing import BinaryIO
 
 from copydesk.errors import DocumentError
 from copydesk.readers.cascade import Cascade
 from copydesk.readers.finishing import clean
-from copydesk.records.document import Document
+from copydesk.records.document import Document, Payload
+from copydesk.settings import ReaderSettings
 
 
 def main() -> None:
@@ -31,14 +33,17 @@ def main() -> None:
 
     send("ready")
     while requests.peek(1):
-        try:
-            send(Cascade(*pickle.load(requests), announce=send).read())
-        except DocumentError as error:
-            send(DocumentError(error.kind, _one_line(error.message)))
+        send(_answer(pickle.load(requests), send))
 
 
-def _one_line(message: str) -> str:
-    return " ".join(clean(message).split())
+def _answer(
+    request: tuple[Payload, ReaderSettings, dict[str, DocumentError]],
+    announce: Callable[[str], None],
+) -> Document | DocumentError:
+    try:
+        return Cascade(*request, announce).read()
+    except DocumentError as error:
+        return DocumentError(error.kind, " ".join(clean(error.message).split()))
 
 
 def _take_standard_streams() -> tuple[io.BufferedReader, BinaryIO]:

@@ -31,13 +31,24 @@ class ArticleReader:
         root = parse_html(decode_html(payload.data, charset(payload)))
         title, date = page_title(root), page_date(root)
         if _is_part_of_a_site(root):
-            from copydesk.readers.html.main_text import main_text
-
-            markdown = main_text(root, title)
+            markdown, warnings = _without_boilerplate(root, title)
         else:
             # A report saved as HTML has no boilerplate: whatever was taken out would be a loss.
-            markdown = to_markdown(root)
-        return Document(title=title, segments=split_at_headings(markdown), date=date)
+            markdown, warnings = to_markdown(root), []
+        segments = split_at_headings(markdown)
+        return Document(title=title, segments=segments, date=date, warnings=warnings)
+
+
+def _without_boilerplate(root: HtmlElement, title: str) -> tuple[str, list[str]]:
+    from copydesk.readers.html.main_text import main_text, omitted_prose
+
+    markdown = main_text(root, title)
+    if omitted_prose(root, markdown) <= max(len(markdown), 1000):
+        return markdown, []
+    return markdown, [
+        "Most of the page's paragraphs were left out as boilerplate. "
+        'To keep them, put "whole-page" in readers.prefer.'
+    ]
 
 
 def _is_part_of_a_site(root: HtmlElement) -> bool:

@@ -15,6 +15,11 @@ from copydesk.readers.html.rendering import spell_out_notation, to_markdown
 _TABLE_MARK = re.compile(r"copydesk-table-(\d+)\.")
 _HTML_TAGS = {"item": "li", "quote": "blockquote", "lb": "br", "row": "tr", "cell": "td"}
 _MAIN_AREAS = "//main | //article | //*[@role='main' or @id='main-content']"
+_SIDE_BOX = re.compile(
+    r"(?<!\S)(?:(?:post|entry|article|jp|page)[-_]?)?"
+    r"(?:comment(?:s|list)|respond|related|shar(?:e|ing)|social|newsletter|sidebar|cookie)",
+    re.IGNORECASE,
+)
 _MOST_OF_IT = 0.7
 _LINKED_COLUMN = 0.3
 _OPENING = 60  # letters, enough to know a paragraph by
@@ -37,6 +42,19 @@ def main_text(root: HtmlElement, title: str) -> str:
     markdown = to_markdown(body)
     lacks_headline = headline is not None and _letters(title) not in _letters(markdown[:1000])
     return f"# {title}\n\n{markdown}" if lacks_headline else markdown
+
+
+def omitted_prose(root: HtmlElement, markdown: str) -> int:
+    """How many letters the page has in full paragraphs that its main text lacks."""
+    kept = _letters(markdown)
+    return sum(
+        len(letters)
+        for paragraph in root.iter("p")
+        if len(letters := _letters(paragraph.text_content())) > 2 * _OPENING
+        and letters[:_OPENING] not in kept
+        and linked_share(paragraph) < _LINKED_COLUMN
+        and not any(map(_is_side_box, paragraph.iterancestors()))
+    )
 
 
 def _drop_site_furniture(root: HtmlElement) -> None:
@@ -82,12 +100,19 @@ def _manual_page(root: HtmlElement, body: HtmlElement) -> HtmlElement | None:
     """
     extracted = len(_letters(body.text_content()))
     for area in sorted(root.xpath(_MAIN_AREAS), key=lambda area: len(area.text_content())):
-        is_technical = area.xpath(".//pre | .//code | .//th | .//kbd | .//ol[not(.//a)]")
+        samples = len(area.xpath(".//pre | .//kbd | .//code[not(parent::pre)]"))
         is_small = len(_letters(area.text_content())) * _MOST_OF_IT <= max(extracted, 300)
-        if is_technical and is_small and _share_inside(body, area) > 0.9:
-            lxml.etree.strip_elements(area, "nav", "button", "form", "svg", with_tail=False)
+        if samples >= (1 if is_small else 10) and _share_inside(body, area) > 0.9:
+            lxml.etree.strip_elements(area, "nav", "footer", "button", "form", with_tail=False)
+            for box in area.xpath(".//div[not(ancestor::pre)] | .//ol | .//aside"):
+                if _is_side_box(box) and _share_inside(body, box) < 0.1:
+                    box.drop_tree()
             return area
     return None
+
+
+def _is_side_box(element: HtmlElement) -> bool:
+    return bool(_SIDE_BOX.search(f"{element.get('id', '')} {element.get('class', '')}"))
 
 
 def _drop_side_columns(body: HtmlElement, headline: HtmlElement) -> None:

@@ -51,7 +51,11 @@ def parse_html(text: str) -> HtmlElement:
     root = lxml.etree.fromstring(text.encode(errors="replace").strip() or b"<html>", parser)
     if any("Excessive depth" in entry.message for entry in parser.error_log):
         raise DocumentError("corrupt", "The page's tags are nested too deeply to read it whole.")
-    return lxml.html.Element("html") if root is None else root
+    if root is None:
+        return lxml.html.Element("html")
+    for notice in root.xpath("//noscript[string-length(normalize-space(.)) < 300]"):
+        notice.drop_tree()  # "Please enable JavaScript" is not the document
+    return root
 
 
 def page_title(root: HtmlElement) -> str:

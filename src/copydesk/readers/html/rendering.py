@@ -152,7 +152,8 @@ def _quotation(element: HtmlElement) -> list[str]:
 def _list(element: HtmlElement) -> list[str]:
     if (element.text or "").strip() or any((child.tail or "").strip() for child in element):
         return _blocks(element)  # used only to indent
-    items, number = [], _number(element.get("start"), 1)
+    items: list[str] = []
+    number = _number(element.get("start"), 1)
     for child in element:
         if child.tag == "li":
             number = _number(child.get("value"), number)

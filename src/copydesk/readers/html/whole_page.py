@@ -16,8 +16,6 @@ class WholePageReader:
         root = parse_html(decode_html(payload.data, charset(payload)))
         title, date = page_title(root), page_date(root)
         needs_scripts = root.find(".//script") is not None
-        for notice in root.xpath("//noscript[string-length(normalize-space(.)) < 300]"):
-            notice.drop_tree()  # "Please enable JavaScript" is not the document
         segments = split_at_headings(to_markdown(root))
         hint = "If scripts build the page, save it from a browser as a complete page or a PDF."
         warnings = [hint] if needs_scripts and not segments else []
