@@ -22,9 +22,8 @@ from copydesk.triage.pool import Floats, Pool
 from copydesk.triage.routing import LACKING
 from copydesk.triage.taxonomy import Labeller
 
-# Log-odds per unit of relevance's logit. With the default thresholds a document is then turned
-# away unseen below a chance of about 10%, and admitted unseen above one of about 85%.
-_CAUTION = 2.4
+# Log-odds per unit of relevance's logit: the default thresholds then fall on the two lines of odds.
+_CAUTION = 2.45
 _STRONG_PASSAGES = 4
 _PASSAGE_WEIGHT = 0.5
 _SWAYED = 1.5  # log-odds by which people's decisions must move a document to be mentioned

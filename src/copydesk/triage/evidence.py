@@ -3,6 +3,7 @@
 Evidence has one scale for every charter: about -1 for a document out of scope and 3 for one in it.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -91,7 +92,7 @@ class RuleFit:
     rarity: Floats  # by word, within the pool
 
     def by_words(self) -> Floats:
-        return self.matches @ self.weights / np.sqrt(max(len(self.words), 1))
+        return self.matches @ self.weights / math.sqrt(max(len(self.words), 1))
 
     def by_rare_words(self) -> Floats:
         return self.matches @ self.rarity / max(float(np.linalg.norm(self.rarity)), 1e-9)
@@ -148,7 +149,7 @@ class Evidence:
         return levelled
 
     def best_include(self, row: int) -> RuleFit:
-        return self.include[self._for[row].argmax()]
+        return self.include[int(self._for[row].argmax())]
 
     def best_exclude(self, row: int) -> RuleFit | None:
         """The exclude rule that fits, if one does so well, and better than every include rule."""

@@ -65,9 +65,9 @@ class Pool:
         columns = self._columns[cells]
         # A term that only one of them has adds to the diagonal alone.
         cells = cells[np.bincount(columns)[columns] > 1]
-        shared, columns = np.unique(self._columns[cells], return_inverse=True)
+        shared, narrowed = np.unique(self._columns[cells], return_inverse=True)
         table = np.zeros((len(rows), len(shared)), np.float32)
-        table[places[self._rows[cells]], columns] = self._tfidf[cells]
+        table[places[self._rows[cells]], narrowed] = self._tfidf[cells]
         pull = self._pull[rows]
         by_words = table @ table.T - pull - pull[:, None] + self._centre @ self._centre
         meanings = self._meanings[rows]
