@@ -10,6 +10,7 @@ class Paragraph:
     text: str
     style: Style
     line_count: int = 1
+    is_mixed: bool = False  # a label with its value, or words set far apart
     runs_on: bool = False  # its last line is full, so it may go on in the next column
 
 
@@ -23,7 +24,7 @@ class Table:
     header: list[str]  # empty where the first row is plainly data
     rows: list[list[str]]
     marked_header: bool = False  # the header is bold, so it is no row carried over from before
-    captions: list[str] = field(default_factory=list)
+    captions: list["Block"] = field(default_factory=list)
 
 
 Block = Paragraph | Code | Table

@@ -8,6 +8,7 @@ from copydesk.readers.pdf.cells import (
     Column,
     cells_of,
     columns_of,
+    headings_of,
     is_data,
     merged,
     overlapped,
@@ -42,7 +43,7 @@ def with_tables(lines: list[Line], rules: Sequence[Box]) -> Iterator[Table | lis
 
 def _is_row(line: Line) -> bool:
     phrases = line.phrases
-    if len(phrases) < 2 or _is_justified(line):
+    if len(phrases) < 2 or _is_justified(line) or line.words[0].text in ("☐", "☒"):
         return False
     return len(phrases) > 2 or not (
         MARKER.fullmatch(phrases[0].text)
@@ -118,7 +119,8 @@ def _table(lines: list[Line], rules: Sequence[Box]) -> Table:
     bands = _bands(lines, rules)
     head = _header_lines(lines, bands)
     columns = _columns(lines, head)
-    header = merged([cells_of(line, columns, heading=True) for line in lines[:head]])
+    upper = [headings_of(line, columns) for line in lines[: head - 1]]
+    header = merged([*upper, cells_of(lines[head - 1], columns)])
     body = [band for band in _bands(lines[head:], rules) if band]
     rows = []
     for band in body:

@@ -36,26 +36,40 @@ def overlapped(phrase: Phrase | Column, columns: Sequence[Column]) -> list[int]:
     return [i for i, column in enumerate(columns) if column.left < right and left < column.right]
 
 
-def cells_of(line: Line, columns: Sequence[Column], *, heading: bool = False) -> list[str]:
-    """The line's text by column. A heading over several columns is given to each."""
+def cells_of(line: Line, columns: Sequence[Column]) -> list[str]:
+    """The line's text by column."""
     cells = [""] * len(columns)
     for whole in line.phrases:
         for phrase in _cut_at_gutters(whole, columns):
-            hit = overlapped(phrase, columns) or _nearest(phrase, columns, heading)
-            if len(hit) > 1 and not heading:
-                hit = hit[-1:] if is_right_to_left(phrase.text) else hit[:1]
-            for index in hit:
-                cells[index] = f"{cells[index]} {phrase.text}".lstrip()
+            hit = overlapped(phrase, columns) or [_nearest(phrase, columns)]
+            index = hit[-1] if len(hit) > 1 and is_right_to_left(phrase.text) else hit[0]
+            cells[index] = f"{cells[index]} {phrase.text}".lstrip()
     return cells
 
 
-def _nearest(phrase: Phrase, columns: Sequence[Column], heading: bool) -> list[int]:
-    def distance(index: int) -> float:
-        return max(columns[index].left - phrase.right, phrase.left - columns[index].right)
+def headings_of(line: Line, columns: Sequence[Column]) -> list[str]:
+    """An upper line of a header by column. A heading goes to all that it is centred over."""
+    phrases = [part for whole in line.phrases for part in _cut_at_gutters(whole, columns)]
+    hits = [overlapped(phrase, columns) or [_nearest(phrase, columns)] for phrase in phrases]
+    cells = [""] * len(columns)
+    free = 1 if hits[0][0] else 0  # the first column names the rows
+    for phrase, hit, following in zip(phrases, hits, [*hits[1:], [len(columns)]], strict=True):
+        spans = [
+            (first, last)
+            for first in range(free, hit[0] + 1)
+            for last in range(hit[-1], following[0])
+            if abs((columns[first].left + columns[last].right) / 2 - phrase.middle) < phrase.size
+        ]
+        first, last = max(spans, key=lambda span: span[1] - span[0], default=(hit[0], hit[-1]))
+        for index in range(first, last + 1):
+            cells[index] = f"{cells[index]} {phrase.text}".lstrip()
+        free = last + 1
+    return cells
 
-    ranked = sorted(range(len(columns)), key=distance)
-    between = heading and len(ranked) > 1 and distance(ranked[1]) < 2 * distance(ranked[0])
-    return ranked[: 2 if between else 1]
+
+def _nearest(phrase: Phrase, columns: Sequence[Column]) -> int:
+    distances = [max(column.left - phrase.right, phrase.left - column.right) for column in columns]
+    return distances.index(min(distances))
 
 
 def _cut_at_gutters(phrase: Phrase, columns: Sequence[Column]) -> list[Phrase]:
@@ -93,7 +107,9 @@ def rows_of(lines: Sequence[Line], cells: Sequence[list[str]]) -> list[list[str]
     for index, gap in enumerate(gaps, 1):
         row, line, size = rows[-1], cells[index], lines[index].size
         clash = any(is_number(a) and is_number(b) for a, b in zip(row, line, strict=True))
-        if gap < -0.2 * size and clash:  # the line above is centred beside both rows
+        if (
+            clash and gap < 0 and index > 1 and gaps[index - 2] < -0.2 * size
+        ):  # the line above is centred beside both rows
             rows.append([own or above for own, above in zip(line, cells[index - 1], strict=True)])
         elif not clash and (gap < -0.2 * size or _wraps(row, line, gap / size, wide / size)):
             rows[-1] = merged([row, line])

@@ -77,7 +77,7 @@ def _tallest_cut(bands: list[Band], size: float) -> tuple[float, int, int] | Non
 
 
 def _foot(bands: list[Band], end: int) -> float:
-    return bands[end - 1][-1].bottom
+    return max(item.bottom for item in bands[end - 1])
 
 
 def _gutters(bands: list[Band], size: float) -> Iterator[tuple[float, int, int]]:
@@ -90,10 +90,11 @@ def _gutters(bands: list[Band], size: float) -> Iterator[tuple[float, int, int]]
     wanted = [x for x, n in starts.most_common(12) + ends.most_common(4) if n > 1]
     wanted += [item.left - 1 - width for item in items if isinstance(item, Placed)]
     for x in sorted(x for x in wanted if first - 1 < x < last):
+        reach = x + width / 3  # a quotation mark may hang into the gutter
         blocked = [
             index
             for index, band in enumerate(bands)
-            if any(item.left < x + width and x < item.right for item in band)
+            if any(item.left < reach and x < item.right for item in band)
         ]
         for before, after in pairwise([-1, *blocked, len(bands)]):
             if sum(map(len, bands[before + 1 : after])) > 2:
@@ -103,7 +104,7 @@ def _gutters(bands: list[Band], size: float) -> Iterator[tuple[float, int, int]]
 def _main_section(bands: list[Band], x: float, size: float) -> tuple[int, int]:
     """The bands without those that are set apart above or below, and drawn apart too."""
     items = [item for band in bands for item in band]
-    if _crossings(items, x) > len(items) / 4:
+    if _crossings(items, x) > max(2, len(items) / 4):
         return 0, len(bands)  # drawn line by line, which tells nothing
     latest = list(accumulate((max(item.order for item in band) for band in bands), max))
     earliest = list(accumulate((min(item.order for item in band) for band in bands[::-1]), min))

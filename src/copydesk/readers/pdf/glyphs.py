@@ -23,7 +23,7 @@ _LOOSE_ACCENT = re.compile(r"([¨˘ˇ˜ˆ¸˚˝˙]|´(?![stdm]|ll|re|ve))([A-Za-
 _ACCENTS = dict(
     zip("¨˘ˇ˜ˆ¸˚˝˙´", "\u0308\u0306\u030c\u0303\u0302\u0327\u030a\u030b\u0307\u0301", strict=True)
 )
-_FILLER = re.compile(r"_{3,}|\.{5,}|…{2,}|·{5,}")
+_FILLER = re.compile(r"_{3,}|\.{5,}|^\.\.(?:\.\.)?$|…{2,}|·{5,}")
 
 
 def spaced_glyphs(glyphs: list[Word]) -> list[Word]:
@@ -76,12 +76,25 @@ def whole_words(pieces: Iterable[Word]) -> list[Word]:
         if words and not piece.spaced and _continues(words[-1], piece):
             words[-1].text += piece.text
             words[-1].right = max(words[-1].right, piece.right)
-        else:
+        elif not (piece.text in _ACCENTS and _takes_accent(words[-3:], piece)):
             words.append(piece)
     kept = [part for word in _without_leaders(words) for part in _plain(word)]
     for order, word in enumerate(kept):
         word.order = order
     return kept
+
+
+def _takes_accent(words: list[Word], accent: Word) -> bool:
+    """Put an accent that comes after its word on the nearest letter that can bear it."""
+    middle = (accent.left + accent.right) / 2
+    for word in (word for word in words if word.left < middle < word.right):
+        place = (middle - word.left) / (word.right - word.left) * len(word.text) - 0.5
+        for _, index in sorted((abs(index - place), index) for index in range(len(word.text)))[:2]:
+            letter = _with_accent(word.text[index], accent.text)
+            if len(letter) == 1:
+                word.text = word.text[:index] + letter + word.text[index + 1 :]
+                return True
+    return False
 
 
 def _continues(word: Word, piece: Word) -> bool:
@@ -121,7 +134,9 @@ def _plain(word: Word) -> Iterator[Word]:
     """The word in plain characters, in parts where dots or a blank to fill in run through it."""
     if not word.text.isascii():
         text = word.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        word.text = _LOOSE_ACCENT.sub(_accented, text.translate(_PLAIN))
+        word.text = _LOOSE_ACCENT.sub(
+            lambda pair: _with_accent(pair[2], pair[1]), text.translate(_PLAIN)
+        )
     if not _FILLER.search(word.text):
         if word.text:
             yield word
@@ -134,5 +149,5 @@ def _plain(word: Word) -> Iterator[Word]:
         start += len(part)
 
 
-def _accented(match: re.Match[str]) -> str:
-    return unicodedata.normalize("NFC", match[2].replace("ı", "i") + _ACCENTS[match[1]])
+def _with_accent(letter: str, accent: str) -> str:
+    return unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])

@@ -113,7 +113,8 @@ def _flow_blocks(
 ) -> Iterator[Block]:
     for _, group in groupby(flow, type):
         items = list(group)
-        yield from (item.table for item in items if isinstance(item, Placed))
+        for table in (item.table for item in items if isinstance(item, Placed)):
+            yield from (*table.captions, table)
         lines = lines_of(item for item in items if isinstance(item, Phrase))
         for part in with_tables(lines, rules):
             if isinstance(part, Table):

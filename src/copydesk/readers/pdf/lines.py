@@ -31,7 +31,9 @@ class Phrase:
 
     def __init__(self, words: list[Word]) -> None:
         self.words = words
-        main = words[0] if len(words) == 1 else max(words, key=lambda word: len(word.text))
+        main, last = words[0], words[-1]
+        if main.style != last.style or main.style != words[len(words) // 2].style:
+            main = max(words, key=lambda word: word.style.size**2 * min(len(word.text), 6))
         self.size, self.baseline = main.style.size, main.baseline
         self.left, self.right, self.order = words[0].left, words[-1].right, words[0].order
         self.top = self.baseline - ASCENT * self.size
@@ -77,19 +79,22 @@ class Line(Phrase):
 def phrases_of(words: Iterable[Word]) -> list[Phrase]:
     """Words drawn one after another, cut wherever the pen jumps."""
     runs: list[list[Word]] = []
-    last = None
+    size = baseline = right = 0.0  # of the run so far, whatever is raised or lowered in it
     for word in words:
-        size = max(word.style.size, last.style.size) if last else 0
+        own = word.style.size
+        larger = max(size, own)
         if (
-            last
-            and -size < word.left - last.right < PHRASE_GAP * min(size, 1.5 * word.style.size)
-            and abs(word.baseline - last.baseline) < 0.6 * size
-            and size < 2.2 * last.style.size
+            own < 2.2 * size
+            and -(1.6 if own < size else 1) * size < word.left - right < PHRASE_GAP * larger
+            and abs(word.baseline - baseline) < 0.6 * larger
         ):
             runs[-1].append(word)
+            right = max(right, word.right)
+            if own > 0.85 * size:
+                size, baseline = own, word.baseline
         else:
             runs.append([word])
-        last = word
+            size, baseline, right = own, word.baseline, word.right
     return [Phrase(run) for run in runs]
 
 
@@ -124,6 +129,12 @@ def _joined(row: list[Phrase]) -> list[Phrase]:
 
 def text_of(words: Sequence[Word]) -> str:
     parts, base = [words[0].text], words[0]
+    if (
+        len(words) > 1
+        and base.style.size < 0.85 * words[1].style.size
+        and _is_raised(base, words[1])
+    ):
+        parts = [base.text.translate(_SUPERSCRIPT)]
     for last, word in pairwise(words):
         size, gap = last.style.size, word.left - last.right
         if word.style.size < 0.85 * base.style.size and gap < 0.3 * size and _is_raised(word, base):
@@ -151,9 +162,9 @@ def run_on(text: str, more: str) -> str:
         return text[:-1] + more
     if text[-1] in "-‐" and text[-2:-1].isalpha() and more[0].isalpha():
         return text[:-1] + BREAK + more
-    if text[-1] in "-‐–—/" and text[-2:-1].strip():
+    if text[-1] in "-‐–—/@" and text[-2:-1].strip():
         return text + more
-    if UNSPACED.match(text[-1]) and UNSPACED.match(more[0]):
+    if UNSPACED.match(text[-1]) and (UNSPACED.match(more[0]) or not more[0].isalnum()):
         return text + more
     return f"{text} {more}"
 

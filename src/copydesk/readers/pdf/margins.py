@@ -30,6 +30,7 @@ class EdgeLine:
     offset: float  # from the page's edge; negative at the foot
     shape: str  # the text with # for each number
     numbers: list[int]
+    is_small: bool
 
 
 def edge_lines(phrases: list[Phrase], box: Box, tables: Iterable[Box]) -> list[list[EdgeLine]]:
@@ -63,7 +64,8 @@ def _set_apart(
         if is_heading:
             return
         numbers = [int(digits) for digits in _DIGITS.findall(line.text)]
-        pending.append(EdgeLine(line, near - edge, _DIGITS.sub("#", line.text), numbers))
+        shape = _DIGITS.sub("#", line.text)
+        pending.append(EdgeLine(line, near - edge, shape, numbers, line.size < 0.9 * body))
         if following - far > (0.7 if len(line.phrases) < 3 else 1.3) * line.size:
             yield from pending
             pending = []
@@ -91,7 +93,9 @@ def _recurs(edge: EdgeLine, other: EdgeLine, step: int) -> bool:
         changes = [b - a for a, b in zip(edge.numbers, other.numbers, strict=False) if a != b]
         if not changes:
             return True
-        counts = _COUNTS_PAGES.search(edge.shape) and not _SENTENCE.search(edge.shape)
+        counts = (edge.is_small or _COUNTS_PAGES.search(edge.shape)) and not _SENTENCE.search(
+            edge.shape
+        )
         return changes == [step] and bool(counts)
     # Facing pages mirror their header, and a chapter's name changes, but the number runs on.
     folios = [_folio(edge.line), _folio(other.line)]

@@ -71,7 +71,7 @@ class Writer:
         if isinstance(block, Table):
             header = block.header or [""] * len(block.rows[0])
             rows = [[self._cell(text) for text in row] for row in (header, *block.rows)]
-            return "\n\n".join([*map(self._inline, block.captions), markdown_table(rows)])
+            return markdown_table(rows)
         if rank is not None:
             return f"{'#' * self._levels[rank]} {self._cell(block.text)}"
         if bullet := _BULLET.match(block.text):
@@ -97,6 +97,7 @@ def _could_head(paragraph: Paragraph) -> bool:
         paragraph.line_count <= 4
         and len(text) <= 200
         and bool(_LETTERS.search(text))
+        and not (paragraph.is_mixed or text.split()[0].islower() and text.endswith("."))
         and not (_BULLET.match(text) or _CAPTION.match(text) or text.endswith((",", ";")))
         and not (text.endswith(".") and text.count(" ") > 7)
     )

@@ -79,6 +79,7 @@ class Page:
     box: Box
     words: list[Word] = field(default_factory=list)  # in the order of drawing
     rules: list[Box] = field(default_factory=list)  # level and plumb lines
+    marks: list[Box] = field(default_factory=list)  # small slanted strokes, such as ticks
     notes: list[str] = field(default_factory=list)  # comments attached to the page
     picture_share: float = 0.0
     shapes: int = 0  # how many paths are drawn; letters may be among them

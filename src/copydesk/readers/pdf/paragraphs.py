@@ -11,8 +11,8 @@ from copydesk.readers.pdf.lines import BULLET, MARKER, UNSPACED, Line, run_on
 from copydesk.readers.pdf.page import Style
 
 SENTENCE_END = re.compile(r"""[.!?:;。！？：؟]["'”’)\]）⁰¹²³⁴⁵⁶⁷⁸⁹]*$""")
-_BULLETED = re.compile(rf"(?![*–-]){BULLET}|[☐☒]")
-_LABEL = re.compile(r"[A-Z][\w /#.-]{1,28}: ")
+_BULLETED = re.compile(rf"(?![*–-]){BULLET}|[☐☒⁰¹²³⁴⁵⁶⁷⁸⁹]")
+_LABEL = re.compile(r"[A-Z][\w /#.-]{1,28}:(?: |$)")
 
 
 class _Set:
@@ -23,12 +23,11 @@ class _Set:
         self.start, self.end = (
             (-line.right, -line.left) if right_to_left else (line.left, line.right)
         )
+        self.first_size = line.words[0].style.size
         first = self.text.partition(" ")[0]
         letters = 2 if UNSPACED.match(first) else len(first) + 1
         self.first_word = (self.end - self.start) * letters / max(1, len(self.text))
-        self.is_item = bool(
-            MARKER.fullmatch(first) and first != self.text or _BULLETED.match(first)
-        )
+        self.is_item = _is_item(self.text)
         gaps = (b.left - a.right for a, b in pairwise(line.phrases))
         self.has_hole = max(gaps, default=0) > 3 * line.size and not self.is_item
 
@@ -64,10 +63,16 @@ def _listing(lines: list[Line]) -> str:
 def _paragraphs(lines: list[_Set], scanned: bool) -> Iterator[Paragraph]:
     column_end = max(line.end for line in lines)
     for stack in _stacks(lines, scanned):
-        margin = _margin(stack, column_end)
+        # Lines that never run on, like those of an address, do not show where the margin is.
+        wraps = any(_starts_small(line.text) for line in stack[1:])
+        margin = max(line.end for line in stack) if wraps else column_end
         group = stack[:1]
         for line in stack[1:]:
-            if _starts_paragraph(group, line, margin):
+            if (
+                _starts_paragraph(group, line, margin)
+                or not wraps
+                and SENTENCE_END.search(group[-1].text)
+            ):
                 yield _paragraph(group, margin)
                 group = []
             group.append(line)
@@ -96,15 +101,14 @@ def _stacks(lines: list[_Set], scanned: bool) -> Iterator[list[_Set]]:
     yield stack
 
 
+def _is_item(text: str) -> bool:
+    first, space, _ = text.partition(" ")
+    return bool(space and MARKER.fullmatch(first) or _BULLETED.match(first))
+
+
 def _starts_small(text: str) -> bool:
     """Whether a line starts with a letter that is no capital, as most within a paragraph do."""
     return text[0].isalpha() and not text[0].isupper()
-
-
-def _margin(stack: list[_Set], column_end: float) -> float:
-    """Where these lines wrap. Lines that never run on, like an address, do not show it."""
-    wraps = any(_starts_small(line.text) for line in stack[1:])
-    return max(line.end for line in stack) if wraps else column_end
 
 
 def _is_full(line: _Set, margin: float, next_word: float) -> bool:
@@ -117,12 +121,14 @@ def _starts_paragraph(group: list[_Set], line: _Set, margin: float) -> bool:
     full = _is_full(above, margin, line.first_word)
     if line.is_item and (ended or not full or group[0].is_item or _BULLETED.match(line.text)):
         return True
+    if ended and _LABEL.match(line.text):
+        return True
     if line.has_hole or above.has_hole:
         return not line.text[0].islower()
     if line.text[0].islower() and not ended:
         return above.end - above.start < 0.5 * (margin - above.start) and not full
     if above.style.bold != line.style.bold:
-        return len(group) < 3 and not full or ended or line.style.bold
+        return ended or not full or len(group) == 1 and line.style.bold
     if _LABEL.match(line.text) and _LABEL.match(above.text):
         return True
     centred = (
@@ -130,6 +136,8 @@ def _starts_paragraph(group: list[_Set], line: _Set, margin: float) -> bool:
     )
     if not ended and (centred or above.style.bold and size > 13):
         return False
+    if not ended and len(group) > 1 and above.end - above.start > 0.75 * (margin - above.start):
+        return False  # a ragged edge
     hangs = len(group) == 1 and above.is_item
     return not full or ended and line.start > above.start + 0.7 * size and not hangs
 
@@ -139,19 +147,22 @@ def _paragraph(group: list[_Set], margin: float) -> Paragraph:
     style = Style(sizes[len(sizes) // 2], all(line.style.bold for line in group))
     text = reduce(run_on, (line.text for line in group))
     runs_on = _is_full(group[-1], margin, 4 * style.size) and not SENTENCE_END.search(text)
-    return Paragraph(text, style, len(group), runs_on)
+    is_mixed = group[0].has_hole or ": " in text and group[0].first_size < 0.95 * style.size
+    return Paragraph(text, style, len(group), is_mixed, runs_on)
 
 
 def rejoined(blocks: list[Block], following: list[Block]) -> list[Block]:
     """The blocks of two columns, with a paragraph that breaks between them made whole."""
     first = following[0] if following else None
-    if isinstance(first, Paragraph) and _starts_small(first.text) and not first.style.bold:
+    if isinstance(first, Paragraph) and not (first.style.bold or _is_item(first.text)):
         for last in reversed(blocks):
             if not isinstance(last, Paragraph) or last.style.size > 1.07 * first.style.size:
                 break
             if last.style.size < 0.93 * first.style.size:
                 continue  # a footnote
-            if last.runs_on:
+            if last.runs_on and (
+                _starts_small(first.text) or min(last.line_count, first.line_count) > 1
+            ):
                 last.text = run_on(last.text, first.text)
                 last.line_count += first.line_count
                 last.runs_on = first.runs_on

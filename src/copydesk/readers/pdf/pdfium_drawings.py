@@ -8,7 +8,7 @@ import pypdfium2.raw as raw
 from pypdfium2 import PdfMatrix
 
 from copydesk.readers.pdf.page import Box, Page
-from copydesk.readers.pdf.rules import THICKEST, Point, is_rule, rules_of
+from copydesk.readers.pdf.rules import THICKEST, Point, add_outline, is_rule
 
 _MOST_SHAPES = 20_000  # beyond this a page is a map or a plot, and its lines rule nothing
 _MOST_SEGMENTS = 2_000
@@ -26,7 +26,7 @@ def _add(page: Page, objects: Iterator[Any], placement: Any) -> None:
         if kind == raw.FPDF_PAGEOBJ_PATH:
             page.shapes += 1
             if page.shapes <= _MOST_SHAPES:
-                page.rules += _rules(item, placement)
+                _add_path(page, item, placement)
         elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             page.picture_share += _bounds(item, placement).share_of(page.box)
         elif kind == raw.FPDF_PAGEOBJ_FORM:
@@ -35,17 +35,19 @@ def _add(page: Page, objects: Iterator[Any], placement: Any) -> None:
             _add(page, members, _matrix(item).multiply(placement))
 
 
-def _rules(path: Any, placement: Any) -> list[Box]:
+def _add_path(page: Page, path: Any, placement: Any) -> None:
     box = _bounds(path, placement)
     if min(box.width, box.height) <= THICKEST:
-        return [box] if is_rule(box) else []
+        if is_rule(box):
+            page.rules.append(box)
+        return
     filled, stroked = ctypes.c_int(), ctypes.c_int()
     raw.FPDFPath_GetDrawMode(path, filled, stroked)
     count = raw.FPDFPath_CountSegments(path)
-    if count > _MOST_SEGMENTS or not stroked.value and count <= 5:
-        return []
-    outlines = _outlines(path, count, _matrix(path).multiply(placement))
-    return [rule for outline in outlines for rule in rules_of(outline, bool(stroked.value))]
+    is_shading = not stroked.value and count <= 5
+    if count <= _MOST_SEGMENTS and not is_shading:
+        for outline in _outlines(path, count, _matrix(path).multiply(placement)):
+            add_outline(page, outline, bool(stroked.value))
 
 
 def _outlines(path: Any, count: int, matrix: Any) -> Iterator[list[Point]]:
@@ -60,7 +62,8 @@ def _outlines(path: Any, count: int, matrix: Any) -> Iterator[list[Point]]:
             points = []
         raw.FPDFPathSegment_GetPoint(segment, x, y)
         points.append(matrix.on_point(x.value, y.value))
-    yield points
+    if len(points) > 1:
+        yield points
 
 
 def _matrix(item: Any) -> Any:

@@ -16,6 +16,9 @@ from copydesk.readers.pdf.glyphs import spaced_glyphs, whole_words
 from copydesk.readers.pdf.page import ASCENT, SLANTED, Box, Style, Word, turn_of
 
 _PIECE = re.compile(r"[^\s]+")
+_HANGUL_THEN_SPACE = re.compile("[가-힣] \r\n")
+_HANGUL_AT_BREAK = re.compile("(?<=[가-힣])\r(?=\n[가-힣])")
+_INSIDE_WORD = "\x1f"  # white space, to Python
 _LAM_ALEF = re.compile("ل[اأإآ]")
 _HYPHEN = "\x02"  # PDFium's mark for one that ends a line
 
@@ -60,6 +63,9 @@ class Characters:
     def words(self) -> list[Word]:
         if RIGHT_TO_LEFT.search(self._text):
             return whole_words(spaced_glyphs(list(self._glyphs())))
+        if len(_HANGUL_THEN_SPACE.findall(self._text)) > 2:
+            # Korean lines break inside words too. These end with a space where they do not.
+            self._text = _HANGUL_AT_BREAK.sub(_INSIDE_WORD, self._text)
         return whole_words(self._pieces())
 
     def _hyphen(self, mark: re.Match[str]) -> str:
@@ -89,7 +95,8 @@ class Characters:
                     for k in range(i, j):
                         yield Word(text[k], lefts[k], rights[k], baseline, style, spaced and k == i)
                 else:
-                    yield Word(piece[0], lefts[i], rights[j - 1], baseline, style, spaced)
+                    letters = piece[0] + "\xad" if text[j : j + 1] == _INSIDE_WORD else piece[0]
+                    yield Word(letters, lefts[i], rights[j - 1], baseline, style, spaced)
 
     def _glyphs(self) -> Iterator[Word]:
         for start, end, style, baseline in self._runs():

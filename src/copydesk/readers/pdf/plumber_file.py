@@ -20,7 +20,7 @@ from copydesk.readers.pdf.file import damaged, needs_password
 from copydesk.readers.pdf.fonts import looks
 from copydesk.readers.pdf.glyphs import spaced_glyphs, whole_words
 from copydesk.readers.pdf.page import Box, Page, Style, Word, turn_of
-from copydesk.readers.pdf.rules import rules_of
+from copydesk.readers.pdf.rules import add_outline
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -95,7 +95,7 @@ def _drawn(container: Any, page: Page) -> Iterator[LTChar]:
             page.shapes += 1
             points = [(x, -y) for x, y in item.pts]
             closed = points + points[:1] if len(points) == 4 else points
-            page.rules += rules_of(closed, item.stroke)
+            add_outline(page, closed, item.stroke)
         elif isinstance(item, LTContainer):
             yield from _drawn(item, page)
 

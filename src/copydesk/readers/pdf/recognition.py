@@ -23,6 +23,7 @@ LONGEST_SIDE = 2000  # pixels; 180 dpi for a letter
 _POINTS = 0.4  # per pixel, for such a page
 _LEAST_CONFIDENCE = 0.6
 _SAMPLES = 4
+_STRETCH = 1.4  # the model drops narrow letters and spaces unless a line is widened
 
 
 def recognise(image: Image) -> Page:
@@ -93,7 +94,8 @@ def _read(pixels: Pixels, quads: Quads) -> tuple[list[str], list[float]]:
 
 
 def _strip(pixels: Pixels, quad: Quads) -> Pixels:
-    width, height = (max(1, int(np.linalg.norm(quad[i] - quad[0]))) for i in (1, 3))
+    width = max(1, int(_STRETCH * np.linalg.norm(quad[1] - quad[0])))
+    height = max(1, int(np.linalg.norm(quad[3] - quad[0])))
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
     matrix = cv2.getPerspectiveTransform(np.ascontiguousarray(quad), corners)
     return cv2.warpPerspective(

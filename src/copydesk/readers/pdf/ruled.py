@@ -10,6 +10,7 @@ from copydesk.readers.pdf.blocks import Placed, Table
 from copydesk.readers.pdf.cells import (
     Column,
     columns_of,
+    headings_of,
     is_data,
     merged,
     rows_of,
@@ -19,6 +20,7 @@ from copydesk.readers.pdf.cells import (
 from copydesk.readers.pdf.grids import Cell, Grid
 from copydesk.readers.pdf.lines import Line, Phrase, is_number, lines_of, phrases_of, run_on
 from copydesk.readers.pdf.page import Word
+from copydesk.readers.pdf.paragraphs import paragraphs_of
 
 _LONGEST_REPEATED = 60  # characters; a longer merged cell is given once
 _MOST_HEADER_ROWS = 3
@@ -66,9 +68,9 @@ class _Ruled:
     def table(self) -> Table | None:
         """None where the rules frame prose or draw a chart."""
         rows = sorted(self._by_row)
-        captions = []
+        captions: list[Line] = []
         while len(rows) > 2 and self._is_caption(rows[0]):
-            captions += [line.text for line in self._lines[self._by_row[rows.pop(0)][0]]]
+            captions += self._lines[self._by_row[rows.pop(0)][0]]
         if len(rows) < 2 or not self._is_tabular(rows):
             return None
         head = self._header_rows(rows)
@@ -78,7 +80,7 @@ class _Ruled:
         body = [cells for row in rows[head:] for cells in self._rows(row, few_rules)]
         bold = [all(self._lines[c][0].style.bold for c in self._by_row[r]) for r in rows[:2]]
         table = table_of(header, body, marked=head > 1 or bold == [True, False])
-        table.captions = captions
+        table.captions = list(paragraphs_of(captions, scanned=False, has_code=False))
         return table if table.rows and len(table.rows[0]) > 1 else None
 
     def _is_caption(self, row: int) -> bool:
@@ -152,11 +154,18 @@ class _Ruled:
             texts = [self._text(cell)] * len(span)
             if len(span) > 1:
                 columns = self._columns[span.start : span.stop]
-                spread = merged([self._spread(line, columns) for line in self._lines[cell]])
-                if self._is_open(cell, span) or len(cell.columns) == 1 and all(spread):
-                    texts = spread if cell.rows.stop > rows[-1] else texts
+                lines = self._lines[cell]
+                spread = merged([self._spread(line, columns) for line in lines])
+                is_lowest = cell.rows.stop > rows[-1]
+                if is_lowest and len(cell.columns) == 1 and all(spread):
+                    texts = spread
+                elif self._is_open(cell, span):
+                    upper = [
+                        headings_of(line, columns) for line in lines[: -1 if is_lowest else None]
+                    ]
+                    texts = merged([*upper, _placed(lines[-1], columns)] if is_lowest else upper)
             for index, text in zip(span, texts, strict=True):
-                header[index] = run_on(header[index], text)
+                header[index] = f"{header[index]} {text}".strip()
         return header
 
     @staticmethod
@@ -207,10 +216,17 @@ class _Ruled:
                     row[index] = run_on(row[index], text)
         if len(lines) == 1:
             return cells
-        full = [row for row in cells if sum(map(bool, row)) > max(1, len(row) / 2)]
+        used = sum(map(any, zip(*cells, strict=True)))
+        full = [row for row in cells if sum(map(bool, row)) > max(1, used / 2)]
         stacked = stacks_numbers(full)
         starts = sum(not any(text[:1].islower() for text in row) for row in full)
-        if stacked > 1 or stacked and len(full) > 2 or few_rules and starts > 2:
+        if (
+            stacked > 1
+            or stacked
+            and len(full) > 2
+            or few_rules
+            and starts > (1 if used > 2 else 2)
+        ):
             return rows_of(lines, cells)
         return [merged(cells)]
 
