@@ -74,7 +74,8 @@ def test_an_opendocument_file_with_a_password():
 def test_rtf_has_its_comments_and_not_its_deletions():
     data = (
         rb"{\rtf1\ansi\ansicpg1252{\info{\title Caf\'e9 rules}{\revtim\yr2021\mo3\dy4}}"
-        rb"Every {\cf1 \deleted\revauthdel1 sixty}{\revised ninety} days{\*\annotation Too rare}\par}"
+        rb"Every {\cf1 \deleted\revauthdel1 sixty}{\revised ninety} days"
+        rb"{\*\annotation Too rare}\par}"
     )
     document = read("anydoc", data, "rtf")
     assert document.markdown == "Every ninety days[^1]\n\n[^1]: Comment: Too rare"

@@ -126,7 +126,7 @@ def test_title_rows_are_text_above_the_real_header(reader):
     book = book_of(["Budget"], ["Owner", "Harbour"], ["Item", 2023, 2024], ["Rope", 1, 2])
     book.active.merge_cells("A1:C1")
     table = ["| Item | 2023 | 2024 |", "---", "| Rope | 1 | 2 |"]
-    assert lines_of(book, reader) == ["Budget", "Owner Harbour", *table]
+    assert lines_of(book, reader) == ["Budget", "Owner · Harbour", *table]
     assert read(reader, saved(book), "xlsx").title == "Budget"
 
 
@@ -186,7 +186,8 @@ def test_links_comments_and_shapes():
     drawing = f"<wsDr {NAMESPACES}><twoCellAnchor><sp>{body}</sp></twoCellAnchor></wsDr>"
     data = with_part(saved(book), FIRST, "drawing", "xl/drawings/drawing1.xml", drawing)
     assert read("ooxml", as_strict(data), "xlsx").markdown.endswith(
-        "| [Rope](https://example.org/rope) | 3 |\n\nDraft only\n\nComment on B2 by Stores: Per metre"
+        "| [Rope](https://example.org/rope) | 3 |\n\n"
+        "Draft only\n\nComment on B2 by Stores: Per metre"
     )
     assert "does not read shapes" in read("openpyxl", data, "xlsx").warnings[0]
 
@@ -224,3 +225,11 @@ def test_a_legacy_workbook_with_a_password(reader):
     with pytest.raises(DocumentError) as caught:
         read(reader, legacy_workbook("Costs", [["a"]], is_encrypted=True), "xls")
     assert caught.value.kind == "encrypted"
+
+
+def test_formatted_blank_rows_leave_the_others_in_place():
+    blanks = "".join(f'<row r="{n}"><c r="A{n}" s="0"/></row>' for n in range(3, 20_000))
+    last = '<row><c t="inlineStr"><is><t>End</t></is></c></row></sheetData>'
+    data = edited(saved(book_of(["a", "b"], [1, 2])), FIRST, "</sheetData>", blanks + last)
+    assert read("ooxml", data, "xlsx").markdown.endswith("| 1 | 2 |\n\nEnd")
+    assert set(held_words(data, "xlsx")) == {"a", "b", "end"}

@@ -96,7 +96,8 @@ def with_diagram():
         '<d:cxnLst><d:cxn srcId="Master" destId="Pilot"/></d:cxnLst></d:dataModel>'
     )
     frame = (
-        f'<p:graphicFrame><p:nvGraphicFramePr><p:cNvPr id="9" name=""/><p:nvPr/></p:nvGraphicFramePr>'
+        '<p:graphicFrame><p:nvGraphicFramePr><p:cNvPr id="9" name=""/>'
+        "<p:nvPr/></p:nvGraphicFramePr>"
         f'<a:graphic><a:graphicData uri="diagram"><d:relIds {space} r:dm="diagramData"/>'
         "</a:graphicData></a:graphic></p:graphicFrame></p:spTree>"
     )

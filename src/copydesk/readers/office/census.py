@@ -20,7 +20,8 @@ _TEXT_OR_GAP = re.compile(
 _HIDDEN_RUN = re.compile(r"<w:vanish/>(?=(?:(?!</w:pPr>|</w:r>).){0,2000}?<w:t\b).*?</w:r>", re.S)
 _FOOTER_SHAPE = re.compile(r'<p:ph [^<>]*type="(?:ftr|dt|sldNum)".*?</p:sp>', re.S)
 _SHARED_STRING = re.compile(rf"<{_PREFIX}si\b")
-_STRING_CELL = re.compile(rf"""\st=["']s["'][^<>]*>\s*<{_PREFIX}v>(\d+)<""")
+_STRING_CELL = re.compile(rf' t="s"[^<>]*>\s*<{_PREFIX}v>(\d+)<')
+_INLINE_STRING = re.compile(r"<is>(.*?)</is>", re.S)
 _ODF_GAP = re.compile(r"</?text:(?:p|h|s|tab|line-break|note)\b[^<>]*>")
 _ODF_UNREAD = re.compile(
     r"<(text:(?:tracked-changes|note-citation)|office:(?:binary-data|forms)|(?:svg|dc|meta):[\w-]+)\b[^<>/]*>"
@@ -41,11 +42,11 @@ def held_words(data: bytes, file_format: str) -> Counter[str] | None:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             names = filter(_PARTS[file_format].fullmatch, archive.namelist())
-            parts = (_decoded(archive, name) for name in names)
             if file_format == "xlsx":
-                return _cell_words(archive, parts) or None
+                return _words(_cell_texts(archive, names)) or None
             text_of = _odf_text if file_format == "odt" else _ooxml_text
-            return Counter(words(" ".join(map(text_of, parts)))) or None
+            text = " ".join(text_of(_decoded(archive, name)) for name in names)
+            return _words(Counter(text.split())) or None
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         return None  # naming the damage is the readers' job
 
@@ -75,17 +76,28 @@ def _without(opening: re.Pattern[str], xml: str) -> str:
     return "".join([*kept, xml[position:]])
 
 
-def _cell_words(archive: zipfile.ZipFile, sheets: Iterator[str]) -> Counter[str]:
+def _cell_texts(archive: zipfile.ZipFile, sheets: Iterator[str]) -> Counter[str]:
     uses: Counter[str] = Counter()
-    held: Counter[str] = Counter()
-    for sheet in sheets:
-        uses.update(_STRING_CELL.findall(sheet))
-        if "inlineStr" in sheet:
-            held.update(words(_ooxml_text(sheet)))
+    strings: Counter[str] = Counter()
+    for name in sheets:
+        with archive.open(name) as stream:
+            # The one cell that each cut spoils goes uncounted, which raises no alarm.
+            while chunk := stream.read(1 << 22).decode(errors="replace"):
+                uses.update(_STRING_CELL.findall(chunk))
+                strings.update(_INLINE_STRING.findall(chunk))
     if uses and "xl/sharedStrings.xml" in archive.namelist():
-        strings = _SHARED_STRING.split(_decoded(archive, "xl/sharedStrings.xml"))[1:]
-        for index, string in enumerate(strings):
-            if times := uses[str(index)]:
-                for word in words(re.sub("_x[0-9A-F]{4}_", " ", _ooxml_text(string))):
-                    held[word] += times
+        shared = _SHARED_STRING.split(_decoded(archive, "xl/sharedStrings.xml"))[1:]
+        for index, string in enumerate(shared):
+            strings[string] += uses[str(index)]
+    texts: Counter[str] = Counter()
+    for string, times in strings.items():
+        texts[re.sub("_x[0-9A-F]{4}_", " ", _ooxml_text(string))] += times
+    return +texts
+
+
+def _words(texts: Counter[str]) -> Counter[str]:
+    held: Counter[str] = Counter()
+    for text, times in texts.items():
+        for word in words(text):
+            held[word] += times
     return held

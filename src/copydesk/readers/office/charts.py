@@ -26,7 +26,10 @@ def _tables(root: Element, series: list[Element], from_1904: bool) -> list[Block
         labels, values = (_points(source, from_1904) for source in _sources(root, each))
         if values:
             name = _text(each.find("{*}tx")) or "Value"
-            groups.setdefault(tuple(labels.items()), []).append((name, values))
+            columns = groups.setdefault(tuple(labels.items()), [])
+            columns.append((name, values))
+            if sizes := _points(each.find("{*}bubbleSize"), from_1904):
+                columns.append(("Size", sizes))
     tables: list[Block] = []
     for categories, columns in groups.items():
         columns = [("Category", dict(categories)), *columns] if categories else columns

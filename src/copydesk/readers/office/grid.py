@@ -206,5 +206,5 @@ def _is_header(row: Row) -> bool:
 
 def _line(row: Row) -> str:
     """Cells as a paragraph, which must not begin like a heading, a list or a quotation."""
-    text = " ".join(" ".join(row[column] for column in sorted(row)).split())
+    text = " · ".join(" ".join(row[column].split()) for column in sorted(row)).replace(": ·", ":")
     return re.sub(r"^(?=#+\s|>|[-+](?:\s|$)|--)", r"\\", text)

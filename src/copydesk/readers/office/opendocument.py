@@ -20,6 +20,7 @@ from copydesk.settings import ReaderSettings
 _TEXT, _TABLE, _DRAW = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "table", "drawing")
 )
+_SVG = "{urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0}"
 _PARAGRAPHS = (f"{_TEXT}p", f"{_TEXT}h")
 _GAPS = {*_PARAGRAPHS, f"{_TEXT}s", f"{_TEXT}tab", f"{_TEXT}line-break"}
 _PAGE_NUMBERS = (f"{_TEXT}page-number", f"{_TEXT}page-count")
@@ -66,6 +67,9 @@ class _File:
         """anydoc would run comments and text boxes into the paragraph that they are tied to."""
         for paragraph in self.body.iterfind(f"{_TEXT}p[@{_TEXT}style-name='Title']"):
             paragraph.tag = f"{_TEXT}h"
+        for description in list(self.body.iter(f"{_SVG}title", f"{_SVG}desc")):
+            if (shape := description.getparent()).find(f"{_DRAW}image") is None:
+                shape.remove(description)
         for aside in reversed(list(self.body.iter("{*}annotation", f"{_DRAW}*"))):
             anchor = next(aside.iterancestors(*_PARAGRAPHS), None)
             if anchor is not None:

@@ -11,6 +11,7 @@ from copydesk.errors import DocumentError
 from copydesk.readers.office import assembly, blocks, inline
 from copydesk.readers.office.blocks import Block
 from copydesk.readers.office.grid import Grid
+from copydesk.readers.office.package import UNREAD_OBJECTS, Package
 from copydesk.readers.office.properties import Properties, ole_properties
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
@@ -20,6 +21,12 @@ Node = dict[str, Any]  # a piece of office_oxide's intermediate representation
 _MARGINS = [
     f"{pages}{side}" for side in ("header", "footer") for pages in ("first_page_", "", "even_page_")
 ]
+# Bytes that betray what office_oxide passes over: a DOC stream's name, and two PPT records.
+_UNREAD = {
+    "\x03ObjInfo".encode("utf-16-le"): UNREAD_OBJECTS,
+    bytes.fromhex("0100c30f18000000"): UNREAD_OBJECTS,
+    bytes.fromhex("0000e12e1c000000"): "Comments were not read.",
+}
 
 
 class OxideReader:
@@ -29,10 +36,12 @@ class OxideReader:
     def read(self, payload: Payload, file_format: str, settings: ReaderSettings) -> Document:
         sections = _parse(payload.data, file_format)["sections"]
         properties = _properties(payload.data, file_format)
+        unread = [warning for mark, warning in _UNREAD.items() if mark in payload.data]
         if file_format.startswith("ppt"):
             assembly.check_slides(len(sections), settings)
             roles = _Roles(payload.data, file_format)
-            return assembly.slides_document([_slide(each, roles) for each in sections], properties)
+            slides = [_slide(each, roles) for each in sections]
+            return assembly.slides_document(slides, properties, unread)
         if file_format.startswith("xls"):
             sheets = list(assembly.counted(map(_sheet, sections), settings))
             return assembly.sheets_document(sheets, properties, _cuts(sheets))
@@ -40,7 +49,7 @@ class OxideReader:
         body = _Roles(payload.data, file_format).applied(body)
         margins = [each[place] for each in sections for place in _MARGINS if each.get(place)]
         lines = [blocks.one_line(_blocks(margin["content"])) for margin in margins]
-        return assembly.text_document(body, properties, lines)
+        return assembly.text_document(body, properties, lines, unread)
 
 
 class _Roles:
@@ -89,8 +98,6 @@ def _parse(data: bytes, file_format: Any) -> Node:
 
 def _properties(data: bytes, file_format: str) -> Properties:
     """Not office_oxide's, which passes off the first line or a sheet's name as the title."""
-    from copydesk.readers.office.package import Package
-
     return Package(data).properties() if file_format.endswith("x") else ole_properties(data)
 
 

@@ -20,6 +20,8 @@ Element = Any  # lxml ships no types
 
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _STRICT_R = "{http://purl.oclc.org/ooxml/officeDocument/relationships}"  # in streamed parts
+UNREAD_OBJECTS = "Embedded objects, such as attached files or old-style equations, were not read."
+_CHUNK = 1 << 18
 _PROPERTY_NAMES = ("title", "modified", "created")
 _STRICT = re.compile(rb"(?<=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
 _TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
@@ -48,8 +50,10 @@ def damage_reported(what: str, *others: type[Exception]) -> Iterator[None]:
 
 def parse(xml: bytes, what: str) -> Element:
     """The root element, with Strict OOXML's namespaces turned into the usual ones."""
+    if b"purl.oclc.org" in xml:
+        xml = _STRICT.sub(_TRANSITIONAL, xml)
     with damage_reported(what):
-        root = etree.fromstring(_STRICT.sub(_TRANSITIONAL, xml), etree.XMLParser(**_SAFE_PARSING))
+        root = etree.fromstring(xml, etree.XMLParser(**_SAFE_PARSING))
     _refuse_entities(root, what)
     return root
 
@@ -61,8 +65,10 @@ def local(element: Element) -> str:
 
 def chosen(alternatives: Element) -> Element:
     """The one branch of an mc:AlternateContent to read, since each holds the same content."""
-    with_text = (branch for branch in alternatives if any(map(str.strip, branch.itertext())))
-    return next(with_text, alternatives[0] if len(alternatives) else alternatives)
+    for branch in alternatives:
+        if branch.find(".//{*}graphicData") is not None or any(map(str.strip, branch.itertext())):
+            return branch
+    return alternatives[0] if len(alternatives) else alternatives
 
 
 def integer(text: str | None, default: int = 0) -> int:
@@ -99,7 +105,7 @@ class Package:
             return Properties()
 
     def warn_of_objects(self) -> None:
-        self.warnings.append("Embedded objects, such as attached files, were not read.")
+        self.warnings.append(UNREAD_OBJECTS)
 
     def size(self, name: str) -> int:
         return self._entries[_key(name)].file_size
@@ -127,19 +133,28 @@ class Part:
         """For the parts that are consulted again and again, such as styles."""
         return self.parse()
 
-    def stream(self, *names: str) -> Iterator[Element]:
-        """The elements so named, each forgotten once the next is read."""
-        tags = [f"{{*}}{name}" for name in names]
+    def chunks(self) -> Iterator[bytes]:
         with damage_reported(self.name), self.package.open(self.name) as stream:
-            for count, (_, element) in enumerate(
-                etree.iterparse(stream, tag=tags, **_SAFE_PARSING)
-            ):
-                if not count:
-                    _refuse_entities(element, self.name)
-                yield element
-                element.clear()
-                while element.getprevious() is not None:
-                    del element.getparent()[0]
+            while chunk := stream.read(_CHUNK):
+                yield chunk
+
+    def stream(self, *names: str, skipping: re.Pattern[bytes] | None = None) -> Iterator[Element]:
+        """The elements so named, each forgotten once the next is read.
+
+        `skipping` matches XML that is of no interest, which is far cheaper to cut than to parse.
+        """
+        parser = etree.XMLPullParser(tag=[f"{{*}}{name}" for name in names], **_SAFE_PARSING)
+        with damage_reported(self.name):
+            for chunk in self.chunks():
+                parser.feed(skipping.sub(b"", chunk) if skipping else chunk)
+                for count, (_, element) in enumerate(parser.read_events()):
+                    if not count:
+                        _refuse_entities(element, self.name)
+                    yield element
+                    element.clear()
+                    while element.getprevious() is not None:
+                        del element.getparent()[0]
+            parser.close()
 
     @cached_property
     def links(self) -> dict[str, Link]:

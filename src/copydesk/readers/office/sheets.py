@@ -10,13 +10,15 @@ from copydesk.readers.office.drawing import Shapes
 from copydesk.readers.office.grid import Row, Span
 from copydesk.readers.office.inline import cell_markdown, scripted
 from copydesk.readers.office.number_formats import BUILT_IN, displayed
-from copydesk.readers.office.package import Element, Package, Part, R, damage_reported, integer
+from copydesk.readers.office.package import Element, Package, Part, R, integer
 from copydesk.records.document import Document
 from copydesk.settings import ReaderSettings
 
 _REFERENCE = re.compile(r"([A-Za-z]{1,3})\$?(\d+)")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _VALUE_END = re.compile(rb"</(?:\w+:)?(?:v|is)>")
+# Rows that are merely formatted, where the next one says which row it is.
+_BLANK_ROWS = re.compile(rb'<row r="[^>]*+(?:(?<=/)>|>(?:<c [^>]*+(?<=/)>)*+</row>)(?=<row r=")')
 _SMALLEST_CELL = len("<c><v>1</v></c>")
 _MARGINS = [f"{pages}{side}" for side in ("Header", "Footer") for pages in ("odd", "even", "first")]
 _MARGIN_CODE = re.compile(r'(?:Page )?&P(?: of &N| ?/ ?&N)?|&(?:"[^"]*"|K[\w+-]{6}|\d+|[A-Z])')
@@ -36,11 +38,9 @@ def check_size(workbook: Part, settings: ReaderSettings) -> None:
     parts = workbook.related("worksheet")
     if sum(package.size(part.name) for part in parts) <= settings.max_cells * _SMALLEST_CELL:
         return
-    for part in parts:
-        with damage_reported(part.name), package.open(part.name) as stream:
-            while chunk := stream.read(1 << 20):
-                count += len(_VALUE_END.findall(chunk))
-                assembly.check_cells(count, settings)
+    for chunk in (chunk for part in parts for chunk in part.chunks()):
+        count += len(_VALUE_END.findall(chunk))
+        assembly.check_cells(count, settings)
 
 
 def unsaved_formulas(sheet_name: str) -> str:
@@ -87,7 +87,9 @@ class _Book:
         """Read the sheet's cells, and give the text of its page headers and footers."""
         grid, number, margins = sheet.grid, 0, []
         self._has_unsaved = False
-        for element in part.stream("row", "mergeCell", "hyperlink", *_MARGINS):
+        for element in part.stream(
+            "row", "mergeCell", "hyperlink", *_MARGINS, skipping=_BLANK_ROWS
+        ):
             if element.tag.endswith("row"):
                 number = int(element.get("r") or number + 1)
                 if len(element) and (row := self._row(element)):

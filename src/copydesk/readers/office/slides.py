@@ -21,17 +21,17 @@ def read_slides(package: Package, settings: ReaderSettings) -> Document:
     listings = main.related("commentAuthors") + main.related("authors")
     authors = {each.get("id"): each.get("name") for part in listings for each in part.root}
     footers: set[str] = set()
-    slides = []
+    slides, unread = [], []
     for number, part in enumerate(parts, 1):
         try:
             slides.append(_slide(part, authors, footers))
         except DocumentError as error:
             slides.append(assembly.Slide())
-            package.warnings.append(f"Slide {number} was not read. {error}")
-    document = assembly.slides_document(slides, package.properties(), package.warnings)
-    if document.warnings and not document.segments:
-        raise DocumentError("corrupt", document.warnings[0])
-    return document
+            unread.append(f"Slide {number} was not read. {error}")
+    if unread and len(unread) == len(slides):
+        raise DocumentError("corrupt", unread[0])
+    properties = package.properties()
+    return assembly.slides_document(slides, properties, unread + package.warnings)
 
 
 def _slide(part: Part | None, authors: dict[str, str], footers: set[str]) -> assembly.Slide:
