@@ -48,6 +48,20 @@ def test_excels_separator_hint_is_obeyed_and_not_shown():
     assert read("a.csv", "sep=;\n" + saved(ROWS, ";")).markdown == markdown_table(ROWS)
 
 
+def test_a_code_fence_around_the_table_is_not_shown():
+    assert read("a.csv", f"```csv\n{saved(ROWS)}```\n").markdown == markdown_table(ROWS)
+
+
+def test_a_note_of_the_export_is_kept_but_is_no_title():
+    document = read("parts.csv", "Exported: 2026-01-12\n" + saved(ROWS))
+    assert (document.title, document.segments[0].text) == ("parts", "Exported: 2026-01-12")
+
+
+def test_a_header_of_two_rows_becomes_one():
+    markdown = read("a.csv", "Item,,Cost,\nName,Kind,Net,Gross\nHose,spare,10,12\n").markdown
+    assert markdown.startswith("| Item Name | Kind | Cost Net | Gross |\n")
+
+
 def test_ragged_rows_lose_nothing():
     assert read("a.csv", "a,b\n1\n2,3,4\n").markdown == markdown_table(["ab", "1", "234"])
 

@@ -72,6 +72,7 @@ def test_prose_in_or_like_frontmatter_is_kept():
     ("name", "text", "title"),
     [
         ("a.md", "Intro.\n\n## The *north* ramp\n\nText.", "The north ramp"),
+        ("costs.md", "## Sheet1\n\nText.", "costs"),
         ("a.txt", "North ramp log\n\nAll is well.", "North ramp log"),
         ("Größe 2.TXT", "Dear Ana,\n\nAll is well.", "Größe 2"),
     ],

@@ -141,4 +141,6 @@ def _second_reader_notes(name: str, failures: dict[str, DocumentError]) -> list[
 
 def _most_telling(errors: list[DocumentError]) -> DocumentError | None:
     """One that names a remedy, else the first reader's."""
+    if errors and all(error.kind == "empty" for error in errors):
+        return max(errors, key=lambda error: len(error.message))
     return min(errors, key=lambda e: (e.kind not in _FINAL, e.kind == "unsupported"), default=None)

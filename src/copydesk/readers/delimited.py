@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter, deque
-from itertools import islice, takewhile
+from itertools import islice, takewhile, zip_longest
 from typing import Literal
 
 from copydesk.errors import DocumentError
@@ -17,6 +17,8 @@ from copydesk.settings import ReaderSettings
 # On a tie the earlier wins: commas also turn up inside values, as in "143,1;-814,38".
 _SEPARATORS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_FENCED = re.compile(r"\s*```\w*\n(.*\n)```\s*", re.DOTALL)
+_FIELD = re.compile(r"[\w ]{1,20}: ?\d|(source|author|(exported|generated)( by)?):", re.IGNORECASE)
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 200_000
 _ROWS_PER_SEGMENT = 100
 _MOST_TITLE_ROWS = 10
@@ -30,6 +32,8 @@ class DelimitedReader:
 
     def read(self, payload: Payload, file_format: str, settings: ReaderSettings) -> Document:
         text = decode(payload.data, charset(payload)).replace("\x00", "").rstrip("\x1a")
+        if fenced := _FENCED.fullmatch(text):  # as copied from a chat or a README
+            text = fenced[1]
         csv.field_size_limit(max(csv.field_size_limit(), len(text)))
         if hint := _EXCEL_HINT.match(text):
             separator, text = hint[1], text[hint.end() :]
@@ -40,8 +44,8 @@ class DelimitedReader:
         lines = [" ".join(" ".join(cells).split()).lstrip("# ") for _, cells in titles]
         opening = [Segment(locator=_locator(titles), text="\n\n".join(lines))] if titles else []
         return Document(
-            title=lines[0] if lines else "",
-            segments=[*opening, *_tables(rows[len(titles) :])],
+            title=lines[0] if lines and not _FIELD.match(lines[0]) else "",
+            segments=[*opening, *_tables(_with_one_header(rows[len(titles) :]))],
             warnings=warnings,
         )
 
@@ -124,6 +128,19 @@ def _title_rows(rows: list[Row]) -> list[Row]:
         if has_table_below and (is_lone or rows[count][0] > last_number + 1):
             return narrow[:count]
     return []
+
+
+def _with_one_header(rows: list[Row]) -> list[Row]:
+    """Join a sparse row of group names to the row of column names under it."""
+    if len(rows) < 3:
+        return rows
+    (number, groups), (_, names), (_, values) = rows[:3]
+    is_sparse = 2 * sum(map(bool, groups)) <= len(names) and len(groups) <= len(names)
+    has_digits = [any(map(str.isdigit, "".join(cells))) for cells in (names, values)]
+    if not is_sparse or has_digits != [False, True]:
+        return rows
+    header = [" ".join(pair).strip() for pair in zip_longest(groups, names, fillvalue="")]
+    return [(number, header), *rows[2:]]
 
 
 def _tables(rows: list[Row]) -> list[Segment]:

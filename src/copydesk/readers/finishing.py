@@ -22,6 +22,10 @@ _PLACEHOLDER_TITLE = re.compile(
     r"( document)? ?\d*|microsoft \w+ - .*|.*\.(docx?|pptx?|xlsx?|pdf|rtf|dvi|tex|indd|html?)|\W*",
     re.IGNORECASE,
 )
+_NUMBERED_PART = re.compile(
+    r"(sheet|slide|page|tabelle|feuil|hoja|foglio|blad|planilha|arkusz|munka|лист) ?\d+",
+    re.IGNORECASE,
+)
 _TITLE_WITHIN = 3000
 # Here the date is the author's own word, where other formats hold what a program filled in.
 _STATED_DATES = ("md", "eml", "msg")
@@ -39,7 +43,7 @@ def finish(document: Document, name: str, file_format: str) -> Document:
     top = "\n\n".join(segment.text[:_TITLE_WITHIN] for segment in segments[:20])[:_TITLE_WITHIN]
     stated = document.date if file_format in _STATED_DATES else None
     return Document(
-        title=shorten(_title(clean(document.title), top, clean(name)), 200),
+        title=shorten(_title(clean(document.title).strip(), top, clean(name)), 200),
         segments=segments,
         date=stated or labelled_date(top) or document.date,
         warnings=list(dict.fromkeys(" ".join(clean(text).split()) for text in document.warnings)),
@@ -59,8 +63,7 @@ def _trimmed(text: str) -> str:
 
 
 def _title(given: str, top: str, name: str) -> str:
-    if not _PLACEHOLDER_TITLE.fullmatch(given.strip()):
+    if not (_PLACEHOLDER_TITLE.fullmatch(given) or _NUMBERED_PART.fullmatch(given)):
         return given
-    if heading := next(headings(top), None):
-        return heading.text
-    return PurePosixPath(name).stem.strip() or "Untitled"
+    heading = next((h.text for h in headings(top) if not _NUMBERED_PART.fullmatch(h.text)), "")
+    return heading or PurePosixPath(name).stem.strip() or "Untitled"
