@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from copydesk.prose.figures import Figure
 from copydesk.prose.parsing import Statement, Token
+from copydesk.prose.words import stem
 
 # What happens to a thing only once, so that two dates for it cannot be two events.
 _ONCE = re.compile(
@@ -21,21 +22,31 @@ _ONE_NAME = re.compile(
     r"|\b(?:born|based|located|headquartered|founded|built|written|hosted|stored|kept|held|died)"
     r" (?:in|at|on))(?: the)?$"
 )
+_ONE_VERSION = re.compile(r"\b(?:requires|needs|uses|runs|runs on)(?: version)?$")
 _WEEKDAY = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?")
 _CONDITIONS = frozenset({"if", "when", "unless", "until", "while", "before", "after", "during"})
+_OCCASIONS = frozenset({"if", "unless", "except", "winter", "summer", "weekend", "holiday"})
 _OPPOSITES = [
-    ("before", "after"),
-    ("above", "below"),
-    ("up", "down"),
-    ("with", "without"),
-    ("on", "off"),
+    {"before", "after"},
+    {"above", "below"},
+    {"up", "down"},
+    {"with", "without"},
+    {"on", "off"},
+    {"min", "max"},
 ]
+_STATISTICS = frozenset({"p", "ci", "n", "signific", "confid"})
+# Words that any two texts may share without speaking of the same thing.
+_GENERAL_WORDS = """add case change data default example feature group issue list method new number
+one outcome result set study support test time total trial type use user value way work"""
+_GENERAL = frozenset(map(stem, _GENERAL_WORDS.split()))
 
 
 def contradiction(a: Statement, b: Statement) -> str | None:
     """The reason why both cannot stand, naming a's side first."""
     shared = a.terms & b.terms
-    if not shared or 2 * len(shared) < min(len(a.terms), len(b.terms)):
+    if 3 * len(shared) < min(len(a.terms), len(b.terms)) or shared <= _GENERAL:
+        return None
+    if not _may_compare(a, b):
         return None
     if names := _other_name(a, b):
         return names
@@ -51,20 +62,69 @@ def contradiction(a: Statement, b: Statement) -> str | None:
     return f"{clashes[0][0].text} against {clashes[0][1].text}"
 
 
-def counterparts(figure: Figure, own: Statement, other: Statement) -> list[Figure]:
+def _by_length(a: Statement, b: Statement) -> list[Statement]:
+    return sorted((a, b), key=lambda side: (len(side.terms), sorted(side.terms)))
+
+
+def _may_compare(a: Statement, b: Statement) -> bool:
+    ours, theirs = ({token.key for token in side.tokens} for side in (a, b))
+    for pair in _OPPOSITES:
+        if pair & (ours - theirs) and pair & (theirs - ours):
+            return False
+    if _STATISTICS & (ours | theirs):
+        return False  # the result of one study says nothing of another
+    short, long = _by_length(a, b)
+    return not _points_away(short) and (len(a.terms & b.terms) >= 3 or not _points_away(long))
+
+
+def _points_away(statement: Statement) -> bool:
+    """Whether its subject is named elsewhere: "It has...", "this feature"."""
+    keys = [token.key for token in statement.tokens]
+    return keys[0] in ("it", "they", "he", "she") or not {"this", "these", "below"}.isdisjoint(keys)
+
+
+def _same_matter(a: Statement, b: Statement) -> bool:
+    """Whether one statement, figures and negations aside, says little that the other does not."""
+    short, long = _by_length(a, b)
+    missing, extra = short.terms - long.terms, long.terms - short.terms
+    units = {f.unit for f in a.figures if f.is_measured} & {f.unit for f in b.figures}
+    weight = len((a.terms & b.terms) - _GENERAL) + bool(units)
+    if _labels(short) - long.terms and _labels(long) - short.terms:
+        return False
+    if not missing:
+        short_keys = {token.key for token in short.tokens}
+        # One more word can make another thing: "the fee", "the late fee".
+        is_special = any(
+            _is_occasion(token) for token in long.tokens if token.key not in short_keys
+        )
+        return not extra or (weight >= 3 and not is_special)
+    if missing & short.names and _subject_names(long) - short.terms:
+        return False
+    # A long statement may put a word differently; of two like ones, that word is the point.
+    is_remark = _is_remark(short)
+    return (
+        len(extra) >= (2 if is_remark else 4)
+        and weight >= (2 if is_remark else 4)
+        and (1 if is_remark else 3) * len(missing - short.names) <= weight
+        and not _swaps_a_word(short, long)
+    )
+
+
+def _counterparts(figure: Figure, own: Statement, other: Statement) -> list[Figure]:
     """The other statement's figures that measure the same thing."""
     left, right = _neighbours(figure, own)
     found = []
     for candidate in other.figures:
-        if candidate.kind != figure.kind:
-            continue
         other_left, other_right = _neighbours(candidate, other)
-        beside = len(left & other_left) + len(right & other_right)
-        if figure.unit and figure.unit == candidate.unit:
-            found.append(candidate)
-        elif figure.is_measured or candidate.is_measured:
-            continue
-        elif beside or (figure.kind == "date" and (left | right) & (other_left | other_right)):
+        is_near = bool((left | right) & (other_left | other_right))
+        if candidate.kind != figure.kind:
+            fits = False
+        elif candidate.unit == figure.unit:
+            fits = is_near or own.terms == other.terms
+        else:
+            is_bare = not (figure.is_measured or candidate.is_measured)
+            fits = is_bare and bool(right & other_right) and bool(figure.unit and candidate.unit)
+        if fits:
             found.append(candidate)
     return found
 
@@ -74,36 +134,20 @@ def _neighbours(figure: Figure, statement: Statement) -> tuple[set[str], set[str
     at = next(n for n, token in enumerate(tokens) if token.figure is figure)
     before = [token.key for token in tokens[:at] if token.kind in ("word", "name")]
     after = [token.key for token in tokens[at:] if token.kind in ("word", "name")]
-    return set(before[-2:]), set(after[:2])
+    return set(before[-3:]), set(after[:2])
 
 
-def _same_matter(a: Statement, b: Statement) -> bool:
-    """Whether one statement, figures and negations aside, says little that the other does not."""
-    short, long = sorted((a, b), key=lambda side: (len(side.terms), sorted(side.terms)))
-    shared, missing, extra = a.terms & b.terms, short.terms - long.terms, long.terms - short.terms
-    fillers = [{token.key for token in side.tokens} for side in (a, b)]
-    if any(
-        {x, y} <= fillers[0] ^ fillers[1] and (x in fillers[0]) != (y in fillers[0])
-        for x, y in _OPPOSITES
-    ):
-        return False
-    if not missing:
-        return len(shared) >= 2 or not extra
-    if missing & short.names and _subject_names(long) - short.terms:
-        return False
-    if any(map(_has_digit, missing)) and any(map(_has_digit, extra)):
-        return False
-    # A long statement may put a word differently; of two like ones, that word is the point.
-    return (
-        len(extra) >= 4
-        and len(shared) >= 3
-        and 3 * len(missing - short.names) <= len(shared)
-        and not _swaps_a_word(short, long)
-    )
+def _is_occasion(token: Token) -> bool:
+    return token.key in _OCCASIONS or bool(_WEEKDAY.fullmatch(token.text))
 
 
-def _has_digit(key: str) -> bool:
-    return any(map(str.isdigit, key))
+def _is_remark(statement: Statement) -> bool:
+    """Whether it says "more than 40" of a named thing, which is seldom in its source's words."""
+    return bool(statement.names) and any(f.bound in ("over", "under") for f in statement.figures)
+
+
+def _labels(statement: Statement) -> set[str]:
+    return {name for name in statement.names if any(map(str.isdigit, name))}
 
 
 def _subject_names(statement: Statement) -> set[str]:
@@ -130,11 +174,11 @@ def _clashes(a: Statement, b: Statement) -> Iterator[tuple[Figure, Figure]]:
     alike = a.terms == b.terms
     in_a, in_b = ({figure.value for figure in side.figures} for side in (a, b))
     for figure in a.figures:
-        others = counterparts(figure, a, b)
+        others = _counterparts(figure, a, b)
         if figure.value in in_b or not all(_differ(figure, other, alike) for other in others):
             continue
         for other in others:
-            rivals = counterparts(other, b, a)
+            rivals = _counterparts(other, b, a)
             if other.value not in in_a and all(_differ(other, rival, alike) for rival in rivals):
                 yield figure, other
                 break
@@ -152,21 +196,29 @@ def _separate_events(a: Statement, b: Statement, clashes: list[tuple[Figure, Fig
     kinds = {figure.kind for figure, _ in clashes}
     if "ordinal" in kinds or len(kinds) > 1:
         return True
-    if any(figure.bound in ("over", "under") for clash in clashes for figure in clash):
+    if _is_remark(a) or _is_remark(b):
         return False
     once = all(any(_ONCE.fullmatch(token.text) for token in side.content) for side in (a, b))
     if a.is_record or b.is_record:
         return len(clashes) > 1 or "date" in kinds
+    if "date" in kinds and not once and all(len(side.figures) > 1 for side in (a, b)):
+        return True  # the same figure in two years
+    years = [figure.low // 10_000 for figure in clashes[0]]
+    if "date" in kinds and not once and abs(years[0] - years[1]) > 1 and not a.names & b.names:
+        return True  # "the release" of one year is not that of another
     if once or not (_is_past(a) or _is_past(b)):
         return False
     # "The response rate was 60%" is true of one study, and says nothing of the next.
     dated = {figure.value for figure in a.figures if figure.kind == "date"}
-    anchored = a.names & b.terms or b.names & a.terms or dated & {f.value for f in b.figures}
+    is_named = len(a.terms & b.terms) >= 3 and (a.names & b.terms or b.names & a.terms)
+    anchored = is_named or dated & {figure.value for figure in b.figures}
     return "date" in kinds or not anchored
 
 
 def _is_past(statement: Statement) -> bool:
     words = [token.text for token in statement.tokens]
+    if "was" in words or "were" in words:
+        return True
     return any(map(_PAST.fullmatch, words)) and not any(map(_PRESENT.fullmatch, words))
 
 
@@ -183,12 +235,18 @@ def _negation(a: Statement, b: Statement) -> str | None:
         or conditions[0] != conditions[1]
         or any(token.key in _CONDITIONS for token in denial.tokens[:at])
         or not {f.value for f in denial.figures} <= {f.value for f in assertion.figures}
-        or (len(assertion.terms) > len(denial.terms) + 1 and len(denial.terms) < 4)
+        or (len(assertion.terms - denial.terms) > 1 and not _runs_through(denial, assertion))
         or (_is_past(denial) and not denial.names)
     ):
         return None
     word = denied[0].text
     return f"not {word} against {word}" if denial is a else f"{word} against not {word}"
+
+
+def _runs_through(short: Statement, long: Statement) -> bool:
+    """Whether the words of one stand in the other together and in order."""
+    keys = [" ".join(token.key for token in side.content) for side in (short, long)]
+    return f" {keys[0]} " in f" {keys[1]} "
 
 
 def _other_name(a: Statement, b: Statement) -> str | None:
@@ -198,6 +256,8 @@ def _other_name(a: Statement, b: Statement) -> str | None:
     ours, theirs = _lone_name(a, b), _lone_name(b, a)
     if not (ours and theirs):
         return None
+    if ours[-1].isdigit() and ours.split()[:-1] != theirs.split()[:-1]:
+        return None  # one can use both Redis 7 and Python 3
     return f"{ours} against {theirs}"
 
 
@@ -216,13 +276,16 @@ def _lone_name(own: Statement, other: Statement) -> str | None:
     while end < len(tokens) and tokens[end].kind == "name":
         end += 1
     name = tokens[start:end]
-    if any(token.kind != "name" for token in name) or not _takes_one_name(tokens[:start], name[0]):
+    if any(token.kind != "name" for token in name) or not _takes_one_name(tokens[:start], name):
         return None
     if end < len(tokens) and (tokens[end].kind == "word" or _PRESENT.fullmatch(tokens[end].text)):
         return None  # the name is part of the subject: "Pumps made by Acme are ..."
     return " ".join(token.text for token in name)
 
 
-def _takes_one_name(before: tuple[Token, ...], name: Token) -> bool:
+def _takes_one_name(before: tuple[Token, ...], name: tuple[Token, ...]) -> bool:
     lead = " ".join(token.text for token in before[-4:])
-    return len(before) >= 2 and bool(_ONE_NAME.search(lead) or _WEEKDAY.fullmatch(name.text))
+    is_version = name[-1].text[0].isdigit() and _ONE_VERSION.search(lead)
+    return len(before) >= 2 and bool(
+        _ONE_NAME.search(lead) or _WEEKDAY.fullmatch(name[0].text) or is_version
+    )

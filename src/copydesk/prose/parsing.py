@@ -5,16 +5,18 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Literal
 
 from copydesk.prose.figures import Figure, figures
-from copydesk.prose.words import STOP_WORDS, UNSPACED, stem
+from copydesk.prose.words import STOP_WORDS, UNSPACED, stem, words
 
 Kind = Literal["word", "name", "figure", "negation", "filler"]
 
+_UNSPACED_NEGATION = "[不没未無无]|ない|ません"
 NEGATION = re.compile(
     r"not|no|never|none|neither|nor|nicht|nie|kein(?:e[mnrs]?)?|pas|jamais|nunca|não|niet|не"
-    r"|[不没未無无]|ない|ません",
+    rf"|{_UNSPACED_NEGATION}",
     re.IGNORECASE,
 )
 # What a number after one of these words does is tell one thing from another: "berth 2".
@@ -22,12 +24,13 @@ _NUMBERED = re.compile(
     r"(?:berth|bay|dock|gate|pier|room|floor|level|line|unit|zone|site|node|rack|server|host|pump"
     r"|tank|valve|winch|engine|route|track|platform|building|block|step|phase|stage|tier|type|class"
     r"|group|model|table|figure|section|chapter|page|item|part|case|issue|ticket|version|release"
-    r"|day|week|season|episode|round|grade|priority|severity|error|code|option|no\.|#|第) ?$",
+    r"|day|week|season|episode|round|grade|priority|severity|error|code|option|no\.|第) ?$",
     re.IGNORECASE,
 )
+_TAKES_VALUE = re.compile(r"(?:[^s]s|ed|ing|ly|port|size|limit|count|score|value|every|equal)$")
 _CAPITALISED = re.compile(r"(?:\S [A-Z][\w-]*|[A-Z]{2,}) $")
 _TOKEN = re.compile(
-    rf"ない|ません|[{UNSPACED}]|[<>≤≥≠=]"
+    rf"{_UNSPACED_NEGATION}|(?:(?!{_UNSPACED_NEGATION})[{UNSPACED}])+|[<>≤≥≠=]"
     rf"|[^\W{UNSPACED}]+(?:[-./:]?\d[^\W{UNSPACED}]*)++"
     rf"|(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+(?:\+\+|#)?"
 )
@@ -39,7 +42,11 @@ _CONTRACTIONS = [
     (re.compile(r"\bnot (?:only|just)\b| ?['’]s\b"), ""),
     (re.compile(r"\bper cent\b"), "percent"),
 ]
-_FILLERS = STOP_WORDS | {"every", "currently", "now", "still", "的", "了"}
+# A number that opens a sentence or is its subject, as a release's does: "3.8 will be frozen".
+_VERSION = re.compile(r"^\d+\.\d+ |\d+\.\d+ (?:is|was|will|has|final|release)\b")
+_KEY_FIELD = re.compile(r"[^:;]{1,60}: [^;]+(?=; [^:;]{1,60}: )")
+_ADDRESS = re.compile(r"\b(?:https?://|www\.)[^\s<>()]*[\w/]|(?<![\w.+-])[\w.+-]+@[\w.-]*\w")
+_FILLERS = STOP_WORDS | {"every", "currently", "now", "still"}
 _SYNONYMS = {
     "check": "inspect",
     "movi": "film",
@@ -49,6 +56,13 @@ _SYNONYMS = {
     "began": "start",
     "begin": "start",
     "need": "requir",
+    "sold": "sell",
+    "ran": "run",
+    "took": "take",
+    "made": "make",
+    "built": "build",
+    "maximum": "max",
+    "minimum": "min",
 }
 
 
@@ -71,13 +85,15 @@ class Statement:
     is_record: bool  # a table's row: "Vessel: Marigold; Cars: 40"
 
 
-@lru_cache(maxsize=10_000)
 def parse(statement: str) -> Statement:
+    return _cached(statement) if len(statement) < 1000 else _parse(statement)
+
+
+def _parse(statement: str) -> Statement:
     text = " ".join(unicodedata.normalize("NFKC", statement).split())
     for pattern, written_out in _CONTRACTIONS:
         text = pattern.sub(written_out, text)
-    key_field = re.match(r"[^:;]{1,60}: [^;]+(?=; [^:;]{1,60}: )", text)
-    tokens = tuple(_tokens(text, key_field.end() if key_field else 0))
+    tokens = tuple(_tokens(text))
     content = tuple(token for token in tokens if token.kind in ("word", "name"))
     return Statement(
         tokens=tokens,
@@ -86,12 +102,24 @@ def parse(statement: str) -> Statement:
         names=frozenset(token.key for token in content if token.kind == "name"),
         figures=tuple(token.figure for token in tokens if token.figure),
         negations=sum(token.kind == "negation" for token in tokens),
-        is_record=bool(key_field),
+        is_record=bool(_KEY_FIELD.match(text)),
     )
 
 
-def _tokens(text: str, key_end: int) -> Iterator[Token]:
+_cached = lru_cache(maxsize=10_000)(_parse)
+
+
+def _tokens(text: str) -> Iterator[Token]:
+    for prose, address in zip_longest(_ADDRESS.split(text), _ADDRESS.findall(text)):
+        yield from _prose_tokens(prose)
+        if address:
+            yield Token("name", address.casefold(), address)
+
+
+def _prose_tokens(text: str) -> Iterator[Token]:
     done = 0
+    key_field = _KEY_FIELD.match(text)
+    key_end = key_field.end() if key_field else 0
     for figure in figures(text):
         yield from _words(text, done, figure.start)
         done = figure.end
@@ -104,14 +132,23 @@ def _tokens(text: str, key_end: int) -> Iterator[Token]:
 
 
 def _is_label(text: str, figure: Figure) -> bool:
+    before = text[max(0, figure.start - 30) : figure.start]
+    if before.endswith("#") or (
+        figure.kind == "date" and figure.text.isdigit() and before.endswith("the ")
+    ):
+        return True  # "ticket#4120", "the 2024 budget"
     if figure.kind != "amount" or figure.is_measured or figure.bound:
         return False
-    before = text[max(0, figure.start - 30) : figure.start]
     numbered = _NUMBERED.search(before)
     if numbered and not re.search("[A-Za-z]$", before[: numbered.start()]):
         return True
     if not figure.text[0].isdigit():
         return False
+    if _VERSION.match(text, figure.start) and not (figure.unit and figure.text.endswith("s")):
+        return True
+    noun = re.search(r"\b([a-z]{3,}) $", before)
+    if noun and not figure.unit and noun[1] not in STOP_WORDS and not _TAKES_VALUE.search(noun[1]):
+        return True
     # "Boiler 2 holds", "the boiler 2 is", but not "About 20 people".
     opening = re.fullmatch(r"(?:The )?(\w+) ", before) if figure.start < 30 else None
     return bool(_CAPITALISED.search(before) or (opening and opening[1].lower() not in STOP_WORDS))
@@ -122,6 +159,8 @@ def _words(text: str, start: int, end: int) -> Iterator[Token]:
         word, folded = match[0], match[0].casefold()
         if NEGATION.fullmatch(word):
             yield Token("negation", "not", word)
+        elif re.match(f"[{UNSPACED}]", word):
+            yield from (Token("word", pair, pair) for pair in words(word))
         elif any(map(str.isdigit, word)):
             yield Token("name", re.sub(r"(?<=\D)-", "", folded), word)
         elif folded in _FILLERS and not (match.start() and word.isupper() and word != "I"):

@@ -12,7 +12,7 @@ from copydesk.prose.words import STOP_WORDS, UNSPACED, stem, terms, words
 # The only small words whose presence changes no fact. "Before", "may" and "only" do.
 _IDLE = frozenset(
     {"a", "an", "the", "is", "are", "be", "do", "does", "that", "which", "also", "each", "every"}
-    | {"currently", "now", "still", "of", "s", "的"}
+    | {"currently", "now", "still", "of", "s"}
 )
 _ENGLISH = STOP_WORDS - {"a", "i", "in", "an", "am", "no", "me", "so", "do", "as", "on", "was"}
 _FIELD_LABEL = re.compile(r"(?:^|; )[^:;]{1,80}: ")
@@ -110,14 +110,18 @@ def _moves_a_phrase(a: list[object], b: list[object]) -> bool:
 
 def _bears_out(evidence: Statement, claim: Statement) -> bool:
     missing = claim.terms - evidence.terms
-    if not claim.terms or missing & claim.names or 5 * len(missing) > len(claim.terms):
+    if not claim.terms or missing & claim.names or 7 * len(missing) > len(claim.terms):
         return False
     if _denied(evidence, claim) != bool(claim.negations) or contradiction(evidence, claim):
         return False
     return all(
         any(
             given.kind == figure.kind
-            and (given.unit == figure.unit or not (given.is_measured or figure.is_measured))
+            and (
+                given.unit == figure.unit
+                or given.value[:3] == figure.value[:3]
+                and not given.is_measured
+            )
             and given.implies(figure)
             for given in evidence.figures
         )
