@@ -42,6 +42,6 @@ taxonomy:
     - id: procedure
       description: Steps to operate, test or maintain equipment.
       tag_hints: [generator, chlorine, filters]
-    - {id: incident, description: What failed and why, and the repair.}
+    - {id: incident, description: What failed and how it was repaired.}
     - {id: decision, description: A choice and the options turned down.}
     - {id: report, description: Results of sampling and tests over a year.}
