@@ -12,6 +12,7 @@ _RIGHTWARD_RUN = re.compile(
     rf"(?:\d+[-.]?)*{_OTHER_LETTER}(?:[^{_LETTERS}]*[^\W_{_LETTERS}])?"
     r"|[$€£₪]?\d+(?:[-.,:/٫٬]\d+)*%?"
 )
+_ENDS_ON_THE_LEFT = re.compile(f"[.,:;!?،؛؟][{_LETTERS}]")
 _PRESENTATION_FORMS = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc]+")
 _OPENING = re.compile(r"(?<!\S)[)\]](?=\w)")
 _CLOSING = re.compile(r"(?<=\S)[(\[](?!\w)")
@@ -28,7 +29,7 @@ def reordered(line: str) -> str:
     """A line in reading order from one as it stands, or the other way round."""
     if line.isascii() or not RIGHT_TO_LEFT.search(line):
         return line
-    if is_right_to_left(line):
+    if is_right_to_left(line) or _ENDS_ON_THE_LEFT.match(line):
         line = _RIGHTWARD_RUN.sub(_reversed, line)[::-1]
         # Files disagree on whether a bracket is stored as it looks or as it is meant.
         line = _CLOSING.sub(_mirrored, _OPENING.sub(_mirrored, line))

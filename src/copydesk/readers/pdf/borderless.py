@@ -47,8 +47,7 @@ def _is_row(line: Line) -> bool:
         return False
     return len(phrases) > 2 or not (
         MARKER.fullmatch(phrases[0].text)
-        or MARKER.fullmatch(phrases[1].text)
-        and not phrases[1].text.isascii()
+        or (MARKER.fullmatch(phrases[1].text) and not phrases[1].text.isascii())
     )
 
 
@@ -119,7 +118,7 @@ def _table(lines: list[Line], rules: Sequence[Box]) -> Table:
     bands = _bands(lines, rules)
     head = _header_lines(lines, bands)
     columns = _columns(lines, head)
-    upper = [headings_of(line, columns) for line in lines[: head - 1]]
+    upper = [headings_of(line, columns, free=1) for line in lines[: head - 1]]
     header = merged([*upper, cells_of(lines[head - 1], columns)])
     body = [band for band in _bands(lines[head:], rules) if band]
     rows = []
@@ -158,7 +157,7 @@ def _header_lines(lines: list[Line], bands: list[list[Line]]) -> int:
         lacks_first = above.left > lines[-1].phrases[0].right and len(line.phrases) > 1
         both_bold = above.style.bold and line.style.bold and not lines[-1].style.bold
         tight = line.top - above.bottom < 0.9 * line.size
-        if not tight or not (lacks_first or both_bold and line.right > above.phrases[0].right):
+        if not tight or not (lacks_first or (both_bold and line.right > above.phrases[0].right)):
             break
         count += 1
     return count

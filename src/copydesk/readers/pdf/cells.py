@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from copydesk.readers.pdf.bidi import is_right_to_left
 from copydesk.readers.pdf.blocks import Table
-from copydesk.readers.pdf.lines import Line, Phrase, is_number, run_on
+from copydesk.readers.pdf.lines import Line, Phrase, is_number, run_on, seams
 
 
 @dataclass
@@ -38,6 +38,8 @@ def overlapped(phrase: Phrase | Column, columns: Sequence[Column]) -> list[int]:
 
 def cells_of(line: Line, columns: Sequence[Column]) -> list[str]:
     """The line's text by column."""
+    if len(line.phrases) == len(columns):  # however they are aligned
+        return [phrase.text for phrase in line.phrases]
     cells = [""] * len(columns)
     for whole in line.phrases:
         for phrase in _cut_at_gutters(whole, columns):
@@ -47,12 +49,11 @@ def cells_of(line: Line, columns: Sequence[Column]) -> list[str]:
     return cells
 
 
-def headings_of(line: Line, columns: Sequence[Column]) -> list[str]:
-    """An upper line of a header by column. A heading goes to all that it is centred over."""
+def headings_of(line: Line, columns: Sequence[Column], free: int = 0) -> list[str]:
+    """An upper line of a header: each heading over the columns from `free` that it centres on."""
     phrases = [part for whole in line.phrases for part in _cut_at_gutters(whole, columns)]
     hits = [overlapped(phrase, columns) or [_nearest(phrase, columns)] for phrase in phrases]
     cells = [""] * len(columns)
-    free = 1 if hits[0][0] else 0  # the first column names the rows
     for phrase, hit, following in zip(phrases, hits, [*hits[1:], [len(columns)]], strict=True):
         spans = [
             (first, last)
@@ -103,7 +104,7 @@ def rows_of(lines: Sequence[Line], cells: Sequence[list[str]]) -> list[list[str]
     """A row for each line, but with the lines of wrapped cells joined."""
     gaps = [below.top - above.bottom for above, below in pairwise(lines)]
     wide = sorted(gaps)[len(gaps) * 4 // 5] if gaps else 0
-    rows = [cells[0]]
+    rows, drawn_together = [cells[0]], _drawn_together(lines, cells)
     for index, gap in enumerate(gaps, 1):
         row, line, size = rows[-1], cells[index], lines[index].size
         clash = any(is_number(a) and is_number(b) for a, b in zip(row, line, strict=True))
@@ -111,16 +112,30 @@ def rows_of(lines: Sequence[Line], cells: Sequence[list[str]]) -> list[list[str]
             clash and gap < 0 and index > 1 and gaps[index - 2] < -0.2 * size
         ):  # the line above is centred beside both rows
             rows.append([own or above for own, above in zip(line, cells[index - 1], strict=True)])
-        elif not clash and (gap < -0.2 * size or _wraps(row, line, gap / size, wide / size)):
+        elif index in drawn_together or (not clash and _wraps(row, line, gap / size, wide / size)):
             rows[-1] = merged([row, line])
         else:
             rows.append(line)
     return rows
 
 
+def _drawn_together(lines: Sequence[Line], cells: Sequence[list[str]]) -> set[int]:
+    """The lines that go on with a row, as shown by a table that is drawn cell after cell."""
+    orders = [[phrase.order for phrase in line.phrases] for line in lines]
+    starts = [0, *seams(orders), len(lines)]
+    return {
+        index
+        for start, end in pairwise(starts)
+        if end - start < len(lines) and not stacks_numbers(cells[start:end])
+        if all(b.top - a.bottom < 0.6 * b.size for a, b in pairwise(lines[start:end]))
+        for index in range(start + 1, end)
+    }
+
+
 def _wraps(row: list[str], line: list[str], gap: float, wide_gap: float) -> bool:
-    if gap > 0.6:
-        return False
+    """The gaps, above the line and between rows, are in font sizes."""
+    if not -0.2 < gap < 0.6:
+        return gap < 0
     filled = [index for index, text in enumerate(line) if text]
     if len(filled) == len(line) and not all(text[0].islower() for text in line[1:]):
         return gap < wide_gap - 0.3 and any(text[0].islower() for text in line)
@@ -144,7 +159,7 @@ def is_data(row: Sequence[str]) -> bool:
 
 def table_of(header: list[str], rows: list[list[str]], *, marked: bool) -> Table:
     """Without its empty columns, and with its first column first."""
-    if not marked and (is_data(header) and header[0] or header[0].endswith(":")):
+    if not marked and ((is_data(header) and header[0]) or header[0].endswith(":")):
         header, rows = [], [header, *rows]
     everything = [header, *rows] if header else rows
     kept = [i for i, column in enumerate(zip(*everything, strict=True)) if any(column)]

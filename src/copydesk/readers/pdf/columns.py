@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from operator import attrgetter
 from statistics import median
 
 from copydesk.readers.pdf.blocks import Placed
-from copydesk.readers.pdf.lines import MARKER, UNSPACED, Line, Phrase, is_number, lines_of
+from copydesk.readers.pdf.lines import MARKER, UNSPACED, Line, Phrase, is_number, lines_of, seams
 
 Item = Phrase | Placed
 Band = list[Item]  # items that overlap in height
@@ -71,7 +71,7 @@ def _tallest_cut(bands: list[Band], size: float) -> tuple[float, int, int] | Non
         first, last = _main_section(bands[start:end], x, size)
         section = _sides(bands[start + first : start + last], x)
         is_tall = min(map(len, section)) >= 8
-        if is_tall and _are_columns(*section) or _are_columns(left, right):
+        if (is_tall and _are_columns(*section)) or _are_columns(left, right):
             return (x, start + first, start + last) if all(section) else (x, start, end)
     return None
 
@@ -106,14 +106,8 @@ def _main_section(bands: list[Band], x: float, size: float) -> tuple[int, int]:
     items = [item for band in bands for item in band]
     if _crossings(items, x) > max(2, len(items) / 4):
         return 0, len(bands)  # drawn line by line, which tells nothing
-    latest = list(accumulate((max(item.order for item in band) for band in bands), max))
-    earliest = list(accumulate((min(item.order for item in band) for band in bands[::-1]), min))
-    cuts = [
-        index
-        for index in range(1, len(bands))
-        if latest[index - 1] < earliest[-index - 1]
-        and bands[index][0].top - _foot(bands, index) > size
-    ]
+    drawn_apart = seams([[item.order for item in band] for band in bands])
+    cuts = [index for index in drawn_apart if bands[index][0].top - _foot(bands, index) > size]
     sections = pairwise([0, *cuts, len(bands)])
     return max(sections, key=lambda s: min(map(len, _sides(bands[s[0] : s[1]], x))))
 
@@ -138,10 +132,10 @@ def _are_columns(left: list[Item], right: list[Item]) -> bool:
     fewer = min(len(lefts), len(rights))
     aligned = _aligned(lefts, rights) > 0.7 * fewer
     if crossings > max(2, fewer / 4):
-        line_by_line = crossings > fewer or fewer > 12 and crossings < fewer / 2
-        return all(prose) and line_by_line or any(prose) and not aligned and fewer > 3
+        line_by_line = crossings > fewer or (fewer > 12 and crossings < fewer / 2)
+        return (all(prose) and line_by_line) or (any(prose) and not aligned and fewer > 3)
     if not aligned or all(prose):
-        return fewer > 1 or any(prose) and not aligned
+        return fewer > 1 or (any(prose) and not aligned)
     if any(prose):
         return fewer > 2 and not _most([phrase.text.endswith(":") for phrase in near[0]])
     return fewer > 1 and not _are_rows(lefts, rights)

@@ -126,7 +126,7 @@ def _without_overprints(pieces: Iterable[Word]) -> Iterator[Word]:
 def _without_leaders(words: list[Word]) -> Iterator[Word]:
     for is_dot, group in groupby(words, lambda word: word.text == "."):
         run = list(group)
-        if not is_dot or len(run) < 5:
+        if not is_dot or len(run) < 4:
             yield from run
 
 

@@ -54,7 +54,7 @@ class Grid:
                     right += 1
                 across = range(column, right)
                 while bottom < height and not any(
-                    (bottom, c) in floors or c > column and (c, bottom) in walls for c in across
+                    (bottom, c) in floors or (c > column and (c, bottom) in walls) for c in across
                 ):
                     bottom += 1
                 cell = Cell(range(row, bottom), across)

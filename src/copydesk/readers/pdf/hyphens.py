@@ -1,6 +1,7 @@
 """Whether a hyphen at the end of a line belongs to its word."""
 
 import re
+from itertools import pairwise
 
 from copydesk.readers.pdf.lines import BREAK
 
@@ -24,7 +25,7 @@ class Hyphens:
         parts = [word.split("-") for word in whole]
         self._words = {part for word in parts for part in word}
         self._stems = {word[:length] for word in self._words for length in range(6, len(word) + 1)}
-        self._pairs = {pair for word in parts for pair in zip(word, word[1:], strict=False)}
+        self._pairs = {pair for word in parts for pair in pairwise(word)}
         closed = sum(head + tail in self._words for head, tail in breaks)
         # Word processors break only at real hyphens, unless they are told to hyphenate.
         self._hyphenates = closed > 0 or len(whole) < 500
@@ -47,11 +48,11 @@ class Hyphens:
             return True
         if head + tail in self._words:
             return False
-        if cased or len(head) == 1 or head in _HEADS and len(tail) > 3 or tail in _TAILS:
+        if cased or len(head) == 1 or (head in _HEADS and len(tail) > 3) or tail in _TAILS:
             return True
         if head + tail[:4] in self._stems:
             return False
         known = [part in self._words for part in (head, tail)]
         if in_compound:
             return any(known) or len(tail) < 4
-        return all(known) and min(len(head), len(tail)) > 2 or not self._hyphenates
+        return (all(known) and min(len(head), len(tail)) > 2) or not self._hyphenates

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from copydesk.errors import DocumentError
 from copydesk.readers.pdf.page import Box, Page
@@ -62,7 +62,7 @@ def _translated_errors() -> Iterator[None]:
             yield
     except Image.DecompressionBombError as error:
         raise DocumentError("too_large", f"the image has too many pixels ({error})") from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise DocumentError("corrupt", "the image is damaged: its header is unreadable") from error
     except (OSError, SyntaxError, ValueError, EOFError, TypeError) as error:
         raise DocumentError("corrupt", f"the image is damaged ({error})") from error

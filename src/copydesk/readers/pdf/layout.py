@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 
 from copydesk.readers.pdf.bidi import is_right_to_left
-from copydesk.readers.pdf.blocks import Block, Paragraph, Placed, Table
+from copydesk.readers.pdf.blocks import Block, Paragraph, Placed
 from copydesk.readers.pdf.borderless import with_tables
 from copydesk.readers.pdf.columns import Item, flows_of
 from copydesk.readers.pdf.grids import grids_of
 from copydesk.readers.pdf.lines import Phrase, lines_of, phrases_of
+from copydesk.readers.pdf.listings import with_listings
 from copydesk.readers.pdf.margins import edge_lines, running_lines
 from copydesk.readers.pdf.page import SLANTED, Box, Page, Style, Word, main_turn
 from copydesk.readers.pdf.paragraphs import paragraphs_of, rejoined
@@ -98,26 +99,21 @@ class _Sheet:
 
 
 def _blocks(items: list[Item], rules: list[Box], scanned: bool) -> list[Block]:
-    phrases = [item for item in items if isinstance(item, Phrase)]
-    words = [word for phrase in phrases for word in phrase.words]
-    right_to_left = is_right_to_left("".join([word.text for word in words]))
-    has_code = not scanned and 0 < sum(word.style.fixed_pitch for word in words) < 0.9 * len(words)
+    words = [word.text for item in items if isinstance(item, Phrase) for word in item.words]
     blocks: list[Block] = []
-    for flow in flows_of(items, right_to_left):
-        blocks = rejoined(blocks, list(_flow_blocks(flow, rules, scanned, has_code)))
+    for flow in flows_of(items, is_right_to_left("".join(words))):
+        blocks = rejoined(blocks, list(_flow_blocks(flow, rules, scanned)))
     return blocks
 
 
-def _flow_blocks(
-    flow: list[Item], rules: list[Box], scanned: bool, has_code: bool
-) -> Iterator[Block]:
+def _flow_blocks(flow: list[Item], rules: list[Box], scanned: bool) -> Iterator[Block]:
     for _, group in groupby(flow, type):
         items = list(group)
         for table in (item.table for item in items if isinstance(item, Placed)):
             yield from (*table.captions, table)
         lines = lines_of(item for item in items if isinstance(item, Phrase))
-        for part in with_tables(lines, rules):
-            if isinstance(part, Table):
-                yield part
-            else:
-                yield from paragraphs_of(part, scanned=scanned, has_code=has_code)
+        for run in with_listings(lines):
+            for part in with_tables(run, rules) if isinstance(run, list) else [run]:
+                yield from (
+                    paragraphs_of(part, scanned=scanned) if isinstance(part, list) else [part]
+                )

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from operator import attrgetter
 
 from copydesk.readers.pdf.bidi import reordered
@@ -125,6 +125,13 @@ def _joined(row: list[Phrase]) -> list[Phrase]:
         else:
             joined.append(phrase)
     return joined
+
+
+def seams(orders: Sequence[Sequence[int]]) -> list[int]:
+    """The places in a series of groups before which all is drawn earlier than all after."""
+    latest = list(accumulate(map(max, orders), max))
+    earliest = list(accumulate(map(min, reversed(orders)), min))[::-1]
+    return [index for index in range(1, len(orders)) if latest[index - 1] < earliest[index]]
 
 
 def text_of(words: Sequence[Word]) -> str:

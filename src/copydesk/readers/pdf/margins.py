@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 
 from copydesk.readers.pdf.lines import Line, Phrase, lines_of
 from copydesk.readers.pdf.page import Box
 
 _ZONE = 0.18  # of the page's height, at its top and at its foot
+_MARGIN = 0.075  # nearer the edge than this, a body seldom starts
 _MOST_LINES = 4
 _DIGITS = re.compile(r"\d{1,9}")
 _FOLIO = r"(?:page|p\.|seite|página|pagina|第)"
@@ -27,7 +29,7 @@ class EdgeLine:
     """A line at the top or foot of a page, set apart from its body."""
 
     line: Line
-    offset: float  # from the page's edge; negative at the foot
+    offset: float  # from the page's edge
     shape: str  # the text with # for each number
     numbers: list[int]
     is_small: bool
@@ -56,16 +58,19 @@ def _top(span: tuple[float, float, Line | None]) -> float:
 def _set_apart(
     spans: list[tuple[float, float, Line | None]], edge: float, height: float, body: float
 ) -> Iterator[EdgeLine]:
-    pending = []
-    for (near, far, line), (following, _, _) in zip(spans[:_MOST_LINES], spans[1:], strict=False):
-        if line is None or far - edge > _ZONE * height or len(line.phrases) > 8:
-            return
-        is_heading = line.size > 1.3 * body and not _PAGE_NUMBER.fullmatch(line.text)
-        if is_heading:
+    pending: list[EdgeLine] = []
+    for (near, far, line), (following, _, _) in pairwise(spans[: _MOST_LINES + 1]):
+        if line is None or far - edge > _ZONE * height:
             return
         numbers = [int(digits) for digits in _DIGITS.findall(line.text)]
-        shape = _DIGITS.sub("#", line.text)
-        pending.append(EdgeLine(line, near - edge, shape, numbers, line.size < 0.9 * body))
+        shape, is_small = _DIGITS.sub("#", line.text), line.size < 0.93 * body
+        is_folio = _PAGE_NUMBER.fullmatch(line.text)
+        if line.size > 1.3 * body and not is_folio:
+            return  # a heading
+        may_be_body = not is_small and near - edge > _MARGIN * height
+        if may_be_body and not is_folio and (pending or not numbers or _SENTENCE.search(shape)):
+            return
+        pending.append(EdgeLine(line, near - edge, shape, numbers, is_small))
         if following - far > (0.7 if len(line.phrases) < 3 else 1.3) * line.size:
             yield from pending
             pending = []
@@ -103,6 +108,11 @@ def _recurs(edge: EdgeLine, other: EdgeLine, step: int) -> bool:
 
 
 def _folio(line: Line) -> int | None:
-    """A number that stands alone at the line's start or end."""
-    ends = (line.phrases[0].text, line.phrases[-1].text)
-    return next((int(text) for text in ends if _DIGITS.fullmatch(text)), None)
+    """A number at the line's start or end, further from the rest than a heading's number."""
+    if len(line.phrases) < 2:
+        return None
+    first, second, *_ = line.phrases
+    *_, before, last = line.phrases
+    ends = ((first, second.left - first.right), (last, last.left - before.right))
+    apart = (phrase.text for phrase, gap in ends if gap > 2.2 * line.size)
+    return next((int(text) for text in apart if _DIGITS.fullmatch(text)), None)

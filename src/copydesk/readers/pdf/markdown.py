@@ -42,7 +42,7 @@ class Writer:
         ranks = self._headings[index]
         headings = [p for p in _paragraphs(self._pages[index]) if id(p) in ranks]
         largest = max(headings, key=lambda p: (ranks[id(p)], len(p.text) > 12), default=None)
-        if largest is None or ranks[id(largest)] <= 10 and largest is not self._pages[index][0]:
+        if largest is None or (ranks[id(largest)] <= 10 and largest is not self._pages[index][0]):
             return ""
         return self._plain(largest.text)
 
@@ -59,9 +59,8 @@ class Writer:
             scale = paragraph.style.size / (body or 1)
             if scale > (1.35 if scanned else 1.14):
                 ranks[id(paragraph)] = 15 if scanned else round(10 * scale)
-            elif paragraph.style.bold and scale > 0.85 and not mostly_bold:
-                if len(paragraph.text) < 100 and not paragraph.text.endswith("."):
-                    ranks[id(paragraph)] = 10
+            elif scale > 0.85 and not mostly_bold and _is_bold_line(paragraph):
+                ranks[id(paragraph)] = 10
         return ranks
 
     def _block(self, block: Block, rank: int | None) -> str:
@@ -97,10 +96,14 @@ def _could_head(paragraph: Paragraph) -> bool:
         paragraph.line_count <= 4
         and len(text) <= 200
         and bool(_LETTERS.search(text))
-        and not (paragraph.is_mixed or text.split()[0].islower() and text.endswith("."))
+        and not (paragraph.is_mixed or (text.split()[0].islower() and text.endswith(".")))
         and not (_BULLET.match(text) or _CAPTION.match(text) or text.endswith((",", ";")))
         and not (text.endswith(".") and text.count(" ") > 7)
     )
+
+
+def _is_bold_line(paragraph: Paragraph) -> bool:
+    return paragraph.style.bold and len(paragraph.text) < 100 and not paragraph.text.endswith(".")
 
 
 def _paragraphs(page: list[Block]) -> Iterator[Paragraph]:
@@ -135,7 +138,7 @@ def _carry_over(before: list[Block], after: list[Block]) -> None:
         return
     last, first = before[-1], after[0]
     if isinstance(last, Table) and isinstance(first, Table):
-        is_unheaded = not first.header or last.marked_header and not first.marked_header
+        is_unheaded = not first.header or (last.marked_header and not first.marked_header)
         if is_unheaded and len(last.header) == len(first.rows[0]) and first.header != last.header:
             first.rows[:0] = [first.header] if first.header else []
             first.header, first.marked_header = last.header, last.marked_header

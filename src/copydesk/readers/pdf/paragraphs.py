@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import reduce
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from copydesk.readers.pdf.bidi import is_right_to_left
-from copydesk.readers.pdf.blocks import Block, Code, Paragraph
+from copydesk.readers.pdf.blocks import Block, Paragraph
 from copydesk.readers.pdf.lines import BULLET, MARKER, UNSPACED, Line, run_on
 from copydesk.readers.pdf.page import Style
 
@@ -32,32 +32,10 @@ class _Set:
         self.has_hole = max(gaps, default=0) > 3 * line.size and not self.is_item
 
 
-def paragraphs_of(lines: list[Line], *, scanned: bool, has_code: bool) -> Iterator[Block]:
-    """`has_code` says that a fixed pitch stands out on this page."""
-    for is_code, group in groupby(_code_marks(lines, has_code), lambda marked: marked[0]):
-        run = [line for _, line in group]
-        if is_code:
-            yield Code(_listing(run))
-        else:
-            right_to_left = is_right_to_left("".join(line.text for line in run))
-            yield from _paragraphs([_Set(line, right_to_left) for line in run], scanned)
-
-
-def _code_marks(lines: list[Line], has_code: bool) -> Iterator[tuple[bool, Line]]:
-    for fixed, group in groupby(lines, lambda line: has_code and line.style.fixed_pitch):
-        run = list(group)
-        yield from ((fixed and len(run) > 1, line) for line in run)
-
-
-def _listing(lines: list[Line]) -> str:
-    margin, rows = min(line.left for line in lines), []
-    for line in lines:
-        row, word = "", line.words[0]
-        pitch = max((word.right - word.left) / len(word.text), 0.4 * line.size)
-        for phrase in line.phrases:
-            row = row.ljust(round((phrase.left - margin) / pitch)) + phrase.text + " "
-        rows.append(row.rstrip())
-    return "\n".join(rows)
+def paragraphs_of(lines: list[Line], *, scanned: bool = False) -> Iterator[Paragraph]:
+    if lines:
+        right_to_left = is_right_to_left("".join(line.text for line in lines))
+        yield from _paragraphs([_Set(line, right_to_left) for line in lines], scanned)
 
 
 def _paragraphs(lines: list[_Set], scanned: bool) -> Iterator[Paragraph]:
@@ -68,10 +46,8 @@ def _paragraphs(lines: list[_Set], scanned: bool) -> Iterator[Paragraph]:
         margin = max(line.end for line in stack) if wraps else column_end
         group = stack[:1]
         for line in stack[1:]:
-            if (
-                _starts_paragraph(group, line, margin)
-                or not wraps
-                and SENTENCE_END.search(group[-1].text)
+            if _starts_paragraph(group, line, margin) or (
+                not wraps and SENTENCE_END.search(group[-1].text)
             ):
                 yield _paragraph(group, margin)
                 group = []
@@ -103,7 +79,7 @@ def _stacks(lines: list[_Set], scanned: bool) -> Iterator[list[_Set]]:
 
 def _is_item(text: str) -> bool:
     first, space, _ = text.partition(" ")
-    return bool(space and MARKER.fullmatch(first) or _BULLETED.match(first))
+    return bool((space and MARKER.fullmatch(first)) or _BULLETED.match(first))
 
 
 def _starts_small(text: str) -> bool:
@@ -128,18 +104,18 @@ def _starts_paragraph(group: list[_Set], line: _Set, margin: float) -> bool:
     if line.text[0].islower() and not ended:
         return above.end - above.start < 0.5 * (margin - above.start) and not full
     if above.style.bold != line.style.bold:
-        return ended or not full or len(group) == 1 and line.style.bold
+        return ended or not full or (len(group) == 1 and line.style.bold)
     if _LABEL.match(line.text) and _LABEL.match(above.text):
         return True
     centred = (
         abs(above.start + above.end - line.start - line.end) < size < abs(above.start - line.start)
     )
-    if not ended and (centred or above.style.bold and size > 13):
+    if not ended and (centred or (above.style.bold and size > 13)):
         return False
     if not ended and len(group) > 1 and above.end - above.start > 0.75 * (margin - above.start):
         return False  # a ragged edge
     hangs = len(group) == 1 and above.is_item
-    return not full or ended and line.start > above.start + 0.7 * size and not hangs
+    return not full or (ended and line.start > above.start + 0.7 * size and not hangs)
 
 
 def _paragraph(group: list[_Set], margin: float) -> Paragraph:
@@ -147,7 +123,7 @@ def _paragraph(group: list[_Set], margin: float) -> Paragraph:
     style = Style(sizes[len(sizes) // 2], all(line.style.bold for line in group))
     text = reduce(run_on, (line.text for line in group))
     runs_on = _is_full(group[-1], margin, 4 * style.size) and not SENTENCE_END.search(text)
-    is_mixed = group[0].has_hole or ": " in text and group[0].first_size < 0.95 * style.size
+    is_mixed = group[0].has_hole or (": " in text and group[0].first_size < 0.95 * style.size)
     return Paragraph(text, style, len(group), is_mixed, runs_on)
 
 

@@ -15,7 +15,7 @@ from copydesk.readers.pdf.fonts import looks
 from copydesk.readers.pdf.glyphs import spaced_glyphs, whole_words
 from copydesk.readers.pdf.page import ASCENT, SLANTED, Box, Style, Word, turn_of
 
-_PIECE = re.compile(r"[^\s]+")
+_PIECE = re.compile(r"\S+")
 _HANGUL_THEN_SPACE = re.compile("[가-힣] \r\n")
 _HANGUL_AT_BREAK = re.compile("(?<=[가-힣])\r(?=\n[가-힣])")
 _INSIDE_WORD = "\x1f"  # white space, to Python
@@ -89,7 +89,7 @@ class Characters:
             wide = 0.5 * style.size
             for piece in _PIECE.finditer(text, start, end):
                 i, j = piece.span()
-                spaced = text[i - 1] in " \xa0\t" or style.turn == SLANTED and text[i - 1] == "\n"
+                spaced = text[i - 1] in " \xa0\t" or (style.turn == SLANTED and text[i - 1] == "\n")
                 if j - i > 1 and max(map(sub, lefts[i + 1 : j], rights[i:j])) > wide:
                     # Letter spacing can carry one string across several cells of a table.
                     for k in range(i, j):
@@ -135,9 +135,12 @@ class Characters:
         x, y = self._x.value, -self._y.value
         baseline = (y, -x, -y, x, y)[turn]
         box = self._box(start)
-        if turn == 0 and end - start > 1 and self._box(end - 1).top > box.top + 0.9 * box.height:
-            if abs(self._box(end - 1).left - box.left) < 0.3 * size:  # vertical writing
-                turn, baseline = 1, -box.right + ASCENT * size
+        last = self._box(end - 1)
+        is_vertical = (
+            last.top > box.top + 0.9 * box.height and abs(last.left - box.left) < 0.3 * size
+        )
+        if turn == 0 and is_vertical:  # upright characters, one under the other
+            turn, baseline = 1, -box.right + ASCENT * size
         if box.upright(turn).height > 5 * size:  # a Type 3 font has a scale of its own
             size = max(self._box(index).upright(turn).height for index in range(start, end))
         return Style(max(round(size, 1), 0.5), bold, fixed_pitch, turn), baseline

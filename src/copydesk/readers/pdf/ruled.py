@@ -80,7 +80,7 @@ class _Ruled:
         body = [cells for row in rows[head:] for cells in self._rows(row, few_rules)]
         bold = [all(self._lines[c][0].style.bold for c in self._by_row[r]) for r in rows[:2]]
         table = table_of(header, body, marked=head > 1 or bold == [True, False])
-        table.captions = list(paragraphs_of(captions, scanned=False, has_code=False))
+        table.captions = list(paragraphs_of(captions))
         return table if table.rows and len(table.rows[0]) > 1 else None
 
     def _is_caption(self, row: int) -> bool:
@@ -105,8 +105,10 @@ class _Ruled:
             above, below = self._by_row[rows[count - 1]], self._by_row[rows[count]]
             divided = any(
                 sum(cell.columns.start in wide.columns for cell in below) > 1
-                or len(wide.columns) > 1
-                and any(len(self._lines[cell][0].phrases) > 1 for cell in below)
+                or (
+                    len(wide.columns) > 1
+                    and any(len(self._lines[cell][0].phrases) > 1 for cell in below)
+                )
                 for wide in above
             )
             new = [self._text(cell) for cell in below if cell not in above]
@@ -151,31 +153,21 @@ class _Ruled:
         header = [""] * len(self._columns)
         for cell in dict.fromkeys(cell for row in rows for cell in self._by_row[row]):
             span = self._span(cell)
-            texts = [self._text(cell)] * len(span)
-            if len(span) > 1:
-                columns = self._columns[span.start : span.stop]
-                lines = self._lines[cell]
-                spread = merged([self._spread(line, columns) for line in lines])
-                is_lowest = cell.rows.stop > rows[-1]
-                if is_lowest and len(cell.columns) == 1 and all(spread):
-                    texts = spread
-                elif self._is_open(cell, span):
-                    upper = [
-                        headings_of(line, columns) for line in lines[: -1 if is_lowest else None]
-                    ]
-                    texts = merged([*upper, _placed(lines[-1], columns)] if is_lowest else upper)
+            texts = self._headings(cell, span, is_lowest=cell.rows.stop > rows[-1])
             for index, text in zip(span, texts, strict=True):
                 header[index] = f"{header[index]} {text}".strip()
         return header
 
-    @staticmethod
-    def _spread(line: Line, columns: list[Column]) -> list[str]:
-        """The line's words, each in the column that holds its middle."""
-        edges = [column.left for column in columns[1:]]
-        cells = [""] * len(columns)
-        for index, words in groupby(line.words, lambda w: bisect_right(edges, _middle(w)[0])):
-            cells[index] = run_on(cells[index], Phrase(list(words)).text)
-        return cells
+    def _headings(self, cell: Cell, span: range, *, is_lowest: bool) -> list[str]:
+        """What a cell of the header says about each column under it."""
+        lines, columns = self._lines[cell], self._columns[span.start : span.stop]
+        if len(span) > 1 and is_lowest:
+            lowest = _spread(lines[-1], columns)
+            if (len(cell.columns) == 1 and all(lowest)) or self._is_open(cell, span):
+                return merged([*(headings_of(line, columns) for line in lines[:-1]), lowest])
+        elif self._is_open(cell, span):
+            return merged([headings_of(line, columns) for line in lines])
+        return [self._text(cell)] * len(span)
 
     def _rows(self, row: int, few_rules: bool) -> list[list[str]]:
         """The table's rows between two rules: one, unless the lines there are records."""
@@ -184,7 +176,9 @@ class _Ruled:
         for cell in self._by_row[row]:
             span, lines = self._span(cell), self._lines[cell]
             numbers = sum(is_number(line.text) for line in lines)
-            if self._is_open(cell, span) or len(span) == 1 and (len(cell.rows) == 1 or numbers > 1):
+            if self._is_open(cell, span) or (
+                len(span) == 1 and (len(cell.rows) == 1 or numbers > 1)
+            ):
                 columns = self._columns[span.start : span.stop]
                 for line in lines:
                     if len(cell.rows) == 1 or self._grid.slot(*_middle(line.words[0]))[0] == row:
@@ -216,19 +210,19 @@ class _Ruled:
                     row[index] = run_on(row[index], text)
         if len(lines) == 1:
             return cells
-        used = sum(map(any, zip(*cells, strict=True)))
-        full = [row for row in cells if sum(map(bool, row)) > max(1, used / 2)]
-        stacked = stacks_numbers(full)
-        starts = sum(not any(text[:1].islower() for text in row) for row in full)
-        if (
-            stacked > 1
-            or stacked
-            and len(full) > 2
-            or few_rules
-            and starts > (1 if used > 2 else 2)
-        ):
-            return rows_of(lines, cells)
-        return [merged(cells)]
+        return rows_of(lines, cells) if _are_records(cells, few_rules) else [merged(cells)]
+
+
+def _are_records(cells: list[list[str]], few_rules: bool) -> bool:
+    """Whether the lines between two rules are rows of their own, and not wrapped cells."""
+    used = sum(map(any, zip(*cells, strict=True)))
+    full = [row for row in cells if sum(map(bool, row)) > max(1, used / 2)]
+    stacked = stacks_numbers(full)
+    if stacked > 1 or (stacked and len(full) > 2):
+        return True
+    starts = sum(not any(text[:1].islower() for text in row) for row in full)
+    terse = sum(0 < len(row[0].split()) < 3 for row in full)
+    return few_rules and (starts > (1 if used > 2 else 2) or terse > max(3, len(cells) / 2))
 
 
 def _placed(line: Line, columns: list[Column]) -> list[str]:
@@ -238,4 +232,13 @@ def _placed(line: Line, columns: list[Column]) -> list[str]:
     for phrase in line.phrases:
         index = bisect_right(edges, min(phrase.middle, phrase.left + 3 * phrase.size))
         cells[index] = run_on(cells[index], phrase.text)
+    return cells
+
+
+def _spread(line: Line, columns: list[Column]) -> list[str]:
+    """The line's words, each in the column that holds its middle."""
+    edges = [column.left for column in columns[1:]]
+    cells = [""] * len(columns)
+    for index, words in groupby(line.words, lambda w: bisect_right(edges, _middle(w)[0])):
+        cells[index] = run_on(cells[index], Phrase(list(words)).text)
     return cells
