@@ -70,6 +70,10 @@ def test_one_column_keeps_its_decimal_commas():
     assert "| -1,5 |" in read("a.csv", "Depth\n-1,5\n2,25\n").markdown
 
 
+def test_a_stray_comma_does_not_split_one_column():
+    assert "| Worn, replace |" in read("a.csv", "Note\nWorn, replace\nFine\nNew\n").markdown
+
+
 def test_an_unclosed_quote_does_not_swallow_the_rows_below():
     document = read("a.csv", 'Part,Note\nHose,"worn\nPump,new\n')
     assert "| Pump | new |" in document.markdown

@@ -22,7 +22,15 @@ SPANS_AS_MARKDOWN = """Pressures
 | North |  | 2,5 |"""
 
 
-def site(content, head=""):
+@pytest.fixture(params=[0, 60], ids=["small site", "busy site"])
+def site(request):
+    teasers = "".join(
+        f'<li><a href="/{n}">Another story, number {n}</a>' for n in range(request.param)
+    )
+    return lambda content, head="": page_of_a_site(f"{content}<div><ul>{teasers}</ul></div>", head)
+
+
+def page_of_a_site(content, head):
     return f"""<!doctype html><html><head><title>Ramp care | Harbour News</title>{head}</head><body>
     <nav><a href="/">Home</a> <a href="/fares">Fares and tickets</a></nav>
     {content}
@@ -30,7 +38,7 @@ def site(content, head=""):
     <footer>All rights reserved. Subscribe to our newsletter.</footer></body></html>"""
 
 
-def test_a_sites_page_is_read_without_its_boilerplate():
+def test_a_sites_page_is_read_without_its_boilerplate(site):
     head = '<meta property="article:published_time" content="2026-03-03T08:00:00Z">'
     page = site(f"<article><h1>Ramp care</h1>{STORY}<h2>Limits</h2>{SPANS}</article>", head)
     document = read("a.html", page)
@@ -41,19 +49,19 @@ def test_a_sites_page_is_read_without_its_boilerplate():
     assert locators(document) == ["§ Ramp care", "§ Limits"]
 
 
-def test_a_very_short_page_is_read_without_its_boilerplate_too():
+def test_a_very_short_page_is_read_without_its_boilerplate_too(site):
     markdown = read("a.html", site("<main><h1>Ramp care</h1><p>Closed today.</p></main>")).markdown
     assert markdown == "# Ramp care\n\nClosed today."
 
 
-def test_the_standfirst_outside_the_articles_body_is_kept_once():
+def test_the_standfirst_outside_the_articles_body_is_kept_once(site):
     gist = "Four parts of the north ramp wear out, and each of them has its own interval of checks."
     content = f"<div><h1>Ramp care</h1><div>{gist}</div></div><article>{STORY}</article>"
     markdown = read("a.html", site(content, f'<meta name="description" content="{gist}">')).markdown
     assert markdown == "\n\n".join(["# Ramp care", gist, *PARAGRAPHS])
 
 
-def test_a_manual_keeps_its_steps_and_code():
+def test_a_manual_keeps_its_steps_and_code(site):
     steps = (
         "<ol start=3><li>Stop it.<ul><li>Wait.</li></ul></li><li>Run <code>vent</code>.</li></ol>"
     )
@@ -64,7 +72,18 @@ def test_a_manual_keeps_its_steps_and_code():
     )
 
 
-def test_the_whole_page_can_be_preferred():
+def test_a_help_article_keeps_its_warning_and_its_table(site):
+    warning = '<aside class="warning">Never exceed 5 bar.</aside>'
+    page = site(f"<article><h1>Ramp care</h1>{STORY}{warning}<figure>{SPANS}</figure></article>")
+    assert read("a.html", page).markdown.endswith(f"Never exceed 5 bar.\n\n{SPANS_AS_MARKDOWN}")
+
+
+def test_a_page_that_is_only_a_table_stays_a_table(site):
+    markdown = read("a.html", site(f"<main><h1>Ramp care</h1>{SPANS}</main>")).markdown
+    assert markdown == f"# Ramp care\n\n{SPANS_AS_MARKDOWN}"
+
+
+def test_the_whole_page_can_be_preferred(site):
     markdown = read("a.html", site(STORY), prefer=["whole-page"]).markdown
     assert all(text in markdown for text in ("Fares and tickets", PARAGRAPHS[0], "All rights"))
 
@@ -98,8 +117,8 @@ def test_a_page_is_read_in_its_real_encoding(head, media_type, encoding):
 
 
 def test_tags_that_are_never_closed_lose_no_text():
-    page = "<html>" + "".join(f"<font>word{n} " for n in range(300))
-    assert len(read("a.html", page).markdown.split()) == 300
+    page = "<html>" + "".join(f"<font>word{n} " for n in range(3000))
+    assert len(read("a.html", page).markdown.split()) == 3000
 
 
 def test_nothing_is_fetched_and_no_entity_is_expanded():

@@ -57,8 +57,8 @@ def _separator(sample: str, file_format: str) -> str:
         reader = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
         rows = [row for row in islice(reader, _SAMPLE_ROWS) if "".join(row).strip()]
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        if not widths:
-            return 0
+        if not widths or (widths.total() == 1 and len(rows[0]) == 1):
+            return 0  # at most a stray one in a single column
         usual = widths.most_common(1)[0][1]
         stray = sum(any(c.count('"') % 2 or c.endswith('"') for c in row) for row in rows)
         return (usual + widths.total() - stray / 2) / (2 * len(rows))

@@ -133,7 +133,7 @@ def _text_format(head: str, claimed: str, labelled: str | None) -> str:
         raise DocumentError(
             "corrupt", "This is a Git LFS pointer. Run `git lfs pull` for the file."
         )
-    if _HTML_PAGE.match(head):
+    if _HTML_PAGE.match(head) and (claimed != "md" or re.search("</(head|body)>", head, re.I)):
         return "html"
     if labelled in _TEXTUAL and (labelled != "html" or "<" in head):
         return labelled

@@ -63,7 +63,8 @@ class ReaderPool:
                 try:
                     return self._read_once(payload, fatal)
                 except _Death as death:
-                    if death.step == _OPENING and not self._closed:
+                    # Opening gets one more try, as the worker may have died while it was idle.
+                    if death.step in fatal and not self._closed:
                         raise death.error from None
                     fatal[death.step] = death.error
 

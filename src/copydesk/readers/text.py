@@ -30,7 +30,7 @@ class TextReader:
                 for part in _by_lines(text)
             ]
             return Document(title="", segments=segments)
-        if text.startswith("---\n") or next(headings(text), None):
+        if text.startswith("---\n") or _has_headings(text):
             document = markdown_document(text)
             return document.model_copy(update={"title": document.title or _opening_title(text)})
         return Document(title=_opening_title(text), segments=_by_lines(text))
@@ -40,6 +40,12 @@ def fenced(code: str, language: str = "") -> str:
     """Code as a Markdown block, in a fence that nothing in it can close."""
     fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
     return f"{fence}{language}\n{code}\n{fence}"
+
+
+def _has_headings(text: str) -> bool:
+    """A "# comment" in the middle of a pasted command is none."""
+    lines = text.split("\n")
+    return any(not found.line or not lines[found.line - 1].strip() for found in headings(text))
 
 
 def _by_lines(text: str) -> list[Segment]:

@@ -229,7 +229,7 @@ def _retry_after(header: str) -> float | None:
         return float(header)
     try:
         moment = email.utils.parsedate_to_datetime(header)
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
     return max(moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp() - time.time(), 0)
 

@@ -12,6 +12,7 @@ from copydesk.records.document import Payload
 
 # A page with more text than this has something to say, whatever form or title it carries.
 _SHORT_TOKENS = 300
+_LARGEST_OBSTACLE = 3_000_000  # bytes; anything larger is parsed only in a worker
 _LOGIN_ADDRESS = re.compile(
     r"\b(log[_-]?[io]n|sign[_-]?in|sso|saml2?|oauth2?|authorize|servicelogin)\b", re.IGNORECASE
 )
@@ -61,6 +62,8 @@ def obstacle(payload: Payload, asked_url: str) -> str | None:
 
 
 def _page(payload: Payload) -> lxml.html.HtmlElement | None:
+    if len(payload.data) > _LARGEST_OBSTACLE:
+        return None
     head = payload.data[:2048].lstrip(b"\xef\xbb\xbf \t\r\n")
     if not (head.startswith(b"<") and (_HTML.search(head) or "html" in (payload.media_type or ""))):
         return None

@@ -8,6 +8,7 @@ import lxml.html
 from lxml.html import HtmlElement
 from trafilatura import bare_extraction
 
+from copydesk.readers.html.furniture import drop_boxes, drop_landmarks, is_box
 from copydesk.readers.html.grid import is_data_table
 from copydesk.readers.html.page import linked_share, visible_text
 from copydesk.readers.html.rendering import spell_out_notation, to_markdown
@@ -15,11 +16,11 @@ from copydesk.readers.html.rendering import spell_out_notation, to_markdown
 _TABLE_MARK = re.compile(r"copydesk-table-(\d+)\.")
 _HTML_TAGS = {"item": "li", "quote": "blockquote", "lb": "br", "row": "tr", "cell": "td"}
 _MAIN_AREAS = "//main | //article | //*[@role='main' or @id='main-content']"
-_SIDE_BOX = re.compile(
-    r"(?<!\S)(?:(?:post|entry|article|jp|page)[-_]?)?"
-    r"(?:comment(?:s|list)|respond|related|shar(?:e|ing)|social|newsletter|sidebar|cookie)",
-    re.IGNORECASE,
+_STEPS_AND_WARNINGS = (
+    ".//ol[not(.//a)] | .//*[@role='note' or contains(@class, 'admonition')"
+    " or contains(@class, 'warning') or contains(@class, 'callout')]"
 )
+_SHORT_PAGE = 300
 _MOST_OF_IT = 0.7
 _LINKED_COLUMN = 0.3
 _OPENING = 60  # letters, enough to know a paragraph by
@@ -28,14 +29,20 @@ _OPENING = 60  # letters, enough to know a paragraph by
 def main_text(root: HtmlElement, title: str) -> str:
     """As Markdown; "" where none is found. Changes the tree."""
     spell_out_notation(root)
-    _drop_site_furniture(root)
+    # On a short page trafilatura falls back to all the text that it can find.
+    drop_landmarks(root)
+    for area in root.xpath("(//main | //*[@role='main'])[.//h1][.//p or .//table]"):
+        if len(visible_text(area)) < _SHORT_PAGE and omitted_prose(root, visible_text(area)) == 0:
+            drop_boxes(area)
+            return to_markdown(area)
     body = _extract(root)
     if not visible_text(body):
         return ""
     lxml.etree.strip_elements(root, "script", "style", with_tail=False)
     headline = next((h1 for h1 in root.iter("h1") if visible_text(h1) == title), None)
-    if (manual := _manual_page(root, body)) is not None:
-        body = manual
+    if (area := _area_to_read_whole(root, body)) is not None:
+        drop_boxes(area)
+        body = area
     elif headline is not None:
         _drop_side_columns(body, headline)
         _restore_standfirst(body, headline)
@@ -53,21 +60,8 @@ def omitted_prose(root: HtmlElement, markdown: str) -> int:
         if len(letters := _letters(paragraph.text_content())) > 2 * _OPENING
         and letters[:_OPENING] not in kept
         and linked_share(paragraph) < _LINKED_COLUMN
-        and not any(map(_is_side_box, paragraph.iterancestors()))
+        and not any(map(is_box, paragraph.iterancestors()))
     )
-
-
-def _drop_site_furniture(root: HtmlElement) -> None:
-    """On a short page trafilatura falls back to all the text, so it must not find these."""
-    longest = max(len(visible_text(root)) * 0.8, 1000)
-    outside = "not(ancestor::article or ancestor::main or .//article or .//main or .//h1)"
-    furniture = (
-        f"(//nav | //footer | //aside[not(@role='note')] | //*[@role='navigation'])[{outside}]"
-    )
-    for element in root.xpath(furniture):
-        was_left_open = element.find(".//p") is not None and len(visible_text(element)) > longest
-        if not was_left_open:
-            element.drop_tree()
 
 
 def _extract(root: HtmlElement) -> HtmlElement:
@@ -93,26 +87,29 @@ def _extract(root: HtmlElement) -> HtmlElement:
     return body
 
 
-def _manual_page(root: HtmlElement, body: HtmlElement) -> HtmlElement | None:
-    """The area that the page calls its main one, where that is technical writing.
+def _area_to_read_whole(root: HtmlElement, body: HtmlElement) -> HtmlElement | None:
+    """The area that the text comes from, where that is a manual or the like.
 
-    Trafilatura is made for news, and drops a manual's short lines, notes and step numbers.
+    Trafilatura is made for news, and drops a manual's short lines, notes, steps and tables.
     """
-    extracted = len(_letters(body.text_content()))
-    for area in sorted(root.xpath(_MAIN_AREAS), key=lambda area: len(area.text_content())):
+    extracted = _letters(body.text_content())
+    areas = {*root.xpath(_MAIN_AREAS), *root.xpath("//h1[1]/ancestor::div[position() <= 2]")}
+    for area in sorted(areas, key=lambda area: (len(area.text_content()), area.sourceline)):
         samples = len(area.xpath(".//pre | .//kbd | .//code[not(parent::pre)]"))
-        is_small = len(_letters(area.text_content())) * _MOST_OF_IT <= max(extracted, 300)
-        if samples >= (1 if is_small else 10) and _share_inside(body, area) > 0.9:
-            lxml.etree.strip_elements(area, "nav", "footer", "button", "form", with_tail=False)
-            for box in area.xpath(".//div[not(ancestor::pre)] | .//ol | .//aside"):
-                if _is_side_box(box) and _share_inside(body, box) < 0.1:
-                    box.drop_tree()
+        is_small = len(_letters(area.text_content())) * _MOST_OF_IT <= len(extracted) + 300
+        is_manual = samples >= 10 or (is_small and (samples or _lost_structure(area, body)))
+        if is_manual and _share_inside(body, area) > 0.9:
             return area
     return None
 
 
-def _is_side_box(element: HtmlElement) -> bool:
-    return bool(_SIDE_BOX.search(f"{element.get('id', '')} {element.get('class', '')}"))
+def _lost_structure(area: HtmlElement, body: HtmlElement) -> bool:
+    extracted = _letters(body.text_content())
+    tables = [table for table in area.xpath(".//table[.//th]") if is_data_table(table)]
+    return len(tables) > len(body.findall(".//table")) or any(
+        _letters(element.text_content())[:_OPENING] not in extracted
+        for element in area.xpath(_STEPS_AND_WARNINGS)
+    )
 
 
 def _drop_side_columns(body: HtmlElement, headline: HtmlElement) -> None:

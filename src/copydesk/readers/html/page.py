@@ -14,14 +14,17 @@ from copydesk.readers.dates import parse_date
 _DECLARED_CHARSET = re.compile(
     rb"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w:.-]+)""", re.IGNORECASE
 )
-# libxml2 shows a DTD's declarations as text, drops what follows an early closing tag, and lets in
-# control characters that lxml then refuses.
+# libxml2 drops what follows an early closing tag, and lets in characters that lxml then refuses.
 _TROUBLE = re.compile(
-    r"<\?xml[^<>]*>|<!doctype[^<>\[]*\[.*?\]\s*>|</(?:body|html)\s*>"
+    r"<\?xml[^<>]*>|</(?:body|html)\s*>"
     r"|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
     r"|&#(?:x0*(?:1?[0-8bcef]|1[9ad])|0*(?:[0-8]|1[124-9]|2\d|3[01]));",
     re.IGNORECASE | re.DOTALL,
 )
+_DTD = re.compile(r"<!doctype[^<>\[]*\[[^\]]{0,9999}\]\s*>", re.IGNORECASE)  # it would show as text
+_FONT = re.compile(
+    r"</?font\b[^<>]*>", re.IGNORECASE
+)  # left open, it nests past the parser's limit
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b([^<>]*)/>", re.IGNORECASE)
 _TITLE_PARTS = re.compile(r"\s+(?:[|·•»–—-]|::)\s+")
 _DATE_FIELDS = (
@@ -44,6 +47,7 @@ def decode_html(data: bytes, charset: str | None = None) -> str:
 
 def parse_html(text: str) -> HtmlElement:
     """The page's root. No entity that the page defines is expanded, and nothing is fetched."""
+    text = _FONT.sub("", _DTD.sub("", text[:20_000]) + text[20_000:])
     text = _SELF_CLOSED.sub(r"<\1\2></\1>", _TROUBLE.sub(" ", text))
     parser = lxml.html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
