@@ -3,7 +3,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.chat_server import LIGHT, chat_server, document_of, error, prompt_of
+from support.chat_server import LIGHT, chat_server, document_of, error, prompt_of, schema_of
 
 from copydesk.drafting.chat_drafter import ChatDrafter
 from copydesk.drafting.drafter import Draft, Subject
@@ -89,8 +89,37 @@ def test_a_claim_that_its_quote_does_not_bear_out_goes(model, new_drafter, text,
     assert warning in result.warnings[0] and "llama" not in result.warnings[0].lower()
 
 
-def test_a_subject_that_the_document_never_names_gets_no_page(model, new_drafter):
-    propose(model, HOSES, subject="Llama farming")
+STORY = """# Petrel
+
+- The Petrel has 2 generators. On 3 March it tripped at sea, near the pier. Nobody was hurt.
+- The crew must never run the pump dry."""
+TRIP = "On 3 March it tripped at sea, near the pier."
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "kept"),
+    [
+        ("A generator tripped at sea on 3 March.", "it tripped at sea", TRIP),
+        ("The ferry Petrel tripped at sea.", TRIP, f"The Petrel has 2 generators. {TRIP}"),
+        ("It tripped 2 times at sea.", TRIP, None),
+        ("The crew must run the pump dry.", "run the pump dry", None),
+    ],
+)
+def test_a_quote_is_widened_to_its_sentence_or_for_a_name(model, new_drafter, text, quote, kept):
+    propose(model, text, quote)
+    claims = draft(new_drafter(), document(STORY)).claims
+    assert [claim.quote for claim in claims] == ([kept] if kept else [])
+
+
+def test_a_short_text_leaves_room_for_all_the_claims_that_it_allows(model, new_drafter):
+    draft(new_drafter())
+    [request] = model.requests
+    assert 3 <= schema_of(request)["properties"]["claims"]["maxItems"] < request["max_tokens"] / 100
+
+
+@pytest.mark.parametrize("subject", ["Llama farming", HOSES, ""])
+def test_a_subject_that_is_no_name_from_the_document_gets_no_page(model, new_drafter, subject):
+    propose(model, HOSES, subject=subject)
     result = draft(new_drafter())
     assert len(result.claims) == 1 and not result.subjects
 

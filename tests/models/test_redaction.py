@@ -66,6 +66,12 @@ def test_a_token_is_replaced_whole(kind, token, line):
     assert redact_text(line.format(token)) == line.format(f"[redacted: {kind}]")
 
 
+def test_a_long_token_and_many_on_one_line_are_replaced_whole():
+    token = f"{encoded({'alg': 'HS256'})}.{encoded({'roles': noise(3000)})}.{noise(342)}"
+    assert redact_text(f"{token} end") == "[redacted: JWT] end"
+    assert redact_text(f"{GITHUB_TOKEN}, " * 200) == "[redacted: GitHub token], " * 200
+
+
 def test_markdown_escapes_do_not_hide_a_token():
     escaped = GITHUB_TOKEN.replace("_", "\\_")
     assert redact_text(f"a\\_b {escaped}\\* c") == "a\\_b [redacted: GitHub token]\\* c"
@@ -86,6 +92,8 @@ def test_markdown_escapes_do_not_hide_a_token():
         ("Password: {}", "(" + PASSWORD),
         ("Password: {}", "$" + PASSWORD),
         ("| Password | {} |", PASSWORD),
+        ("| User | Password |\n|---|---|\n| crew | see the vault |\n| mate | {} |", "swordfish"),
+        ("| API key | Owner |\n|---|---|\n| `{}` | crew |", noise(24)),
         ("<password>{}</password>", "swordfish"),
         ("The password is {}.", PASSWORD),
         ("The password for the berth camera is {}.", PASSWORD),

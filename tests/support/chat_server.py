@@ -134,7 +134,8 @@ class ChatModel:
         by_phrase = (score for phrase, score in self.scores.items() if phrase in document)
         score = self.model_scores.get(request["model"], next(by_phrase, self.score))
         sentences = _sentences(document)
-        quotes = sentences[:20] + [INVENTED] * self.invents
+        most = shape.get("claims", {}).get("maxItems", 20)
+        quotes = sentences[:most] + [INVENTED] * self.invents
         values = {
             **{name: part["enum"][0] for name, part in shape.items() if "enum" in part},
             **dict.fromkeys(["relevance", "density", "durability"], round(100 * score)),

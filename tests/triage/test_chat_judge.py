@@ -64,6 +64,14 @@ def test_a_rule_that_the_charter_lacks_is_an_invalid_reply(model, assess):
     assert assess([case("Hoses")])[0].kind == "model_failed"
 
 
+@pytest.mark.parametrize("tier", ["light", "strong"])
+def test_a_reason_with_an_invented_figure_is_left_out(model, assess, tier):
+    model.fields = {"why": "Checks every 90 days."}
+    assert assess([case("Hoses")], tier=tier)[0].why == "Checks every 90 days."
+    model.fields = {"why": "Checks on a 19-foot boat."}
+    assert assess([case("Boats")], tier=tier)[0].why == ""
+
+
 def test_a_rule_may_be_called_none(assess):
     scope = SCOPE | {"exclude": [{"id": "none", "description": "Empty pages."}]}
     assert assess([case("Hoses")], scope=scope)[0].exclude_rule is None

@@ -24,7 +24,7 @@ _SECTION_TOKENS, _SMALLEST_SECTION = 3000, 200
 _MOST_TOPICS = 12
 _SUMMARIES_AT_ONCE, _LONGEST_SUMMARY = 24, 400
 _BRIEFING_TOKENS = 500
-_SUMMARY_TOKENS, _SCHEMA_TOKENS = 70, 120  # for the estimate
+_SUMMARY_TOKENS, _CLAIM_TOKENS, _SCHEMA_TOKENS = 70, 110, 120  # typical sizes
 
 
 @dataclass
@@ -109,7 +109,9 @@ class ChatDrafter:
 
     def _estimate(self, document: Document, section: Section, mentions: _Mentions) -> Usage:
         request = prompts.notes_request(document.title, section, mentions.within(section.text))
-        if self._chat.has_reply(self._model, system=self._system, user=request, reply=Notes):
+        if self._chat.has_reply(
+            self._model, system=self._system, user=request, reply=_reply(section)
+        ):
             return Usage(cached_calls=1)
         return Usage(
             calls=1,
@@ -136,9 +138,11 @@ class ChatDrafter:
             job.result = job.result or Failure.of(error)
 
     def _notes(self, job: _Job, section: Section, mentions: _Mentions) -> Notes:
+        reply = _reply(section)
+
         def from_halves() -> Notes:
             parts = [self._notes(job, half, mentions) for half in section.halves()]
-            return Notes(
+            return reply(
                 summary=" ".join(part.summary for part in parts),
                 claims=[claim for part in parts for claim in part.claims],
             )
@@ -147,7 +151,7 @@ class ChatDrafter:
             self._model,
             system=self._system,
             user=prompts.notes_request(job.document.title, section, mentions.within(section.text)),
-            reply=Notes,
+            reply=reply,
             source_id=job.source_id,
             stage="draft",
             reply_tokens=_reply_tokens(section),
@@ -189,3 +193,9 @@ class ChatDrafter:
 def _reply_tokens(section: Section) -> int:
     """Room for the claims of a dense section: each says its quote again in other words."""
     return min(600 + 3 * section.tokens, 160 * prompts.MOST_CLAIMS)
+
+
+def _reply(section: Section) -> type[Notes]:
+    """No more claims than there is room for, so that the reply ends before it is cut off."""
+    room = (_reply_tokens(section) - 2 * _SUMMARY_TOKENS) // _CLAIM_TOKENS
+    return prompts.notes_of_at_most(min(room, prompts.MOST_CLAIMS))

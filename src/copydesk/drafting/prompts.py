@@ -1,9 +1,11 @@
 """What a chat model is asked when it drafts, and the shape of its replies."""
 
 from collections.abc import Sequence
+from functools import cache
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
+from copydesk.drafting.rubrics import ORDER
 from copydesk.drafting.sections import Section
 from copydesk.models.fencing import FENCE_RULE, fence
 from copydesk.prose.words import shorten
@@ -22,11 +24,18 @@ class ProposedClaim(BaseModel):
 
 class Notes(BaseModel):
     summary: str
-    claims: list[ProposedClaim] = Field(json_schema_extra={"maxItems": MOST_CLAIMS})
+    claims: list[ProposedClaim]
 
 
 class Briefing(BaseModel):
     summary: str
+
+
+@cache
+def notes_of_at_most(claims: int) -> type[Notes]:
+    """The bound is in the schema only: it stops a model that repeats itself, and fails no reply."""
+    bounded = Field(json_schema_extra={"maxItems": claims})
+    return create_model("Notes", __base__=Notes, claims=(list[ProposedClaim], bounded))
 
 
 _NOTES_TASK = f"""\
@@ -43,11 +52,13 @@ Each claim has:
 Do not translate, correct or shorten it in the middle.
 - text: the fact as one plain sentence that is clear to someone who has not seen the document. \
 Name what it is about instead of writing "it", "this" or "the above". Keep conditions and \
-negations. Every number, date and name in it must be in the quote, so quote enough.
+negations. Every number, date and name in it must be in the quote, so quote enough. A name \
+that stands only in a heading or the title goes in subject instead.
 - subject: the thing that the fact is about, as the document names it and as the title of a wiki \
 page: a system, product, place, process or concept, in one to four words. Use the exact name of an \
 existing topic if it is the same thing. Leave it empty if the fact is only about this document.
-- section: the heading that it belongs under on that page, in a word or two.
+- section: the heading that it belongs under on that page: one that the page already has, \
+or else one of {", ".join(ORDER)}.
 
 Code checks every quote against the document and drops each claim that fails."""
 

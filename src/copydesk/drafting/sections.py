@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from copydesk.prose.sentences import sentences
 from copydesk.prose.words import estimate_tokens
 from copydesk.records.document import Segment
 
@@ -12,6 +13,7 @@ _CUTS = [
     re.compile(cut)
     for cut in (r"(?<=\n\n)(?=[^\n])", r"(?<=\n)", r"(?<=[.!?] )|(?<=[。！？])", r"(?<= )")
 ]
+_BLOCK_START = re.compile(r"\n\s*\n|\n(?=\|)|^\s*(?:[-*+>]|\d+[.)])\s|^#+ .*", re.MULTILINE)
 _TABLE_HEAD = re.compile(r"^(\|.*)\n\|[-:| ]+$", re.MULTILINE)
 _LONGEST_TABLE_HEAD = 600
 
@@ -31,6 +33,23 @@ class Section:
 
     def halves(self) -> list["Section"]:
         return cut_sections(self.parts, self.tokens * 3 // 5, self.columns)
+
+    def sentences_around(self, quote: str) -> tuple[str, str]:
+        """The sentence before a quote, and those that it touches, within one paragraph or row."""
+        for block in _BLOCK_START.split(self.text):
+            line = " ".join(block.split())
+            if (at := line.find(quote)) < 0:
+                continue
+            starts, end = [0], 0
+            for sentence in sentences(line):
+                start = line.index(sentence, end)
+                end = start + len(sentence)
+                if start <= at:
+                    starts.append(start)
+                if end >= at + len(quote):
+                    break
+            return line[starts[-2] : starts[-1]], line[starts[-1] : end]
+        return "", quote
 
 
 def cut_sections(segments: Sequence[Segment], max_tokens: int, columns: str = "") -> list[Section]:

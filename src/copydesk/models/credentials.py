@@ -1,7 +1,7 @@
 """Where credentials stand in a text.
 
-Token formats come from detect-secrets; those that it lacks are added here. A pattern runs only on
-a text that holds one of its rule's hints, so most documents never even import the library.
+Token formats come from detect-secrets; those that it lacks are added here. A pattern runs only
+near one of its rule's hints, so most documents never even import the library.
 """
 
 import re
@@ -88,6 +88,7 @@ _RULES = (
     _Rule("JWT", "eyj", pattern=r"eyJ[\w=-]{8,}\.[\w=-]{8,}(?:\.[\w=-]+){0,3}"),
 )
 
+_REACH = 300  # characters from a hint, within which any token shows its format
 _REST_OF_TOKEN = re.compile(r"(?:[\w-]*[A-Za-z0-9])?", re.ASCII)
 _GLUED_ON = re.compile(r"(?<=[A-Za-z0-9])(?<!\\[nrt])(?<!%[0-9A-F]{2})")
 _BLANKED_OUT = re.compile(r"[xX]{12}")
@@ -125,22 +126,21 @@ def merged(findings: list[Finding]) -> list[Finding]:
 
 def _tokens(text: str, lowered: str) -> Iterator[Finding]:
     for rule in _RULES:
-        for start, end in _hinted_lines(lowered, rule.hints.split()):
-            for pattern in rule.patterns:
-                for match in pattern.finditer(text, start, end):
-                    if found := _token(match, rule.kind):
-                        yield found
+        for hint in rule.hints.split():
+            searched = 0
+            while (at := lowered.find(hint, searched)) >= 0:
+                found = list(_tokens_near(text, at, rule))
+                yield from found
+                searched = max([at + _REACH, *(token.end for token in found)])
 
 
-def _hinted_lines(lowered: str, hints: list[str]) -> list[tuple[int, int]]:
-    lines = set()
-    for hint in hints:
-        end = 0
-        while (at := lowered.find(hint, end)) >= 0:
-            end = lowered.find("\n", at)
-            end = len(lowered) if end < 0 else end
-            lines.add((lowered.rfind("\n", 0, at) + 1, end))
-    return sorted(lines)
+def _tokens_near(text: str, at: int, rule: _Rule) -> Iterator[Finding]:
+    """Searches a short stretch, since some patterns take quadratic time on a long line."""
+    for pattern in rule.patterns:
+        for start in pattern.finditer(text, max(at - _REACH, 0), at + 2 * _REACH):
+            whole = pattern.match(text, start.start())
+            if whole and (found := _token(whole, rule.kind)):
+                yield found
 
 
 def _token(match: re.Match[str], kind: str) -> Finding | None:

@@ -12,14 +12,14 @@ _NAMES_A_KEY = re.compile(
     r"|(?:api|access|auth|secret|private|client|app|encryption|signing|master)[ _.-]?key)\Z"
 )
 _ASSIGNMENT = re.compile(
-    r"""["'`*\]]{0,3}(?:[ ](?:for|of|to)(?:[ ][\w-]+){1,5}?)?[ \t]*
+    r"""["'`*\]]{0,3}(?:[ ](?:for|of|to)(?:[ ][\w-]+){1,5}?)?[ \t]{0,80}
     (?P<sign>:=|=>|=(?!=)|[:：>|]|(?<=\s)is\s|(?<=--password[ ])|(?<=--token[ ]))
     [ \t]*(?:\*\*[ \t]+)?
     (?:(?P<mark>["'`])(?P<quoted>[^\n]{1,200}?)(?P=mark)|“(?P<curly>[^\n”]{1,200})”
-    |(?P<bare>[^\s"'`]+))""",
+    |(?P<bare>[^\s"'`]{1,1000}))""",
     re.VERBOSE,
 )
-_END_OF_BARE = re.compile(r"[;&]\w[\w ]*=|</|\\n|[.,;:)\]}]*\Z")
+_END_OF_BARE = re.compile(r"[;&]\w[\w ]*=|</|\\n|[.,;:)\]}]{0,4}\Z")
 _END_OF_SETTING = re.compile(r"[ \t]*(?:[\r\n;&\"'`]|\Z)")
 _PLACEHOLDER = re.compile(
     r"""[<\[(%$]+[a-z_ .:-]+\d?\W*s?\Z | \$?\{ | \[redacted | (.)\1*\Z
@@ -36,6 +36,12 @@ _CODE = re.compile(
 )
 _URL_PASSWORD = re.compile(r"://[^\s:/@?#]*:([^\s/]{1,200})@(?=[\w\[])")
 _AUTHORIZATION = re.compile(r"(?:Bearer|Basic) +([\w+/.~-]{16,}=*)", re.ASCII)
+_TABLE = re.compile(r"^(?P<head>\|.*)\n\|[-:| ]+(?P<rows>(?:\n\|.*)+)", re.MULTILINE)
+_SECRET_COLUMN = re.compile(
+    r"[ *]*(?:\w+[ _])?(?:(?P<password>password|passphrase|pwd)|secret|token|(?:api|secret)[ _]key)"
+    r"[ *]*",
+    re.IGNORECASE,
+)
 _SHORTEST_PASSWORD, _SHORTEST_KEY = 4, 12
 
 
@@ -48,6 +54,8 @@ def find_passwords(text: str, lowered: str) -> Iterator[Found]:
         for match in _AUTHORIZATION.finditer(text):
             if looks_random(match[1]) and not _PLACEHOLDER.match(match[1]):
                 yield match.start(1), match.start(1) + len(match[1].rstrip(".")), "access token"
+    if "|" in text:
+        yield from _secret_columns(text)
     for word in _PASSWORD_WORDS + _KEY_WORDS:
         for name in re.finditer(word, lowered):
             assignment = _ASSIGNMENT.match(text, name.end())
@@ -61,6 +69,31 @@ def looks_random(value: str) -> bool:
         return False
     has_both = re.search(r"\d", value) and re.search("[A-Za-z]", value)
     return bool(has_both) or len(re.findall("[a-z][A-Z]{2}", value)) >= 2
+
+
+def _secret_columns(text: str) -> Iterator[Found]:
+    """The cells under a table heading such as "Password" or "API key"."""
+    for table in _TABLE.finditer(text):
+        columns = [_SECRET_COLUMN.fullmatch(name) for name in table["head"].split("|")]
+        if not any(columns):
+            continue
+        row_start = table.start("rows")
+        for row in table["rows"].split("\n"):
+            start = row_start
+            for column, cell in zip(columns, row.split("|"), strict=False):
+                value = cell.strip(" `")
+                if column and (kind := _cell_kind(value, bool(column["password"]))):
+                    yield start + cell.index(value), start + cell.index(value) + len(value), kind
+                start += len(cell) + 1
+            row_start += len(row) + 1
+
+
+def _cell_kind(value: str, under_password: bool) -> str | None:
+    if len(value) < _SHORTEST_PASSWORD or " " in value or _PLACEHOLDER.match(value):
+        return None
+    if under_password:
+        return "password"
+    return "secret" if len(value) >= _SHORTEST_KEY and looks_random(value) else None
 
 
 def _assigned_secret(name: re.Match[str], assignment: re.Match[str]) -> Found | None:

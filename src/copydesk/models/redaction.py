@@ -7,11 +7,12 @@ from itertools import accumulate
 
 from copydesk.models.credentials import Finding, find_credentials, merged
 from copydesk.models.passwords import looks_random
+from copydesk.prose.escaping import unescape_markdown
 from copydesk.records.document import Document, Segment
 
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _LONG_WORD = re.compile(r"[\w+/-]{8,}", re.ASCII)
-_SHORTEST_REPEAT = 8
+_POSSIBLE_PASSWORD = re.compile(r"""[^\s"'`“”|=(*][^\s"'`“”|=]{7,}""")
 _MOST_LOCATORS = 5
 _SEGMENT_GAP = len("\n\n")
 
@@ -24,11 +25,11 @@ def redact(document: Document) -> Document:
     """The document without its credentials, and with a warning for each kind that was found."""
     text = document.markdown  # searched whole, since a private key may span two pages
     findings = _find(text)
-    known = {text[found.start : found.end]: found.kind for found in findings}
+    labels = _Labels(_kinds(text, findings))
     places: defaultdict[str, list[str]] = defaultdict(list)
 
     def label(line: str, place: str) -> str:
-        found_here = _in_label(line, known)
+        found_here = labels.find(line)
         for found in found_here:
             places[found.kind].append(place)
         return _replaced(line, found_here)
@@ -50,7 +51,8 @@ def redact(document: Document) -> Document:
 def _find(text: str) -> list[Finding]:
     """Credentials, also where Markdown escapes stand inside them, and wherever they recur."""
     plain = _ESCAPE.sub(r"\1", text)
-    findings = _with_repeats(plain, find_credentials(plain))
+    findings = find_credentials(plain)
+    findings = merged(findings + _repeats(plain, _kinds(plain, findings)))
     if not findings or len(plain) == len(text):
         return findings
     escapes = [match.start() - n for n, match in enumerate(_ESCAPE.finditer(text))]
@@ -62,34 +64,34 @@ def _find(text: str) -> list[Finding]:
     ]
 
 
-def _with_repeats(text: str, findings: list[Finding]) -> list[Finding]:
+def _repeats(text: str, known: dict[str, str]) -> list[Finding]:
     """A password that is given away once is a password in the next sentence too."""
-    secrets = {text[f.start : f.end]: f.kind for f in findings if f.kind in ("password", "secret")}
-    repeats = [
-        Finding(*match.span(), kind)
-        for secret, kind in secrets.items()
-        if len(secret) >= _SHORTEST_REPEAT and looks_random(secret)
-        for match in re.finditer(re.escape(secret), text)
+    return [
+        Finding(word.start(), word.start() + len(value), known[value])
+        for word in (_POSSIBLE_PASSWORD.finditer(text) if known else ())
+        for value in {word[0], word[0].rstrip(".,;:!?)*")}
+        if value in known and looks_random(value)
     ]
-    return merged(findings + repeats)
 
 
-def _in_label(line: str, known: dict[str, str]) -> list[Finding]:
+def _kinds(text: str, findings: list[Finding]) -> dict[str, str]:
+    return {unescape_markdown(text[found.start : found.end]): found.kind for found in findings}
+
+
+class _Labels:
     """Titles and locators are cut from the text, so they may hold just a piece of a secret."""
-    pieces = [
-        Finding(*word.span(), kind)
-        for word in _LONG_WORD.finditer(line)
-        if known and (looks_random(word[0]) or word[0][:4].isupper())
-        for secret, kind in known.items()
-        if word[0] in secret.replace("\\", "")
-    ]
-    whole = [
-        Finding(*match.span(), kind)
-        for secret, kind in known.items()
-        if secret in line and looks_random(secret)
-        for match in re.finditer(re.escape(secret), line)
-    ]
-    return merged(_find(line) + whole + pieces)
+
+    def __init__(self, known: dict[str, str]) -> None:
+        self._known = known
+        self._all = "\n".join(known)
+
+    def find(self, line: str) -> list[Finding]:
+        pieces = [
+            Finding(*word.span(), next(k for s, k in self._known.items() if word[0] in s))
+            for word in _LONG_WORD.finditer(line)
+            if word[0] in self._all and (looks_random(word[0]) or word[0].isupper())
+        ]
+        return merged(_find(line) + _repeats(line, self._known) + pieces)
 
 
 def _by_segment(document: Document, findings: list[Finding]) -> list[list[Finding]]:

@@ -1,5 +1,6 @@
 """A judge that asks a chat model. It returns numbers; code decides the route."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal
 
@@ -9,6 +10,7 @@ from pydantic import BaseModel, Field, create_model
 from copydesk.errors import DocumentError
 from copydesk.models.chat import Chat
 from copydesk.models.fencing import FENCE_RULE, fence
+from copydesk.prose.escaping import printable
 from copydesk.prose.words import estimate_tokens, shorten
 from copydesk.records.charter import Charter, Example, Kind, Rule
 from copydesk.records.document import Failure
@@ -21,6 +23,7 @@ Score = Annotated[int, Field(ge=0, le=100)]
 _STRONG_TOKENS, _FEWEST_TOKENS = 4000, 400
 _REPLY_TOKENS = 400
 _PRECEDENTS, _EXAMPLES = 4, 20
+_NUMBER = re.compile(r"\d+")
 _OUTCOMES = {"admit": "admitted", "archive": "archived", "discard": "discarded"}
 
 _TASK = f"""\
@@ -67,7 +70,8 @@ class ChatJudge:
 
         def assess_one(case: Case) -> Assessment | Failure:
             try:
-                return self._assessment(self._ask(case, precedents.nearest(case), _STRONG_TOKENS))
+                reply = self._ask(case, precedents.nearest(case), _STRONG_TOKENS)
+                return self._assessment(case, reply)
             except DocumentError as error:
                 return Failure.of(error)
 
@@ -96,7 +100,7 @@ class ChatJudge:
             else None,
         )
 
-    def _assessment(self, reply: BaseModel) -> Assessment:
+    def _assessment(self, case: Case, reply: BaseModel) -> Assessment:
         given = reply.model_dump()
         tags = dict.fromkeys(shorten(tag.lower(), 40) for tag in given.get("tags", []))
         excluded = None if given["exclude_rule"] == self._no_rule else given["exclude_rule"]
@@ -106,7 +110,7 @@ class ChatJudge:
             durability=given["durability"] / 100,
             include_rule=given["include_rule"],
             exclude_rule=excluded,
-            why=shorten(given["why"], 240),
+            why=self._credible(shorten(printable(given["why"]), 240), case),
             sensitive=given["sensitive"],
             kind=given.get("kind"),
             tags=tuple(filter(None, tags))[: self._charter.taxonomy.max_tags],
@@ -115,6 +119,15 @@ class ChatJudge:
             if excluded
             else "",
         )
+
+    def _credible(self, why: str, case: Case) -> str:
+        """The model's reason, unless it gives a figure that it was not shown."""
+        if not _NUMBER.search(why):
+            return why
+        text = case.profile.digest if self._tier == "light" else case.load().markdown
+        rules = map(_rule, self._charter.scope.include + self._charter.scope.exclude)
+        known = _NUMBER.findall("\n".join([case.profile.title, text, *rules]))
+        return why if set(_NUMBER.findall(why)).issubset(known) else ""
 
 
 class _Precedents:
