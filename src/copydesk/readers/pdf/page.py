@@ -83,6 +83,7 @@ class Page:
     notes: list[str] = field(default_factory=list)  # comments attached to the page
     picture_share: float = 0.0
     shapes: int = 0  # how many paths are drawn; letters may be among them
+    skipped: int = 0  # how many pieces of text are drawn, yet may be missing from `words`
     unmapped_share: float = 0.0  # of the characters, those whose font does not say what they are
     scanned: bool = False  # the text comes from OCR, so its sizes are rough
 

@@ -1,6 +1,7 @@
-"""The rules and pictures of a page, from PDFium's page objects."""
+"""The rules, pictures and unread text of a page, from PDFium's page objects."""
 
 import ctypes
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,27 +13,40 @@ from copydesk.readers.pdf.rules import THICKEST, Point, add_outline, is_rule
 
 _MOST_SHAPES = 20_000  # beyond this a page is a map or a plot, and its lines rule nothing
 _MOST_SEGMENTS = 2_000
+_LATIN_FONT = re.compile(rb"Arial(?!Unicode)|Times|Helvetica|Courier|Calibri|Verdana|Symbol")
 
 
-def add_drawings(page: Page, pdfium_page: Any) -> None:
+def add_drawings(page: Page, pdfium_page: Any, read: set[int]) -> None:
+    """`read` holds the addresses of the text objects that gave the page's words."""
     handle = pdfium_page.raw
     count = raw.FPDFPage_CountObjects(handle)
-    _add(page, (raw.FPDFPage_GetObject(handle, i) for i in range(count)), PdfMatrix(d=-1))
+    _add(page, (raw.FPDFPage_GetObject(handle, i) for i in range(count)), PdfMatrix(d=-1), read)
 
 
-def _add(page: Page, objects: Iterator[Any], placement: Any) -> None:
+def _add(page: Page, objects: Iterator[Any], placement: Any, read: set[int]) -> None:
     for item in objects:
         kind = raw.FPDFPageObj_GetType(item)
         if kind == raw.FPDF_PAGEOBJ_PATH:
             page.shapes += 1
             if page.shapes <= _MOST_SHAPES:
                 _add_path(page, item, placement)
+        elif kind == raw.FPDF_PAGEOBJ_TEXT:
+            page.skipped += ctypes.addressof(item.contents) not in read and _lacks_glyphs(item)
         elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             page.picture_share += _bounds(item, placement).share_of(page.box)
         elif kind == raw.FPDF_PAGEOBJ_FORM:
             count = raw.FPDFFormObj_CountObjects(item)
             members = (raw.FPDFFormObj_GetObject(item, i) for i in range(count))
-            _add(page, members, _matrix(item).multiply(placement))
+            _add(page, members, _matrix(item).multiply(placement), read)
+
+
+def _lacks_glyphs(text: Any) -> bool:
+    """PDFium skips text that has no width: spaces, and letters whose font this machine lacks."""
+    font, name = raw.FPDFTextObj_GetFont(text), ctypes.create_string_buffer(256)
+    if raw.FPDFFont_GetIsEmbedded(font):
+        return False
+    raw.FPDFFont_GetBaseFontName(font, name, len(name))
+    return not _LATIN_FONT.search(name.value) and _bounds(text, PdfMatrix()).width < 0.01
 
 
 def _add_path(page: Page, path: Any, placement: Any) -> None:

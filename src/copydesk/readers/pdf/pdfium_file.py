@@ -51,10 +51,10 @@ class PdfiumFile:
             source = self._pdf[index]
             left, bottom, right, top = source.get_bbox()
             page = Page(Box(left, -top, right, -bottom))
-            _add_words(page, source)
+            read = _add_words(page, source)
         except pypdfium2.PdfiumError as error:
             raise damaged(error) from error
-        add_drawings(page, source)
+        add_drawings(page, source, read)
         page.scanned = page.picture_share > 0.85 and _is_invisible(source)
         add_annotations(page, source, self._pdf.formenv)
         source.close()
@@ -86,21 +86,24 @@ def _open(data: bytes) -> Any:
     return pdf
 
 
-def _add_words(page: Page, source: Any) -> None:
-    _read_words(page, source)
+def _add_words(page: Page, source: Any) -> set[int]:
+    """Returns the text objects that were read."""
+    read = _read_words(page, source)
     upright = -main_turn(page.words) % 4 * 90
     if page.words and source.get_rotation() != upright:
         # PDFium sorts and spaces the characters of a line as the page is displayed.
         source.set_rotation(upright)
-        _read_words(page, source)
+        return _read_words(page, source)
+    return read
 
 
-def _read_words(page: Page, source: Any) -> None:
+def _read_words(page: Page, source: Any) -> set[int]:
     text_page = source.get_textpage()
     characters = Characters(text_page)
     page.words = characters.words()
     page.unmapped_share = characters.unmapped_share
     text_page.close()
+    return characters.text_objects
 
 
 def _is_invisible(source: Any) -> bool:

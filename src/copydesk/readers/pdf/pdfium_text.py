@@ -56,6 +56,10 @@ class Characters:
         self._unmapped = 0
 
     @property
+    def text_objects(self) -> set[int]:
+        return set(self._objects)
+
+    @property
     def unmapped_share(self) -> float:
         """Known once the words have been read."""
         return self._unmapped / max(1, len(self._text))

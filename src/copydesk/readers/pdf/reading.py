@@ -26,6 +26,7 @@ _NEEDS_OCR = f"no readable text layer on {{pages}}; {_REMEDY}"
 _NOTHING_FOUND = "OCR found no text on {pages}"
 _UNSURE = "OCR could not make out some of the text on {pages}"
 _LETTERS_LOST = "some characters on {pages} are lost: their font does not say what they are"
+_MAY_LACK = "text may be missing from {pages}: it is set in a font that the file does not hold"
 _PICTURES = "the large pictures on {pages} are not read, nor any text in them"
 
 
@@ -105,6 +106,12 @@ class _Pages:
         is_blank = not page.words and not page.picture_share
         if is_blank or is_garbled(page):
             return self._second_opinion(index) or page
+        if page.skipped > 2:
+            second = self._second_opinion(index)
+            if second is None:
+                self._losses[_MAY_LACK].append(index)
+            elif _letters(second) > _letters(page):
+                return second
         return page
 
     def _second_opinion(self, index: int) -> Page | None:
@@ -139,6 +146,10 @@ class _Pages:
         scan.notes = page.notes
         # Where the picture adds nothing, the text layer has the exact letters.
         return scan if len(scan.text) > len(page.text) + 10 or not page.words else page
+
+
+def _letters(page: Page) -> int:
+    return sum(map(str.isalnum, page.text))
 
 
 def _named(indices: list[int]) -> str:
