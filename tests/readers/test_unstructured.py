@@ -23,9 +23,10 @@ def read():
         yield lambda name, data: pool.read(Payload(data, name))
 
 
-def test_org_gets_headings_and_tables(read):
+def test_org_gets_headings_and_tables_unasked():
     org = f"* Hoses\n\n{SENTENCE}\n\n| Part | Days |\n|--+--|\n| Größe | 90 |\n"
-    document = read("a.org", org.encode("cp1252"))
+    with ReaderPool(ReaderSettings()) as pool:
+        document = pool.read(Payload(org.encode("cp1252"), "a.org"))
     assert (locators(document), document.warnings) == (["§ Hoses"], [])
     assert SENTENCE in document.markdown
     assert "| Größe | 90 |" in document.markdown

@@ -58,11 +58,13 @@ UNSTRUCTURED = _own(
     "unstructured:UnstructuredReader",
     "docx pptx xlsx doc ppt xls odt rtf epub html md csv tsv txt rst org eml msg p7s",
 )
+_READ_AS_PLAIN_TEXT = ("rst", "org")  # by our own readers
 
 
 def readers_for(file_format: str, settings: ReaderSettings) -> Iterator[Entry]:
     """The preferred readers of a format, then ours, then plug-ins, then unstructured."""
-    preferred = [_named(name) for name in dict.fromkeys(settings.prefer)]
+    knows_better = [UNSTRUCTURED.name] if file_format in _READ_AS_PLAIN_TEXT else []
+    preferred = [_named(name) for name in dict.fromkeys([*settings.prefer, *knows_better])]
     yield from (entry for entry in preferred if entry and file_format in entry.formats)
     for entry in _entries():
         if file_format in entry.formats and entry not in preferred:
