@@ -15,7 +15,7 @@ from copydesk.triage import reasons
 from copydesk.triage.embedded_judge import EmbeddedJudge
 from copydesk.triage.judge import Assessment, Case, Judge
 from copydesk.triage.novelty import Novelty, measure_novelty
-from copydesk.triage.routing import Route, midpoint, route, standing
+from copydesk.triage.routing import Route, midpoint, route, shortcoming, standing
 
 if TYPE_CHECKING:
     from copydesk.models.chat import Chat
@@ -30,6 +30,7 @@ class Cascade:
         self, charter: Charter, models: ModelSettings, embedder: Embedder | None, chat: "Chat"
     ) -> None:
         self._charter, self._embedder, self._chat = charter, embedder, chat
+        self._charters = {"light": charter, "strong": charter}
         light = models.light or EMBEDDED
         strong = models.strong or (EMBEDDED if light == EMBEDDED else None)
         self._light = self._judge(light, "light")
@@ -87,28 +88,29 @@ class Cascade:
     ) -> list[Verdict | Failure]:
         novelties = measure_novelty(cases, history)
         step = progress.half_step if self._strong else progress.step
-        results: list[Verdict | Failure] = []
-        gray: dict[int, Verdict] = {}
-        for at, found in enumerate(self._light.assess(cases, history, step)):
-            if isinstance(found, Failure):
-                results.append(found)
-                continue
-            results.append(verdict := self._conclude(found, novelties[at], "light"))
-            if route(self._charter, verdict.scores).gray and not verdict.sensitive:
-                gray[at] = verdict
-        if self._strong is None or not gray:
-            return results
-
-        progress.leave(len(gray))
-        context = [*history, *(case for at, case in enumerate(cases) if at not in gray)]
-        second = self._strong.assess([cases[at] for at in gray], context, progress.step)
-        for (at, light), found in zip(gray.items(), second, strict=True):
-            if isinstance(found, Failure):
-                results[at] = found
-            else:
-                verdict = self._conclude(found, novelties[at], "strong")
-                light_level = standing(light.composite, light.scores)
-                results[at] = verdict.model_copy(update={"light_composite": light_level})
+        first = self._light.assess(cases, history, step)
+        results = [
+            found if isinstance(found, Failure) else self._conclude(found, novelty, "light")
+            for found, novelty in zip(first, novelties, strict=True)
+        ]
+        gray = {
+            at: light
+            for at, light in enumerate(results)
+            if isinstance(light, Verdict)
+            and not light.sensitive
+            and route(self._charters["light"], light.scores).gray
+        }
+        if self._strong and gray:
+            progress.leave(len(gray))
+            context = [*history, *(case for at, case in enumerate(cases) if at not in gray)]
+            second = self._strong.assess([cases[at] for at in gray], context, progress.step)
+            for (at, light), found in zip(gray.items(), second, strict=True):
+                if isinstance(found, Failure):
+                    results[at] = found
+                else:
+                    results[at] = verdict = self._conclude(found, novelties[at], "strong")
+                    verdict.light_composite = standing(light.composite, light.scores)
+        _ask_about_orphans(cases, novelties, results)
         return results
 
     def _conclude(self, assessment: Assessment, novelty: Novelty, tier: ModelTier) -> Verdict:
@@ -119,7 +121,7 @@ class Cascade:
             durability=round(assessment.durability, 4),
         )
         composite = self._charter.weights.composite(scores)
-        chosen = self._route(scores, novelty)
+        chosen = _route(self._charters[tier], scores, novelty)
         doubted = assessment.doubt if chosen.action in assessment.doubts else ""
         needs_review = chosen.needs_review or assessment.sensitive or bool(doubted)
         thresholds = self._charter.thresholds
@@ -138,15 +140,31 @@ class Cascade:
             warnings=[doubted] if doubted else [],
         )
 
-    def _route(self, scores: Scores, novelty: Novelty) -> Route:
-        """The route by the numbers, except that a version which differs goes to a person."""
-        chosen = route(self._charter, scores)
-        if novelty.difference is None or chosen.ground == "out_of_scope":
-            return chosen
-        if novelty.difference.revises:
-            # One changed figure may be the most important news that the wiki gets.
-            chosen = route(self._charter, scores.model_copy(update={"novelty": 1.0}))
-        return replace(chosen, needs_review=True)
+
+def _route(charter: Charter, scores: Scores, novelty: Novelty) -> Route:
+    """The route by the numbers, except that a version which differs goes to a person."""
+    chosen = route(charter, scores)
+    if novelty.difference is None or chosen.ground == "out_of_scope":
+        return chosen
+    if novelty.difference.revises:
+        # One changed figure may be the most important news that the wiki gets.
+        chosen = route(charter, scores.model_copy(update={"novelty": 1.0}))
+    return replace(chosen, needs_review=True)
+
+
+def _ask_about_orphans(
+    cases: Sequence[Case], novelties: Sequence[Novelty], results: Sequence[Verdict | Failure]
+) -> None:
+    """A copy is not archived unseen for an original that is not on its way into the wiki."""
+    stranded = {
+        id(case)
+        for case, result in zip(cases, results, strict=True)
+        if isinstance(result, Failure) or result.action == "discard"
+    }
+    for novelty, result in zip(novelties, results, strict=True):
+        copies_one = novelty.original is not None and id(novelty.original) in stranded
+        if copies_one and isinstance(result, Verdict) and shortcoming(result.scores):
+            result.needs_review = True
 
 
 class _Progress:

@@ -12,18 +12,19 @@ from copydesk.models.embedding import Embedder
 from copydesk.prose.words import estimate_tokens, words
 from copydesk.records.charter import Charter
 from copydesk.records.document import Failure
-from copydesk.triage.evidence import ENOUGH_DOCUMENTS, Evidence, Meanings, RuleFit
+from copydesk.records.verdict import Action
+from copydesk.triage.evidence import Evidence, Meanings, RuleFit
 from copydesk.triage.judge import Assessment, Case
 from copydesk.triage.learning import corrected, sigmoid
 from copydesk.triage.measures import is_english
-from copydesk.triage.odds import log_odds
+from copydesk.triage.odds import LIKELY, UNLIKELY, log_odds
 from copydesk.triage.passages import PASSAGE_TOKENS, spread_passages
 from copydesk.triage.pool import Floats, Pool
-from copydesk.triage.routing import LACKING
 from copydesk.triage.taxonomy import Labeller
 
 # Log-odds per unit of relevance's logit: the default thresholds then fall on the two lines of odds.
 _CAUTION = 2.45
+_DATED = 0.2  # the durability of a document like one that the charter's examples archive
 _STRONG_PASSAGES = 4
 _PASSAGE_WEIGHT = 0.5
 _SWAYED = 1.5  # log-odds by which people's decisions must move a document to be mentioned
@@ -69,10 +70,11 @@ class EmbeddedJudge:
             group = [everyone[at] for at in members]
             assessed = self._assess_group(group, len(new), meanings if by_meaning else None)
             for at, assessment in zip(new, assessed, strict=True):
-                if not by_meaning:
-                    assessment = self._with_doubts(assessment, cases[at], len(group), embedder)
-                kind, tags = labeller.label(cases[at].profile)
-                found[at] = replace(assessment, kind=kind, tags=tags)
+                profile = cases[at].profile
+                kind, tags = labeller.label(profile)
+                lacking = _NO_MODEL if embedder is None or profile.vector is None else _FOREIGN
+                doubt = "" if by_meaning else lacking
+                found[at] = replace(assessment, kind=kind, tags=tags, doubt=doubt)
         return [found[at] for at in range(len(cases))]
 
     def _understood(self, cases: Sequence[Case], embedder: Embedder | None) -> list[bool]:
@@ -103,21 +105,16 @@ class EmbeddedJudge:
         for row, profile in enumerate(profiles[:count]):
             include = evidence.best_include(row)
             exclude = evidence.best_exclude(row) if learnt[row] < 0 else None
-            durability = profile.durability
-            if (
-                meanings
-                and profile.vector is not None
-                and meanings.is_like_archived(profile.vector)
-            ):
-                durability = min(durability, LACKING * 0.8)
+            dated = meanings is not None and meanings.is_like_archived(profile)
             assessments.append(
                 Assessment(
                     relevance=float(relevances[row]),
                     density=profile.density,
-                    durability=durability,
+                    durability=min(profile.durability, _DATED) if dated else profile.durability,
                     include_rule=include.rule.id,
                     exclude_rule=exclude.rule.id if exclude else None,
                     why=_why(row, include, exclude, by_charter[row], learnt[row]),
+                    doubts=() if meanings else _doubts_of_words(row, include, exclude),
                 )
             )
         return assessments
@@ -142,35 +139,28 @@ class EmbeddedJudge:
                     shifts[at] = (fits.max() + fits.mean()) / 2 - openings[at]
         return _PASSAGE_WEIGHT * shifts
 
-    def _with_doubts(
-        self, assessment: Assessment, case: Case, pool_size: int, embedder: Embedder | None
-    ) -> Assessment:
-        """Words alone admit nothing, and their absence proves little."""
-        unavailable = embedder is None or case.profile.vector is None
-        comparable = case.profile.english == self._english
-        supported = assessment.exclude_rule is not None or pool_size >= ENOUGH_DOCUMENTS
-        return replace(
-            assessment,
-            doubts=("admit",) if comparable and supported else ("admit", "discard"),
-            doubt=_NO_MODEL if unavailable else _FOREIGN,
-        )
+
+def _doubts_of_words(row: int, include: RuleFit, exclude: RuleFit | None) -> tuple[Action, ...]:
+    """Words alone admit nothing, and turn away only what matches exclusions and nothing else."""
+    if exclude and not include.telling_words(row):
+        return ("admit",)
+    return "admit", "discard"
 
 
 def _why(row: int, include: RuleFit, exclude: RuleFit | None, before: float, after: float) -> str:
-    fit = exclude or include
-    mentions = ", ".join(fit.telling_words(row))
+    matched = ", ".join((exclude or include).telling_words(row))
     if exclude:
         why = "closer to this exclusion than to any include rule"
-    elif after >= _CAUTION / 2:
+    elif after >= LIKELY:
         why = "fits this rule"
-    elif after >= 0:
+    elif after > 0:
         why = "probably fits this rule"
-    elif after >= -_CAUTION:
-        why = f"may be out of scope; the nearest rule is {include.rule.id}"
+    elif after > UNLIKELY:
+        why = f"only a weak fit to the rule {include.rule.id}"
     else:
-        why, mentions = f"fits no include rule; the nearest is {include.rule.id}", ""
-    if mentions:
-        why += f" (mentions {mentions})"
+        why, matched = f"fits no include rule; the nearest is {include.rule.id}", ""
+    if matched:
+        why += f" (matches {matched})"
     if abs(after - before) >= _SWAYED and (after > 0) == (after > before):
         why += f"; like documents that a person {'admitted' if after > 0 else 'turned away'}"
     return why

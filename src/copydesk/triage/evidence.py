@@ -13,7 +13,7 @@ from copydesk.models.embedding import Embedder, Vectors
 from copydesk.prose.words import STOP_WORDS, stem, words
 from copydesk.records.charter import Charter, Rule
 from copydesk.triage.pool import Floats, Pool
-from copydesk.triage.profile import hashed
+from copydesk.triage.profile import Profile, hashed
 
 # Rounded from a logistic regression over many charters and collections.
 _MEANING, _WORDS, _RIVAL, _LENGTH, _BASE = 10.0, 3.0, 0.6, 0.6, 1.0
@@ -23,8 +23,9 @@ _CONTESTED = 0.3  # the weight of a word that both an include and an exclude rul
 _FEEDBACK = 1.5
 _CLEAR = 2.5  # standard deviations; no single document outweighs the rest as feedback
 _EXAMPLE_DISCOUNT = 0.03  # the best of many examples fits well by chance
-_SAME_TOPIC = 0.4
-ENOUGH_DOCUMENTS = 20
+_SAME_TOPIC, _SAME_KIND = 0.4, 0.55  # similarities
+_WORDED_EXAMPLES = 50
+_ENOUGH_DOCUMENTS = 20
 
 # What a document may be about when it is about nothing in the charter.
 _BACKGROUND = (
@@ -59,11 +60,10 @@ class Meanings:
         summaries = embedder.embed([example.summary for example in charter.examples])
         examples = summaries.reshape(-1, rules.shape[1])
         actions = np.array([example.action for example in charter.examples], str)
-        self._wanted, self._unwanted = (
-            examples[actions != "discard"],
-            examples[actions == "discard"],
-        )
+        self._admitted = examples[actions == "admit"]
         self._archived = examples[actions == "archive"]
+        self._wanted = examples[actions != "discard"]
+        self._unwanted = examples[actions == "discard"]
 
     def fit(self, vectors: Vectors) -> Floats:
         """Evidence from meaning alone: nearness to what is wanted, less that to its rivals."""
@@ -75,10 +75,12 @@ class Meanings:
         evidence: Floats = _MEANING * (wanted - against)
         return evidence
 
-    def is_like_archived(self, vector: Vectors) -> bool:
-        """Whether an example that the charter archives fits closely, and better than any other."""
-        archived, wanted = (_best(vector[None], v)[0] for v in (self._archived, self._wanted))
-        return bool(archived >= max(wanted, _best(vector[None], self.include)[0], 0.6))
+    def is_like_archived(self, profile: Profile) -> bool:
+        """Whether an example that the charter archives fits closely, and better than all else."""
+        if profile.vector is None or not len(self._archived):
+            return False
+        rivals = np.concatenate([self._admitted, self.include]) @ profile.vector
+        return bool((self._archived @ profile.vector).max() > max(rivals.max(), _SAME_KIND))
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,8 @@ class Evidence:
                 self._against += _MEANING * pool.vectors @ meanings.exclude.T
         else:
             examples = [
-                (e.action, Rule(id="example", description=e.summary)) for e in charter.examples
+                (e.action, Rule(id="example", description=e.summary))
+                for e in charter.examples[-_WORDED_EXAMPLES:]
             ]
             wanted = [rule for action, rule in examples if action != "discard"]
             unwanted = [rule for action, rule in examples if action == "discard"]
@@ -133,7 +136,7 @@ class Evidence:
         alone = self._combine(
             [fit.by_words() for fit in self._wanted], [fit.by_words() for fit in self._unwanted]
         )
-        if self._pool.size < ENOUGH_DOCUMENTS:
+        if self._pool.size < _ENOUGH_DOCUMENTS:
             return alone
         first = _standardised(
             self._combine(

@@ -16,13 +16,14 @@ _HOLDERS_PER_PHRASE = 8  # bounds the work on a phrase that every document has
 # Documents on one subject reach the first similarity; a rewording approaches the second.
 _SAME_SUBJECT, _SAME_MEANING = 0.8, 1.0
 _REWORDED_NOVELTY = 0.4
+_UNVERIFIED_NOVELTY = 0.15
 _BLOCK = 512
 
 
 @dataclass(frozen=True)
 class Novelty:
     score: float
-    original: str | None = None  # the title of the document that this one is a version of
+    original: Case | None = None  # the document that this one is a version of
     difference: Difference | None = None  # what it says that the original does not
 
 
@@ -68,10 +69,11 @@ class _PhraseIndex:
         known = max(float(overlaps.max()), len(np.unique(probes)) / len(signature))
         score = round(min(ceiling, 1 - known), 3)
         if overlaps.max() < _VERSION_OVERLAP:
-            return Novelty(score)
+            # Pieced together from several documents, it may hide a change that no diff has seen.
+            return Novelty(max(score, _UNVERIFIED_NOVELTY))
         original = self._cases[candidates[overlaps.argmax()]]
         difference = first_difference(case.load(), original.load())
-        return Novelty(score if difference else 0.0, original.profile.title, difference)
+        return Novelty(score if difference else 0.0, original, difference)
 
     def _earlier_holders(self, at: int) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
         """Pairs of a phrase of this document and an earlier document of another source with it."""

@@ -28,7 +28,7 @@ def explain(assessment: Assessment, novelty: Novelty, route: Route) -> str:
         fallback = "the charter excludes this" if excluded else "fits no include rule"
         return f"{excluded or NO_RULE}: {why or fallback}"
     if novelty.original is not None:
-        return f"{assessment.include_rule}: {_compare(novelty.original, novelty)}"
+        return f"{assessment.include_rule}: {_compare(novelty.original.profile.title, novelty)}"
     if route.ground == "fits":
         return f"{assessment.include_rule}: {why or 'fits this rule'}"
     return f"{assessment.include_rule}: {_SHORTCOMINGS[route.ground]}"
@@ -38,5 +38,5 @@ def _compare(original: str, novelty: Novelty) -> str:
     title = f"“{shorten(original, 60)}”"
     if novelty.difference is None:
         return f"says nothing that {title} does not"
-    verb = "differs" if novelty.difference.revises else "adds"
+    verb = "differs" if novelty.difference.revises else "adds or moves"
     return f"a version of {title} that {verb}: “{shorten(novelty.difference.sentence, 160)}”"

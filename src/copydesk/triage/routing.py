@@ -11,6 +11,7 @@ Ground = Literal["fits", "out_of_scope", "low_composite", "repeats", "fleeting",
 # However much else counts, a document stands no higher than this many times its relevance.
 _RELEVANCE_CAP = 1.2
 _IN_SCOPE = 0.5
+LOWEST_IN_SCOPE = _RELEVANCE_CAP * _IN_SCOPE  # the standing that only a document in scope reaches
 # Below the first a dimension is lacking; below the second, beyond doubt.
 LACKING = 0.25
 _ABSENT = 0.1
