@@ -127,10 +127,11 @@ class TestReplies:
         first, second = (request["options"]["num_predict"] for request in model.requests)
         assert second > 10 * first
 
-    def test_a_model_that_never_stops_thinking_fails(self, model, new_chat):
+    @pytest.mark.parametrize(("window", "tries"), [(None, 4), (2048, 2)])
+    def test_a_model_that_never_stops_thinking_fails(self, model, new_chat, window, tries):
         model.wrap, model.longest_reply = "<think>" + "Hmm. " * 100, 200
-        assert attempt(new_chat(), UNLISTED).kind == "model_failed"
-        assert len(model.requests) <= 4
+        assert attempt(new_chat(context_tokens=window), UNLISTED).kind == "model_failed"
+        assert len(model.requests) == tries
 
 
 class TestFailures:

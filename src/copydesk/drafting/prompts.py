@@ -57,8 +57,8 @@ that stands only in a heading or the title goes in subject instead.
 - subject: the thing that the fact is about, as the document names it and as the title of a wiki \
 page: a system, product, place, process or concept, in one to four words. Use the exact name of an \
 existing topic if it is the same thing. Leave it empty if the fact is only about this document.
-- section: the heading that it belongs under on that page: one that the page already has, \
-or else one of {", ".join(ORDER)}.
+- section: the heading that it belongs under on that page: one that the page already has or \
+the wiki's conventions name, or else one of {", ".join(ORDER)}.
 
 Code checks every quote against the document and drops each claim that fails."""
 

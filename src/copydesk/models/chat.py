@@ -155,18 +155,21 @@ class Chat:
                 return parse_reply(completion.text, reply)
             except InvalidReply as problem:
                 if completion.cut_short:
-                    self._make_room(caller.endpoint, completion, thinking_tokens)
+                    self._make_room(caller.endpoint, completion, reply_tokens, thinking_tokens)
                 elif repaired:
                     message = f"{model} gave an invalid reply twice ({problem})"
                     raise DocumentError("model_failed", message) from None
                 else:
                     messages, repaired = messages + _repair(completion, problem, schema), True
 
-    def _make_room(self, endpoint: Endpoint, cut: Completion, thinking_tokens: int) -> None:
+    def _make_room(
+        self, endpoint: Endpoint, cut: Completion, reply_tokens: int, thinking_tokens: int
+    ) -> None:
         """Prepare to ask again after a reply was cut short, or raise if that cannot help."""
         if cut.rationed and self._budget:
             raise self._budget.exhausted()
-        if not (cut.thought and endpoint.allow_more_thinking(thinking_tokens)):
+        at_models_limit = cut.limit < reply_tokens + thinking_tokens
+        if at_models_limit or not (cut.thought and endpoint.allow_more_thinking(thinking_tokens)):
             raise ContextTooLong(
                 "model_failed",
                 f"the reply of {endpoint.model} was cut off after {cut.output_tokens} tokens. "

@@ -1,10 +1,13 @@
 """One chat model as LiteLLM reaches it. No other module imports LiteLLM."""
 
+import gc
 import json
 import logging
 import os
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -29,6 +32,19 @@ _MOST_THINKING_TOKENS = 16_384
 _SCHEMA_WORDS = re.compile(r"response_format|schema|structured output|grammar|tool_choice", re.I)
 
 
+@contextmanager
+def _collector_spared() -> Iterator[None]:
+    """What LiteLLM's import makes is there to stay, and scanning it takes a second or two."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_enabled:
+            gc.enable()
+
+
 @cache
 def _litellm() -> Any:
     for name, value in _ENVIRONMENT.items():
@@ -38,7 +54,8 @@ def _litellm() -> Any:
             logging.getLogger(name).disabled = True
     warnings.filterwarnings("ignore", module="litellm")
     warnings.filterwarnings("ignore", message="Pydantic serializer|Item .* on TypedDict class")
-    import litellm
+    with _collector_spared():
+        import litellm
 
     litellm.suppress_debug_info = True
     litellm.disable_hf_tokenizer_download = True
@@ -59,6 +76,7 @@ class Completion:
     text: str
     input_tokens: int
     output_tokens: int
+    limit: int  # on the output tokens
     cut_short: bool
     thought: bool
     rationed: bool = False  # the budget, not the model, set the limit on its length
@@ -150,6 +168,7 @@ class Endpoint:
             input_tokens=getattr(usage, "prompt_tokens", 0)
             or self.count_tokens(json.dumps(messages, ensure_ascii=False)),
             output_tokens=getattr(usage, "completion_tokens", 0) or self.count_tokens(text),
+            limit=limit,
             cut_short=choice.finish_reason == "length",
             thought=not text.strip()
             or starts_by_thinking(text)
