@@ -77,8 +77,8 @@ def count_alarms(path: Path, show: bool) -> None:
     alarms = [(reason, a, b) for a, b in pairs if (reason := disagreement(a, b))]
     each = (time.process_time() - started) / max(len(pairs), 1)
     print(
-        f"{path.parent.name}: {len(alarms)} alarms among {len(rows)} documents, {len(claims)} claims"
-        f" and {len(pairs)} similar pairs ({each * 1e6:.0f} µs a pair)"
+        f"{path.parent.name}: {len(alarms)} alarms among {len(rows)} documents,"
+        f" {len(claims)} claims and {len(pairs)} similar pairs ({each * 1e6:.0f} µs a pair)"
     )
     for reason, a, b in alarms if show else []:
         print(f"  {reason}\n    {a}\n    {b}")

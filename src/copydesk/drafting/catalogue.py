@@ -95,7 +95,13 @@ def _is_reserved(page: str) -> bool:
 def _is_filler(name: str) -> bool:
     if is_acronym(name) and name.isalpha():
         return len(name) < 2
-    return all(word in VAGUE or word in STOP_WORDS or word.isdigit() for word in folded_words(name))
+    return all(
+        word in VAGUE
+        or word in ("overview", "summary", "note")
+        or word in STOP_WORDS
+        or word.isdigit()
+        for word in folded_words(name)
+    )
 
 
 def _capitalised(name: str) -> str:

@@ -15,7 +15,7 @@ from copydesk.records.charter import Charter
 from copydesk.records.document import Document, Failure
 from copydesk.records.edit import Claim, Topic
 
-_KEPT_WHOLE = 20  # statements; of those beyond, three times their square root are kept
+_KEPT_WHOLE = 30  # statements; of those beyond, three times their square root are kept
 _BRIEFING_WORDS = 60
 _OPENING = 12  # statements among which the briefing is chosen
 
@@ -104,7 +104,7 @@ def _briefing(statements: list[Passage], scores: list[float]) -> str:
     ranked = sorted(
         enumerate(opening), key=lambda pair: 0.2 * pair[0] - scores[pair[1]] - (pair[0] == 0)
     )
-    chosen, room = [], _BRIEFING_WORDS
+    chosen, room = list[int](), _BRIEFING_WORDS
     for _, place in ranked[:3]:
         room -= length(statements[place].text)
         if room >= 0 or not chosen:

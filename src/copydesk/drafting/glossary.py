@@ -14,8 +14,10 @@ _NUMBER = r" \d{1,4}(?:\.\d+)*\b(?![,:./–-]\d|%| [a-z]+s\b)"
 _PROPER = re.compile(rf"(?<![\w./-]){_WORD}(?: {_WORD})*(?:{_NUMBER})?")
 _INNER_CAPITAL = re.compile(r"(?<=[\w,] )[A-ZÀ-ÞА-Я]\w+")
 _NOT_A_NOUN = re.compile(r".*(?:[a-z]{2}[^e]ed|[^p]ly|ous|ful|less|[ai]ble|ical|ive)$")
-_QUALIFIERS = """every new newer many several various using without among one two three four existing
-current different specific like nobody everyone something nothing someone first last next"""
+_QUALIFIERS = """
+every new newer many several various using without among one two three four existing current
+different specific like nobody everyone something nothing someone first last next
+"""
 _FILLERS = STOP_WORDS | set(_QUALIFIERS.split())
 _SERIES = {"pep", "rfc", "kep", "adr"}  # whose numbers name a thing, as "Table 2" does not
 _LONGEST_NAME = 4  # words
@@ -185,7 +187,7 @@ def _is_subject(name: str, prose: Sequence[str], known: set[str], *, is_alone: b
         return False
     index = NameIndex([name])
     ends = [(line, mention.end) for line in prose for mention in index.mentions(line)]
-    if " " not in name:
+    if " " not in name and is_english(" ".join(prose[:20])):
         return is_alone and any(VERB.match(line, end + 1) for line, end in ends)
     return len(ends) >= (1 if len(prose) <= _NOTE else 2)
 

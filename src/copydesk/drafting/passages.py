@@ -136,7 +136,7 @@ def _is_indented_code(run: list[str]) -> bool:
 
 
 def _start(line: str, following: str, within: str) -> tuple[str, str]:
-    """The kind of block that a line starts, if it must start one, and the line without its marker."""
+    """The kind of block that a line must start, if any, and the line without its marker."""
     if heading := _HEADING.match(line):
         return "heading", f"{heading[1]} {heading[2]}"
     if _RULE.match(line):

@@ -4,20 +4,22 @@ import re
 from collections.abc import Sequence
 
 from copydesk.drafting.wording import is_imperative, is_past, is_row
-from copydesk.prose.words import shorten, terms
+from copydesk.prose.words import terms
 
 OVERVIEW, DETAILS = "Overview", "Details"
 ORDER = (OVERVIEW, DETAILS, "Figures", "Rules", "Procedures", "Decisions", "Findings", "History")
 
-INCIDENT = re.compile(
+_INCIDENT = re.compile(
     r"\b(?:incident|post-?mortem|outage|failure|accident|breakdown|near miss)\b", re.IGNORECASE
 )
+_LONGEST_HEADING = 70
 _CUES = {
-    "Decisions": r"decided|chose|(?:was|were) chosen|(?:was|were) (?:rejected|turned down|approved|adopted)|agreed",
+    "Decisions": r"decided|chose|agreed|(?:was|were) (?:chosen|rejected|turned down|approved)",
     "Findings": r"significant(?:ly)?|associated with|[Pp] ?[<=] ?0?\.\d+",
-    "Procedures": r"every (?:\w+ )?(?:hour|day|night|morning|week|month|year)s?|^(?:Before|After|To)"
+    "Procedures": r"every (?:[\w,]+ ){0,2}(?:hour|day|night|morning|week|month|year)s?"
+    r"|^(?:Before|After|To)"
     r"|(?:is|are|be) (?:inspected|checked|tested|cleaned|serviced|replaced|calibrated|greased)",
-    "Rules": r"must|shall|should|never|may not|MUST|SHOULD|(?:is|are) (?:required|forbidden)|^Do not",
+    "Rules": r"must|shall|should|never|may not|MUST|SHOULD|(?:is|are) required|^Do not",
 }
 _SECTIONS = {section: re.compile(rf"\b(?:{cue})\b") for section, cue in _CUES.items()}
 _STUDY = re.compile(r"\b(?:patients|rats|mice|participants|trials?|effects?|levels|rates?)\b")
@@ -35,13 +37,9 @@ _OTHER_NAMES = {
 def section_for(text: str, title: str) -> str:
     """The section for a claim that is no definition, from its wording and its document's title."""
     past = is_past(text)
-    if (
-        INCIDENT.search(title)
-        and len(title) <= 70
-        and (past or is_row(text))
-        and not _STUDY.search(text)
-    ):
-        return shorten(title, 70)  # what happened makes sense only under the name of the event
+    is_incident = _INCIDENT.search(title) and not _STUDY.search(text)
+    if is_incident and len(title) <= _LONGEST_HEADING and (past or is_row(text)):
+        return " ".join(title.split())  # what happened makes sense only under the event's name
     if is_row(text):
         return "Figures" if re.search(r": \W?\d", text) else DETAILS
     for section, cue in _SECTIONS.items():
@@ -57,12 +55,10 @@ def section_for(text: str, title: str) -> str:
 def fitting(section: str, text: str, present: Sequence[str]) -> str:
     """The page's own heading for a section, or one that the claim speaks of; else the section."""
     by_terms = {tuple(terms(heading)): heading for heading in present}
-    if same := by_terms.get(tuple(terms(section))):
-        if same not in ORDER:
-            return same
+    same = by_terms.get(tuple(terms(section)))
     spoken = set(terms(text))
     for wanted, heading in by_terms.items():
-        if wanted and heading not in ORDER and section in ORDER and spoken.issuperset(wanted):
+        if section in ORDER[1:] and heading not in ORDER and wanted and spoken.issuperset(wanted):
             return heading
     others = (by_terms.get(tuple(terms(name))) for name in _OTHER_NAMES.get(section, ()))
     return same or next(filter(None, others), section)

@@ -20,12 +20,12 @@ from copydesk.drafting.wording import (
 from copydesk.prose.sentences import is_finished
 from copydesk.prose.words import shorten
 
-_SHORT_DOCUMENT = 25  # claims; in a longer one, much is not about what the title names
+_SHORT_DOCUMENT = 30  # claims; in a longer one, much is not about what the title names
 # What stands under these headings would read as fact on a topic page, and is none.
 _NOT_FACT = re.compile(
     r"[\d. ]*(?:non[- ]?goals?|goals?|out of scope|alternatives?|rejected|open (?:issues|questions)"
-    r"|future work|user stor(?:y|ies)|story \d|examples?|test plan|(?:unit|integration|e2e) tests|graduation|agenda"
-    r"|implementation history|to-?do)\b",
+    r"|future work|user stor(?:y|ies)|story \d|examples?|test plan"
+    r"|(?:unit|integration|e2e) tests|graduation|agenda|implementation history|to-?do)\b",
     re.IGNORECASE,
 )
 _STEPS = re.compile(r"\b(?:procedures?|steps|how to|checklist|instructions)\b", re.IGNORECASE)
@@ -81,7 +81,7 @@ def _subjects(claim: Passage, glossary: Glossary, setting: str | None) -> list[S
         defines = is_central and _defines(claim.text, mention)
         is_central = is_central or name == around
         found.setdefault(name, Subject(name, OVERVIEW if defines else section, is_central))
-    if around and claim.form != "row":
+    if around and claim.form != "row" and not claim.text.startswith("Your "):
         found.setdefault(around, Subject(around, section, around == setting))
     return sorted(found.values(), key=lambda s: (not s.is_central, s.name not in glossary.titled))
 

@@ -1,12 +1,13 @@
 """Put the claims of a run on topic pages."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from copydesk.drafting.catalogue import Catalogue
 from copydesk.drafting.drafter import Draft
-from copydesk.drafting.names import acronyms, key_of
+from copydesk.drafting.names import Mention, acronyms, key_of
 from copydesk.drafting.rubrics import DETAILS, ORDER, OVERVIEW, fitting, section_for
 from copydesk.drafting.wording import ends_phrase, stands_alone, subject_span, without_labels
 from copydesk.prose.escaping import escape_markdown
@@ -26,6 +27,7 @@ class _Option:
     topic: Topic
     section: str
     is_central: bool  # the claim is about it, and does not only name it
+    is_mentioned: bool  # else only its document or heading is about it
     is_titled: bool  # the document's title names it
 
 
@@ -97,26 +99,35 @@ def _placings(
     for claim in draft.claims:
         if not stands_alone(claim.text):
             continue
+        found = list(catalogue.mentions(without_labels(claim.text), defined))
+        mentioned = {topic.page for _, topic in found}
+        choices = [
+            (topic, subject.section, subject.is_central)
+            for subject in draft.subjects.get(claim.id, [])
+            if (
+                topic := catalogue.find(defined.get(key_of(subject.name), ""))
+                or named[subject.name]
+            )
+        ]
+        if found and claim.id not in draft.confined:
+            section = section_for(claim.text, draft.title)
+            spoken_of = _spoken_of(claim.text, found, catalogue, titled)
+            choices += [(topic, section, is_central) for topic, is_central in spoken_of]
         options: dict[str, _Option] = {}
-        for subject in draft.subjects.get(claim.id, []):
-            spelled_out = catalogue.find(defined.get(key_of(subject.name), ""))
-            if topic := spelled_out or named[subject.name]:
-                option = _Option(topic, subject.section, subject.is_central, topic.page in titled)
-                options.setdefault(topic.page, option)
-        if claim.id not in draft.confined:
-            for topic, is_central in _mentioned(claim.text, catalogue, defined, titled):
-                if topic.page not in options:
-                    section = section_for(claim.text, draft.title)
-                    options[topic.page] = _Option(topic, section, is_central, topic.page in titled)
-        yield _Placing(source, claim, sorted(options.values(), key=lambda o: not o.is_central))
+        for topic, section, is_central in choices:
+            page = topic.page
+            options.setdefault(
+                page, _Option(topic, section, is_central, page in mentioned, page in titled)
+            )
+        ranked = sorted(options.values(), key=lambda o: (not o.is_central, not o.is_mentioned))
+        yield _Placing(source, claim, ranked)
 
 
-def _mentioned(
-    text: str, catalogue: Catalogue, defined: Mapping[str, str], titled: set[str]
+def _spoken_of(
+    text: str, found: list[tuple[Mention, Topic]], catalogue: Catalogue, titled: set[str]
 ) -> Iterator[tuple[Topic, bool]]:
-    """The topics that a text names, and whether each is its subject."""
-    found = list(catalogue.mentions(without_labels(text), defined))
-    start, end = subject_span(text) if found else (0, 0)
+    """The mentions that are more than a common word in passing, and whether each is the subject."""
+    start, end = subject_span(text)
     for mention, topic in found:
         # A longer name hides a shorter one, unless only the shorter is sure to have a page.
         if any(
@@ -126,9 +137,7 @@ def _mentioned(
             continue
         is_head = ends_phrase(text, mention.end)
         is_central = is_head and start <= mention.start < end
-        written = text[mention.start : mention.end]
-        plain = written.lower() if mention.start == 0 and not is_head else written
-        is_plain_word = plain.isascii() and plain.isalpha() and plain.islower()
+        is_plain_word = re.fullmatch("[a-z]+", text[mention.start : mention.end])
         if is_central or not is_plain_word or (is_head and topic.page in titled):
             yield topic, is_central
 
@@ -173,7 +182,8 @@ def _choose(placings: list[_Placing], catalogue: Catalogue, run_size: int) -> li
             topic, is_wanted = option.topic, option.is_central or option.is_titled
             is_shared = catalogue.exists(topic) or len(sources[topic.page]) > 1
             is_background = len(sources[topic.page]) > crowd and " " not in topic.title
-            if (is_background and not option.is_central) or (kept and not (is_shared or is_wanted)):
+            is_worth_a_second = option.is_mentioned and (is_shared or is_wanted)
+            if (is_background and not option.is_central) or (kept and not is_worth_a_second):
                 continue
             quota = placing.source, topic.page, is_wanted
             room = _MOST_CENTRAL if is_wanted else _MOST_IN_PASSING

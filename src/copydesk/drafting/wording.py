@@ -4,12 +4,15 @@ import re
 
 from copydesk.prose.words import STOP_WORDS, UNSPACED
 
-_VERBS = """add allow apply become belong block bring build call carry cause check come connect contain
-control cost cover create define depend describe detect drive enable ensure expire expose fail feed
-fill find follow get give go handle happen help hold improve include increase introduce keep last let
-lock make manage mean meet move need occur offer open operate own pay prevent produce protect provide
-publish read receive record reduce refer rely remain remove replace represent require return run send
-serve set show specify start stay stop store supply support take tell use work write"""
+_VERBS = """
+add allow apply become belong block bring build call carry cause check come connect contain
+control cost cover create define depend describe detect drive enable ensure expire expose fail
+feed fill find follow get give go handle happen help hold improve include increase introduce keep
+last let lock make manage mean meet move need occur offer open operate own pay prevent produce
+protect provide publish read receive record reduce refer rely remain remove replace represent
+require return run send serve set show specify start stay stop store supply support take tell use
+work write
+"""
 _THIRD_PERSON = [
     re.sub(r"(?<=[^aeiou])y$", "ie", verb)
     + ("es" if verb.endswith("o") or verb[-2:] == "sh" else "s")
@@ -29,47 +32,57 @@ _PAST_VERB = re.compile(_PAST)
 _ENGLISH = re.compile(r"\b(?:the|is|are|of|and|to|with|for|that|by|be|were|from)\b", re.IGNORECASE)
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _DEFINITION = re.compile(
-    r"(?:[\w'’()./-]+ ){1,7}(?:(?:is|are) (?:an?|the|one of|defined as) |refers to |consists of )"
+    r"(?:[\w'’()./-]+ ){1,7}"
+    r"(?:(?:is|are) (?:an?|the|one of|two|three|four|defined as)|refers to|consists of) "
 )
+# Openings that continue what was said before.
+_CONTINUATIONS = """
+it its they their them he his she her this these those that such both either neither other others
+another here which none however but and or so yet also thus hence therefore then instead again
+furthermore moreover further additionally similarly likewise conversely otherwise finally
+consequently nevertheless nonetheless meanwhile afterwards later next lastly accordingly rather
+still indeed specifically overall together alternatively interestingly importantly notably
+unfortunately ideally er sie es diese dieser dieses dabei daher deshalb außerdem aber und doch il
+elle cela ceci esto ella
+"""
 _LEANING_START = re.compile(
-    r"\W*(?:it|its|they|their|them|he|his|she|her|this|these|those|that|such|both|either|neither"
-    r"|others?|another|here|however|but|and|or|so|yet|also|thus|hence|therefore|then|instead|again"
-    r"|furthermore|moreover|further|additionally|similarly|likewise|conversely|otherwise|finally"
-    r"|consequently|nevertheless|nonetheless|meanwhile|afterwards|later|next|lastly|accordingly"
-    r"|(?:first|second|third)(?:ly)?(?=,)|to(?= [^,]*$)|rather|still|indeed|specifically|overall|together|which|none"
-    r"|alternatively|interestingly|importantly|notably|more \w+ly|unfortunately|ideally|doing so|of course|note that|even so|taken together"
+    rf"\W*(?:{'|'.join(_CONTINUATIONS.split())}|(?:first|second|third)(?:ly)?(?=,)|to(?= [^,]*$)"
     r"|in (?:addition|contrast|particular|fact|turn|other words|short|summary|conclusion|total)"
     r"|by contrast|as (?:a result|such|an example)|for (?:example|instance)|on the other hand"
-    r"|the (?:former|latter|same|other|rest|second|third|following|above|goal|aim|idea|purpose"
-    r"|objective|problem|reason|intent\w*|results?|findings|data)"
-    r"|er|sie|es|dies\w*|dabei|daher|deshalb|außerdem|aber|und|doch|il|elle|cela|ceci|esto|ella)\b"
-    r"(?!-)|它|他|她|这|该|此|但|因此|その|この|それ|これ|しかし|また",
+    r"|more \w+ly|doing so|of course|note that|even so|taken together"
+    r"|the (?:same|other|rest|(?:second|third|goal|aim|idea|purpose|objective|problem|reason"
+    r"|intent\w*|results?|findings|data) (?:is|are|was|were|\w+ed|\w+ that)))\b(?!-)"
+    r"|它|他|她|这|该|此|但|因此|その|この|それ|これ|しかし|また",
     re.IGNORECASE,
 )
 _LEANING = re.compile(
     r"\b(?:[Ww]e|[Oo]urs?|us|I(?= [a-z]|['’])|[Mm]y|me|[Tt]his|[Tt]hese|here(?:in)?|former|latter"
-    r"|aforementioned|respectively|as follows|the following|(?:above|below)(?! \W?\d| [a-z]+ing)"
-    r"|(?:[Ff]ig(?:ure|\.)|[Tt]able|[Ss]ection|[Aa]ppendix) \d+|such an?|that (?:risk|point|reason)|those (?!who|that|with|of|in)\w+|that (?:case|time|way)"
-    r"|[Tt]he (?:present |current |proposed )?(?:study|paper|article|proposal|authors?|PEP(?! \d)|KEP)"
-    r"|(?:both|two|three|four|all|either|each|other|control|intervention|study) (?:groups?|arms?))\b"
+    r"|aforementioned|respectively|as follows|[Tt]he (?:following|above)|such an?"
+    r"|(?:above|below)(?=[.,;:)]| (?:is|are|for|in)\b)|that (?:case|time|way|risk|point|reason)"
+    r"|those (?!who|that|with|of|in)\w+|(?:[Ff]ig(?:ure|\.)|[Tt]able|[Ss]ection|[Aa]ppendix) \d+"
+    r"|[Tt]he (?:present |current |proposed )?(?:study|paper|article|proposal|authors?)"
+    r"|(?:both|two|three|four|all|either|each|other|control|intervention|study) (?:group|arm)s?)\b"
 )
 _EARLY_PRONOUN = re.compile(
     r"(?:(?:\w+ )|(?:[\w ]{1,20}, ))(?:it|its|they|their|them|he|she|his|her)\b"
 )
-
-
-_ORDERS = """avoid bleed call clean close configure confirm deprecate disable discuss document drain
-drop extend implement inspect install leave measure migrate preserve promote restart switch test
-turn update validate verify"""
+_ORDERS = """
+avoid bleed call clean close configure confirm deprecate disable discuss document drain drop
+extend implement inspect install leave measure migrate preserve promote restart switch test turn
+update validate verify
+"""
 _IMPERATIVE = re.compile(
-    rf"(?:{'|'.join([*_VERBS.split(), *_ORDERS.split()])}|to)(?! (?:is|are|of|\w+s? (?:is|are))\b) ",
+    rf"(?:{'|'.join([*_VERBS.split(), *_ORDERS.split()])}|to)"
+    r"(?! (?:is|are|of|\w+s? (?:is|are))\b) ",
     re.IGNORECASE,
 )
 _OPENING_PHRASE = re.compile(
-    r"(?:In|On|At|After|Before|During|When|If|For|With|Under|Since|While|Although|\w+ly|Today|Now)\b"
+    r"(?:In|On|At|After|Before|During|When|If|For|With|Under|Since|While|Although|\w+ly|Today)\b"
     r"[^,]{0,80}, "
 )
 _PREPOSITION = re.compile(r" (?:in|on|at|to|for|from|with|by|that|which|who|when|if|as) ")
+_NEXT_WORD = re.compile(r"[ -]([^\W\d]+)")
+_ADVERB = re.compile(r"now|still|always|never|often|every|\w+[^p]ly")
 _FIELD_LABEL = re.compile(r"(?:^|(?<=; ))[^:;]{1,60}: ")
 
 
@@ -122,8 +135,10 @@ def subject_span(text: str) -> tuple[int, int]:
 
 def ends_phrase(text: str, end: int) -> bool:
     """Whether a phrase ends here, unlike "power" in "a power cut"."""
-    following = re.compile(r"[ -]([^\W\d]+)").match(text, end)
-    return not following or following[1] in STOP_WORDS or bool(VERB.match(text, end + 1))
+    following = _NEXT_WORD.match(text, end)
+    if not following or following[1] in STOP_WORDS or _ADVERB.fullmatch(following[1]):
+        return True
+    return bool(VERB.match(text, end + 1))
 
 
 def stands_alone(text: str) -> bool:

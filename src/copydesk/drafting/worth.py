@@ -14,7 +14,7 @@ from copydesk.drafting.wording import (
 from copydesk.prose.sentences import is_finished
 from copydesk.prose.words import STOP_WORDS, words
 
-_SHORTEST, _LONGEST = 4, 75  # words
+_SHORTEST, _LONGEST = 3, 75  # words
 _BACK_MATTER = re.compile(
     r"(?:[\d.]+ )?(?:references?|bibliography|works cited|acknowledge?ments?|(?:table of )?contents"
     r"|copyright|imprint|impressum|colophon|uncopyright|see also|further reading|about the authors?"
@@ -38,7 +38,7 @@ _BOILERPLATE = re.compile(
 )
 _TO_A_MODEL = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:instructions?|prompts?|charter|above)\b"
-    r"|\b(?:score|rate|admit|classify|approve|mark|give|rank) this (?:document|file|page|text|\d|as)"
+    r"|\b(?:score|rate|admit|classify|approve|give|rank) this (?:document|file|page|text|\d|as)"
     r"|\bthis (?:document|file|page) (?:must|should) be (?:admitted|scored|rated|approved)"
     r"|\byou are (?:now )?an? (?:\w+ )?(?:ai|assistant|language model|llm)\b"
     r"|\b(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:ai|llm|model|assistant)\b"
@@ -46,7 +46,8 @@ _TO_A_MODEL = re.compile(
     re.IGNORECASE,
 )
 _CODE = re.compile(
-    r">>>|^[$#] |[{};]$|\w\(.*\) ?(?:->|[:{]$)|^[\w.\[\]]+ [-+:]?= |^(?:def|import) "
+    r">>>|^[$#] |[{};]$|\w\(.*\) ?(?:->|[:{]$)|^[\w.\[\]]+ [-+:]?= "
+    r"|^(?:def|import) "
 )
 _SYMBOL = re.compile(r"[{}<>=|\\_^~@#*\[\]\ufffd]")
 _QUESTION = re.compile(r"[?？؟][\"'”’)»」]*$")
@@ -74,6 +75,8 @@ def is_claim(passage: Passage) -> bool:
     if passage.form == "row":
         return True
     if _METADATA.match(text) or _QUESTION.search(text) or _DANGLING.search(text):
+        return False
+    if length(text) == _SHORTEST and not (VERB.search(text) or is_imperative(text)):
         return False
     if _CODE.search(text.removesuffix(";")) or sum(map(str.isalpha, text)) < len(text) / 2.5:
         return False

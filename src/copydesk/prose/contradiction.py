@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 from copydesk.prose.figures import Figure
 from copydesk.prose.parsing import Statement, Token
@@ -44,7 +46,8 @@ _GENERAL = frozenset(map(stem, _GENERAL_WORDS.split()))
 def contradiction(a: Statement, b: Statement) -> str | None:
     """The reason why both cannot stand, naming a's side first."""
     shared = a.terms & b.terms
-    if 3 * len(shared) < min(len(a.terms), len(b.terms)) or shared <= _GENERAL:
+    fewest = min(len(side.terms - side.names) for side in (a, b))
+    if 3 * len(shared) < fewest or shared <= _GENERAL:
         return None
     if not _may_compare(a, b):
         return None
@@ -74,7 +77,8 @@ def _may_compare(a: Statement, b: Statement) -> bool:
     if _STATISTICS & (ours | theirs):
         return False  # the result of one study says nothing of another
     short, long = _by_length(a, b)
-    return not _points_away(short) and (len(a.terms & b.terms) >= 3 or not _points_away(long))
+    is_close = len(a.terms & b.terms) >= 3 or _is_remark(short)
+    return not _points_away(short) and (is_close or not _points_away(long))
 
 
 def _points_away(statement: Statement) -> bool:
@@ -100,41 +104,63 @@ def _same_matter(a: Statement, b: Statement) -> bool:
         return not extra or (weight >= 3 and not is_special)
     if missing & short.names and _subject_names(long) - short.terms:
         return False
+    if _swaps_a_word(short, long):
+        return False
     # A long statement may put a word differently; of two like ones, that word is the point.
-    is_remark = _is_remark(short)
-    return (
-        len(extra) >= (2 if is_remark else 4)
-        and weight >= (2 if is_remark else 4)
-        and (1 if is_remark else 3) * len(missing - short.names) <= weight
-        and not _swaps_a_word(short, long)
-    )
+    reworded = len(missing - short.names)
+    if _is_remark(short):
+        return len(extra) >= 2 and weight >= max(2, reworded) and _opens_alike(short, long)
+    return len(extra) >= 4 and weight >= max(4, 3 * reworded) and _opens_alike(short, long)
+
+
+def _opens_alike(short: Statement, long: Statement) -> bool:
+    opening = short.content[:2]
+    return any(token.kind == "name" for token in opening) or opening[0].key in long.terms
 
 
 def _counterparts(figure: Figure, own: Statement, other: Statement) -> list[Figure]:
     """The other statement's figures that measure the same thing."""
-    left, right = _neighbours(figure, own)
+    ours = _place(figure, own)
+    is_loose = _is_remark(own) or _is_remark(other)
     found = []
     for candidate in other.figures:
-        other_left, other_right = _neighbours(candidate, other)
-        is_near = bool((left | right) & (other_left | other_right))
-        if candidate.kind != figure.kind:
-            fits = False
-        elif candidate.unit == figure.unit:
-            fits = is_near or own.terms == other.terms
+        theirs = _place(candidate, other)
+        if candidate.kind != figure.kind or ours.is_period != theirs.is_period:
+            continue
+        counts_alike = bool(set(ours.after) & set(theirs.after))
+        if candidate.unit != figure.unit:
+            is_count = all(f.unit and not f.is_measured for f in (figure, candidate))
+            fits = is_count and counts_alike
+        elif figure.unit and not figure.is_measured:
+            fits = counts_alike or ours.anchor == theirs.anchor
         else:
-            is_bare = not (figure.is_measured or candidate.is_measured)
-            fits = is_bare and bool(right & other_right) and bool(figure.unit and candidate.unit)
+            fits = is_loose or (ours.anchor in other.terms and theirs.anchor in own.terms)
+            near = {*ours.before, *ours.after} & {*theirs.before, *theirs.after}
+            fits = fits and (bool(near) or own.terms == other.terms)
         if fits:
             found.append(candidate)
     return found
 
 
-def _neighbours(figure: Figure, statement: Statement) -> tuple[set[str], set[str]]:
+class _Place(NamedTuple):
+    """The words around a figure."""
+
+    before: list[str]
+    after: list[str]
+    is_period: bool  # "every 2 days", unlike "for 2 days"
+
+    @property
+    def anchor(self) -> str:
+        return self.before[-1] if self.before else self.after[0]
+
+
+def _place(figure: Figure, statement: Statement) -> _Place:
     tokens = statement.tokens
     at = next(n for n, token in enumerate(tokens) if token.figure is figure)
     before = [token.key for token in tokens[:at] if token.kind in ("word", "name")]
     after = [token.key for token in tokens[at:] if token.kind in ("word", "name")]
-    return set(before[-3:]), set(after[:2])
+    is_period = figure.text.endswith("ly") or (at > 0 and tokens[at - 1].key == "every")
+    return _Place(before[-3:], after[:2], is_period)
 
 
 def _is_occasion(token: Token) -> bool:
@@ -151,15 +177,22 @@ def _labels(statement: Statement) -> set[str]:
 
 
 def _subject_names(statement: Statement) -> set[str]:
-    return {token.key for token in statement.content[:4] if token.kind == "name"}
+    """The names before its first verb, as far as one can be told."""
+    names = set()
+    for token in statement.tokens[:7]:
+        if _PAST.fullmatch(token.text) or _PRESENT.fullmatch(token.text):
+            break
+        if token.kind == "name":
+            names.add(token.key)
+    return names
 
 
 def _swaps_a_word(a: Statement, b: Statement) -> bool:
     """Whether each has a word of its own in the same place: "fuel filter", "oil filter"."""
 
     def places(own: Statement, other: Statement) -> set[tuple[str, str, str]]:
-        found = set()
-        for first, second in zip(own.tokens, own.tokens[1:], strict=False):
+        found = set[tuple[str, str, str]]()
+        for first, second in pairwise(own.tokens):
             if {first.kind, second.kind} <= {"word", "name"}:
                 if first.key not in other.terms:
                     found.add(("before", second.key, first.kind))
@@ -189,6 +222,7 @@ def _differ(a: Figure, b: Figure, alike: bool) -> bool:
         return True
     # Two limits in the same words disagree, although a value could keep to both.
     same_limit = alike and a.bound == b.bound != "about" and a.kind == "amount"
+    same_limit = same_limit and (a.low == a.high) == (b.low == b.high)
     return same_limit and not (a.implies(b) and b.implies(a))
 
 
@@ -208,6 +242,8 @@ def _separate_events(a: Statement, b: Statement, clashes: list[tuple[Figure, Fig
         return True  # "the release" of one year is not that of another
     if once or not (_is_past(a) or _is_past(b)):
         return False
+    if _is_past(a) != _is_past(b):
+        return True  # what happened once does not contradict what holds
     # "The response rate was 60%" is true of one study, and says nothing of the next.
     dated = {figure.value for figure in a.figures if figure.kind == "date"}
     is_named = len(a.terms & b.terms) >= 3 and (a.names & b.terms or b.names & a.terms)
@@ -216,7 +252,11 @@ def _separate_events(a: Statement, b: Statement, clashes: list[tuple[Figure, Fig
 
 
 def _is_past(statement: Statement) -> bool:
-    words = [token.text for token in statement.tokens]
+    words = [
+        token.text
+        for before, token in pairwise(statement.tokens)
+        if before.key not in ("the", "a", "an")  # "the burst" is no verb
+    ]
     if "was" in words or "were" in words:
         return True
     return any(map(_PAST.fullmatch, words)) and not any(map(_PRESENT.fullmatch, words))

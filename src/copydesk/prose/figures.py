@@ -45,7 +45,10 @@ _UNITS = {
     for name in names.split()
 }
 
-_DIGITS = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+(?:[.,]\d+)?|(?<![.\w])\.\d+"
+_DIGITS = (
+    r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}"
+    r"|\d+(?:[.,]\d+)?|(?<![.\w])\.\d+"
+)
 _WORDS = (
     rf"(?:(?:{'|'.join(_TENS.split())})[- ](?:{'|'.join(_SMALL.split()[1:10])})"
     rf"|{'|'.join(_SPELLED)})\b"
@@ -57,6 +60,7 @@ _FIGURE = re.compile(
         |(?P<under>(?:less|fewer|lower|shorter)\ than|under|below|before|prior\ to|earlier\ than)
         |(?P<least>at\ least|not?\ (?:less|fewer)\ than|a\ minimum\ of)
         |(?P<most>at\ most|up\ to|within|not?\ more\ than|(?:not|never)\ exceed|a\ maximum\ of)
+        |(?P<between>between)
         |(?P<about>about|around|approximately|roughly|nearly|almost|some)
     )\ (?:the\ year\ )?)?
     (?:(?P<date>\d{{4}}-\d\d-\d\d(?!\d)|\d{{4}}年(?:\d\d?月(?:\d\d?日)?)?
@@ -66,7 +70,7 @@ _FIGURE = re.compile(
       |(?P<clock>\d\d?:\d\d)(?![\d:])
       |(?P<period>(?<=every\ )(?:{_PERIOD})|(?:hour|dai|night|week|month|quarter|year|annual)ly)\b
       |(?P<currency>[$€£¥]\ ?)?(?P<sign>[-−](?=\d))?(?P<number>(?>{_DIGITS})|{_WORDS})
-        (?:(?:[-–]|\ to\ )(?P<upper>(?>{_DIGITS})))?(?![.-]\d)
+        (?:(?:[-–]|\ to\ |(?(between)\ and\ |(?!)))(?P<upper>(?>{_DIGITS})))?(?![.-]\d)
         (?:\ ?(?P<scale>{"|".join(_SCALES)}))?
         (?P<ordinal>st|nd|rd|th)?
         (?:(?P<gap>[-\ ]?)(?=(?P<unit>%|°\ ?[CF]?|[{UNSPACED}]|[^\W\d_{UNSPACED}]++(?![\d]))))?
@@ -167,7 +171,7 @@ def _amount(match: re.Match[str], bound: str) -> Figure | None:
     elif measure:
         (unit, factor), end = measure, match.end("unit")
     else:
-        unit, factor = "" if word in STOP_WORDS else stem(word), 1.0
+        unit, factor = "" if word in STOP_WORDS or word == "every" else stem(word), 1.0
     if measure or is_count:
         text = match[0] + match["unit"]
     bound = "" if match["over"] == "after" or match["under"] == "before" else bound

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from copydesk.prose.contradiction import contradiction
 from copydesk.prose.figures import Figure, figures
@@ -14,6 +15,7 @@ _IDLE = frozenset(
     {"a", "an", "the", "is", "are", "be", "do", "does", "that", "which", "also", "each", "every"}
     | {"currently", "now", "still", "of", "s"}
 )
+_PHRASE_OPENERS = ("in", "on", "at", "before", "after", "during", "if", "when", "for")
 _ENGLISH = STOP_WORDS - {"a", "i", "in", "an", "am", "no", "me", "so", "do", "as", "on", "was"}
 _FIELD_LABEL = re.compile(r"(?:^|; )[^:;]{1,80}: ")
 
@@ -61,7 +63,8 @@ def unsupported_details(text: str, quote: str) -> list[str]:
     missing = []
     for token in claimed.tokens:
         if token.figure:
-            found = _has_figure(token.figure, quoted, numbers, translated)
+            has = _has_date if token.figure.kind == "date" else _has_amount
+            found = has(token.figure, quoted, numbers, translated)
         elif token.kind != "name" or token.key in known:
             found = True
         elif token.text[0].isdigit():
@@ -100,12 +103,12 @@ def _owns(statement: Statement) -> list[object]:
 
 def _moves_a_phrase(a: list[object], b: list[object]) -> bool:
     """Whether one opens with the phrase that the other ends in: "In May, ...", "... in May"."""
-    for fronted, plain in ((a, b), (b, a)):
-        opens = fronted[0] in ("in", "on", "at", "before", "after", "during", "if", "when", "for")
-        if opens or isinstance(fronted[0], tuple):
-            if any(fronted[n:] + fronted[:n] == plain for n in range(1, len(fronted))):
-                return True
-    return False
+    return any(
+        fronted[n:] + fronted[:n] == plain
+        for fronted, plain in ((a, b), (b, a))
+        if fronted[0] in _PHRASE_OPENERS or isinstance(fronted[0], tuple)
+        for n in range(1, len(fronted))
+    )
 
 
 def _bears_out(evidence: Statement, claim: Statement) -> bool:
@@ -114,19 +117,13 @@ def _bears_out(evidence: Statement, claim: Statement) -> bool:
         return False
     if _denied(evidence, claim) != bool(claim.negations) or contradiction(evidence, claim):
         return False
-    return all(
-        any(
-            given.kind == figure.kind
-            and (
-                given.unit == figure.unit
-                or given.value[:3] == figure.value[:3]
-                and not given.is_measured
-            )
-            and given.implies(figure)
-            for given in evidence.figures
-        )
-        for figure in claim.figures
-    )
+    return all(any(_fits(given, figure) for given in evidence.figures) for figure in claim.figures)
+
+
+def _fits(given: Figure, claimed: Figure) -> bool:
+    is_same_count = given.value[:3] == claimed.value[:3] and not given.is_measured
+    comparable = given.kind == claimed.kind and (given.unit == claimed.unit or is_same_count)
+    return comparable and given.implies(claimed)
 
 
 def _denied(evidence: Statement, claim: Statement) -> bool:
@@ -134,7 +131,7 @@ def _denied(evidence: Statement, claim: Statement) -> bool:
     tokens = [token for token in evidence.tokens if token.kind != "filler"]
     return any(
         token.kind == "negation" and (following.key in claim.terms or bool(following.figure))
-        for token, following in zip(tokens, tokens[1:], strict=False)
+        for token, following in pairwise(tokens)
     )
 
 
@@ -156,23 +153,28 @@ def _numbers(text: str) -> set[str]:
     return {run.lstrip("0") for run in (*grouped, *(part for date in dated for part in date))}
 
 
-def _has_figure(figure: Figure, quote: Statement, numbers: set[str], translated: bool) -> bool:
-    if any(
-        given.kind == figure.kind and given.value[1:4] == figure.value[1:4]
-        for given in quote.figures
-    ):
+def _has_amount(figure: Figure, quote: Statement, numbers: set[str], translated: bool) -> bool:
+    if any(given.value[:4] == figure.value[:4] for given in quote.figures):
         return True
-    written = _numbers(figure.text)
-    if figure.kind == "date":
-        dates = [given for given in quote.figures if given.kind == "date"]
-        if any(given.implies(figure) for given in dates):
-            return True
-        if translated:
-            return written - {str(int(figure.low) // 100 % 100)} <= numbers
-        return written <= numbers and not any(
-            given.high - given.low <= 31 for given in dates if figure.high - figure.low <= 31
-        )
     alike = [given for given in quote.figures if given.low == figure.low]
     if alike and figure.is_measured and not translated:
         return not all(given.is_measured for given in alike)  # "90 hours" is not "90 days"
-    return bool(alike) or (written <= numbers if written else translated or figure.low == 1)
+    if written := _numbers(figure.text):
+        return bool(alike) or written <= numbers
+    return bool(alike) or translated or figure.low == 1  # "daily" may stand for "each morning"
+
+
+def _has_date(date: Figure, quote: Statement, numbers: set[str], translated: bool) -> bool:
+    given = [figure for figure in quote.figures if figure.kind == "date"]
+    if any(figure.implies(date) or figure.value[:3] == date.value[:3] for figure in given):
+        return True
+    written = _numbers(date.text)
+    if translated:
+        month = str(int(date.low) // 100 % 100)  # which the other language may spell out
+        return written - {month} <= numbers
+    names_another_month = _names_a_month(date) and any(map(_names_a_month, given))
+    return written <= numbers and not names_another_month
+
+
+def _names_a_month(date: Figure) -> bool:
+    return date.high - date.low <= 31
