@@ -94,5 +94,11 @@ def test_what_a_model_marks_sensitive_is_asked_and_not_quoted(model):
     assert asked(model, STRONG) == []
 
 
+def test_a_note_is_not_lost_to_a_discarded_document_that_quotes_it(model):
+    model.scores = {"curry": 0.02}
+    cases = [case("Club news", f"{DINNER[1]} {VARROA[1]}"), case(*VARROA)]
+    assert list(map(outcome, judge(cases, light=LIGHT))) == [("discard", False), ("archive", True)]
+
+
 def test_an_empty_run_is_judged():
     assert judge([]) == []

@@ -2,7 +2,7 @@ import datetime
 import random
 
 import pytest
-from support.triage import DINNER, SWARM, VARROA, case, charter, decided, judge, outcome
+from support.triage import SWARM, VARROA, case, decided, judge, outcome
 
 TITLE, TEXT = SWARM
 
@@ -51,13 +51,6 @@ def test_a_version_that_adds_a_sentence_reaches_a_person():
 def test_steps_in_another_order_reach_a_person():
     swapped = ". ".join(reversed(TEXT.rstrip(".").split(". "))) + "."
     assert judge([case(TITLE, swapped, "v2")], in_wiki(*SWARM))[0].needs_review
-
-
-def test_a_note_is_not_lost_to_a_discarded_document_that_quotes_it():
-    digest = case("Dinner news", " ".join([DINNER[1]] * 9 + [VARROA[1]]))
-    rules = charter(examples=[{"summary": DINNER[1], "destination": "discard"}])
-    quoting, note = judge([digest, case(*VARROA)], rules=rules)
-    assert quoting.action == "discard" and note.needs_review
 
 
 def test_within_a_run_the_older_version_is_the_original():

@@ -72,7 +72,7 @@ def test_durability_falls_as_a_text_is_tied_to_its_week():
 
 
 def test_one_passing_date_hardly_counts_in_a_long_text():
-    assert measured(CHAPTERS + " Written today.").durability > 0.99
+    assert measured(CHAPTERS + " Written today.").durability > 0.95
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from copydesk.triage import reasons
 from copydesk.triage.embedded_judge import EmbeddedJudge
 from copydesk.triage.judge import Assessment, Case, Judge
 from copydesk.triage.novelty import Novelty, measure_novelty
-from copydesk.triage.routing import Route, midpoint, route, shortcoming, standing
+from copydesk.triage.routing import Route, for_light_tier, midpoint, route, shortcoming, standing
 
 if TYPE_CHECKING:
     from copydesk.models.chat import Chat
@@ -30,7 +30,7 @@ class Cascade:
         self, charter: Charter, models: ModelSettings, embedder: Embedder | None, chat: "Chat"
     ) -> None:
         self._charter, self._embedder, self._chat = charter, embedder, chat
-        self._charters = {"light": charter, "strong": charter}
+        self._charters = {"light": for_light_tier(charter), "strong": charter}
         light = models.light or EMBEDDED
         strong = models.strong or (EMBEDDED if light == EMBEDDED else None)
         self._light = self._judge(light, "light")

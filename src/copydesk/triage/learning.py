@@ -10,7 +10,7 @@ from copydesk.triage.pool import Floats, Pool
 # An archived document is in scope and yet unwanted, so its like should go to a person.
 _TARGETS: dict[Action, float] = {"admit": 1.0, "archive": 0.5, "discard": 0.0}
 # How far decisions may move the odds (prior variances): of like documents, of all, and the slope.
-_LIKENESS, _LEVEL, _SLOPE = 10.0, 1.0, 0.03
+_LIKENESS, _LEVEL, _SLOPE = 15.0, 1.0, 0.03
 _SURE = 4.0  # log-odds; beyond this the charter's view must not drown a person's
 _MOST_LESSONS = 1000
 _NEWTON_STEPS = 30

@@ -10,6 +10,7 @@ from copydesk.records.document import Document
 PASSAGE_TOKENS = 200
 OPENING_TOKENS = 500
 _OUTLINE_HEADINGS = 24
+_STRETCHES, _STRETCH = 8, 1500  # characters
 _HEADING = re.compile(r"^#{1,3}[ \t]+(.+)$", re.MULTILINE)
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)|https?://\S+")
 _MARKUP = re.compile(r"^#{1,6}[ \t]+|[-=_*.:|]{3,}|[`*\[\]]", re.MULTILINE)
@@ -29,12 +30,17 @@ def opening(document: Document) -> str:
 
 
 def outline(document: Document) -> list[str]:
-    headings = dict.fromkeys(
-        shorten(plain_text(heading), 60)
-        for heading in _HEADING.findall(document.markdown)
-        if heading.strip() != document.title
-    )
-    return _evenly(list(filter(None, headings)), _OUTLINE_HEADINGS)
+    headings = dict.fromkeys(map(str.strip, _HEADING.findall(document.markdown)))
+    chosen = _evenly([text for text in headings if text != document.title], _OUTLINE_HEADINGS)
+    return [line for text in chosen if (line := shorten(plain_text(text), 60))]
+
+
+def cross_section(markdown: str) -> str:
+    """A short text whole, or stretches from all of a long one."""
+    if len(markdown) <= _STRETCHES * _STRETCH:
+        return markdown
+    starts = _evenly(range(0, len(markdown), _STRETCH), _STRETCHES)
+    return "\n".join(markdown[start : start + _STRETCH] for start in starts)
 
 
 def spread_passages(document: Document, max_tokens: int) -> list[str]:

@@ -14,7 +14,7 @@ Rows = NDArray[np.intp]
 
 # BM25's usual constants, and a fixed length so that a score needs no other document.
 _SATURATION, _LENGTH_EFFECT, _USUAL_LENGTH = 1.2, 0.75, 200
-_MEANING_SHARE = 0.2  # of likeness; within one field, shared words tell more than embeddings
+_MEANING_SHARE = 0.1  # of likeness; within one field, shared words tell more than embeddings
 _SMALL_POOL = 20
 
 

@@ -15,11 +15,11 @@ from copydesk.models.embedding import Embedder, Vectors
 from copydesk.prose.words import STOP_WORDS, shorten, stem, terms, words
 from copydesk.records.document import Document
 from copydesk.triage import measures
-from copydesk.triage.passages import opening, outline, plain_text, spread_passages
+from copydesk.triage.passages import cross_section, opening, outline, plain_text, spread_passages
 
 __all__ = ["PROFILE_VERSION", "Hashes", "Profile", "build_profiles", "hashed", "spread_passages"]
 
-PROFILE_VERSION = 2
+PROFILE_VERSION = 3
 # A signature keeps one phrase in 16, but at least 256, so that an excerpt is found in its book.
 _SIGNATURE_SHARE = 16
 _SIGNATURE_SIZES = 256, 16_384
@@ -98,6 +98,8 @@ def _lead(document: Document) -> str:
 def _measure(document: Document) -> Profile:
     markdown = document.markdown
     all_words = words(plain_text(markdown))
+    sample = cross_section(markdown)
+    sample_words = all_words if sample is markdown else words(plain_text(sample))
     frequencies = Counter(all_words)
     stems = Counter(terms(document.title) * _TITLE_WEIGHT)
     for word, count in frequencies.items():
@@ -116,15 +118,17 @@ def _measure(document: Document) -> Profile:
         counts=np.minimum(list(commonest.values()), 65535).astype(np.uint16)[first],
         signature=distinct[: np.clip(len(distinct) // _SIGNATURE_SHARE, *_SIGNATURE_SIZES)].copy(),
         phrases=len(distinct),
-        density=measures.density(markdown, all_words, len(distinct) / max(len(phrases), 1)),
-        durability=measures.durability(markdown, len(all_words)),
+        density=measures.density(sample, sample_words, len(distinct) / max(len(phrases), 1)),
+        durability=measures.durability(sample, len(sample_words)),
         english=measures.is_english(frequencies),
         date=document.date,
     )
 
 
 def _phrase_hashes(all_words: Sequence[str]) -> Hashes:
-    single = hashed(all_words).astype(np.uint64)
+    vocabulary = set(all_words)
+    codes = dict(zip(vocabulary, hashed(vocabulary).tolist(), strict=True))
+    single = np.fromiter(map(codes.__getitem__, all_words), np.uint64, len(all_words))
     width = min(_PHRASE_WORDS, len(single))
     mixed = np.zeros(len(single) - width + 1 if width else 0, np.uint64)
     for offset in range(width):

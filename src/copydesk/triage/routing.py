@@ -13,7 +13,7 @@ _RELEVANCE_CAP = 1.2
 _IN_SCOPE = 0.5
 LOWEST_IN_SCOPE = _RELEVANCE_CAP * _IN_SCOPE  # the standing that only a document in scope reaches
 # Below the first a dimension is lacking; below the second, beyond doubt.
-LACKING = 0.25
+_LACKING = 0.25
 _ABSENT = 0.1
 
 
@@ -38,15 +38,25 @@ def midpoint(thresholds: Thresholds) -> float:
     return (thresholds.admit + thresholds.reject) / 2
 
 
+def for_light_tier(charter: Charter) -> Charter:
+    """The charter with the narrower gray zone, if it has one, in which the light tier defers."""
+    given = charter.thresholds
+    admit = given.admit if given.light_admit is None else min(given.admit, given.light_admit)
+    reject = given.reject if given.light_reject is None else max(given.reject, given.light_reject)
+    if reject >= admit:
+        return charter
+    return charter.model_copy(update={"thresholds": Thresholds(admit=admit, reject=reject)})
+
+
 def shortcoming(scores: Scores) -> Ground | None:
     """What keeps a document out of the wiki although it may be in scope."""
     if scores.relevance < _IN_SCOPE:
         return None
-    if scores.novelty < LACKING:
+    if scores.novelty < _LACKING:
         return "repeats"
-    if scores.durability < LACKING:
+    if scores.durability < _LACKING:
         return "fleeting"
-    return "thin" if scores.density < LACKING else None
+    return "thin" if scores.density < _LACKING else None
 
 
 def route(charter: Charter, scores: Scores) -> Route:
