@@ -194,3 +194,21 @@ def test_drawn_tick_boxes_show_which_is_crossed(reader):
     sheet = Sheet().raw("72 701 9 9 re S 112 701 9 9 re S")
     sheet.rule(112, 82, 121, 91).rule(112, 91, 121, 82).text(85, 90, "Yes").text(125, 90, "No")
     assert paragraphs(reader, sheet) == ["☐ Yes ☒ No"]
+
+
+def test_a_line_that_runs_off_the_page_is_whole_and_cropped_text_is_left_out(reader):
+    sheet = Sheet().text(72, 90, RAMP).text(-400, 300, "On the facing page")
+    assert paragraphs(reader, sheet) == [RAMP]
+
+
+def test_line_numbers_in_the_margin_are_left_out(reader):
+    text = f"{RAMP} {FUEL} {TIDE}".lower()
+    sheet = Sheet()
+    for number, line in enumerate(textwrap.wrap(text, 34), 1):
+        sheet.text(40, 90 + 12 * number, str(number)).text(72, 90 + 12 * number, line)
+    assert paragraphs(reader, sheet) == [text]
+
+
+def test_a_web_address_broken_between_lines_is_whole(reader):
+    lines = ["The timetable is at https://www.", "example.org/ferries for all to read."]
+    assert paragraphs(reader, Sheet().lines(72, 90, lines)) == ["".join(lines)]

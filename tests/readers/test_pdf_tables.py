@@ -105,3 +105,8 @@ def test_labels_and_values_stay_on_one_line(reader):
     pairs = [["Vessel:", "Isle of Mull"], ["Master:", "On leave"], ["Draught:", "3.2 m"]]
     markdown = read(pdf(Sheet().table(XS, 100, pairs)), reader).markdown
     assert markdown.split("\n\n") == [" ".join(pair) for pair in pairs]
+
+
+def test_the_name_of_a_group_of_rows_does_not_end_a_borderless_table(reader):
+    table = [*FIGURES[:2], ["Costs that are charged to the harbour", "", "", ""], *FIGURES[2:]]
+    assert rows(reader, Sheet().table(XS, 100, table)) == table

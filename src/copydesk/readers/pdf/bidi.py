@@ -9,7 +9,7 @@ _OTHER_LETTER = rf"[^\W\d_{_LETTERS}]"
 _LEFT_TO_RIGHT = re.compile(_OTHER_LETTER)
 _LEFTWARD_RUN = re.compile(rf"[{_LETTERS}](?:(?:[\W\d]|[{_LETTERS}])*[{_LETTERS}])?")
 _RIGHTWARD_RUN = re.compile(
-    rf"(?:\d+[-.]?)*{_OTHER_LETTER}(?:[^{_LETTERS}]*[^\W_{_LETTERS}])?"
+    rf"(?:\d+[-.])*\d*{_OTHER_LETTER}(?:[^{_LETTERS}]*[^\W_{_LETTERS}])?"
     r"|[$€£₪]?\d+(?:[-.,:/٫٬]\d+)*%?"
 )
 _ENDS_ON_THE_LEFT = re.compile(f"[.,:;!?،؛؟][{_LETTERS}]")

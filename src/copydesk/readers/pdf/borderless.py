@@ -18,6 +18,7 @@ from copydesk.readers.pdf.cells import (
 )
 from copydesk.readers.pdf.lines import MARKER, Line
 from copydesk.readers.pdf.page import Box
+from copydesk.readers.pdf.paragraphs import CAPTION
 
 _WIDEST_GAP = 2.6  # between rows, in font sizes
 _MOST_HEADER_LINES = 4
@@ -66,21 +67,30 @@ def _end_of_rows(lines: list[Line], start: int) -> int:
     for index in range(start + 1, len(lines)):
         line, above = lines[index], lines[index - 1]
         gap = (line.top - above.bottom) / line.size
-        is_apart = end - start > 2 and gap > widest + 1.4 and _is_row(line) and line.style.bold
+        is_apart = end - start > 2 and gap > widest + 1.4 and (line.style.bold or not _is_row(line))
         if gap > max(_WIDEST_GAP, widest + 0.5) or is_apart or index - end > 8:
             break
         hits = [overlapped(phrase, columns) for phrase in line.phrases]
         spanning = sum(len(hit) > 1 for hit in hits)
         if _is_row(line):
-            if spanning and spanning * 2 >= len(hits) and len(hits) < 3:
+            if spanning and len(hits) < 3:
                 break
             end, widest = index + 1, max(widest, gap)
             columns = columns_of([columns, line.phrases])
-        elif spanning or line.size > 1.15 * lines[start].size:
+        elif line.size > 1.15 * lines[start].size:
             break
+        elif spanning:
+            if end < index or gap > widest + 0.5 or not _names_rows(line, columns):
+                break
         elif end == index and gap < 0.6 and _is_tail(line, hits[0]):
             end = index + 1
     return end
+
+
+def _names_rows(line: Line, columns: list[Column]) -> bool:
+    """Whether a line that juts out of the first column may be the name of a group of rows."""
+    is_caption = CAPTION.match(line.text) or line.text.endswith(".")
+    return len(columns) > 2 and line.right < columns[2].left and not is_caption
 
 
 def _is_tail(line: Line, hit: list[int]) -> bool:
@@ -109,7 +119,7 @@ def _heads(line: Line, table: list[Line]) -> bool:
         and line.left > first.right
         and line.right <= max(row.right for row in table) + line.size
         and all(len(phrase.text) < 30 for phrase in line.phrases)
-        and not line.text.casefold().startswith("tab")
+        and not CAPTION.match(line.text)
         and line.size < 1.1 * first.size
     )
 

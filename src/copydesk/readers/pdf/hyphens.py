@@ -42,7 +42,7 @@ class Hyphens:
         return f"{head}-" if self._is_real(head, tail, "-" in (before, after)) else head
 
     def _is_real(self, head: str, tail: str, in_compound: bool) -> bool:
-        cased = tail[:1].isupper() != (head.isupper() and len(head) > 1)
+        cased = not tail.isupper() if head.isupper() else tail[:1].isupper()
         head, tail = head.lower(), tail.lower()
         if (head, tail) in self._pairs:
             return True

@@ -11,7 +11,7 @@ from copydesk.readers.pdf.columns import Item, flows_of
 from copydesk.readers.pdf.grids import grids_of
 from copydesk.readers.pdf.lines import Phrase, lines_of, phrases_of
 from copydesk.readers.pdf.listings import with_listings
-from copydesk.readers.pdf.margins import edge_lines, running_lines
+from copydesk.readers.pdf.margins import edge_lines, running_lines, without_line_numbers
 from copydesk.readers.pdf.page import SLANTED, Box, Page, Style, Word, main_turn
 from copydesk.readers.pdf.paragraphs import paragraphs_of, rejoined
 from copydesk.readers.pdf.ruled import take_ruled_tables
@@ -38,19 +38,16 @@ class _Sheet:
     def __init__(self, page: Page) -> None:
         self._page = page
         self._turned: dict[int, list[Word]] = defaultdict(list)
-        boxes = [page.box.upright(turn) for turn in range(SLANTED + 1)]
-        for word in page.words:
-            left, top, right, bottom = boxes[word.style.turn]
-            if word.right > left and word.left < right and top < word.baseline < bottom + 5:
-                self._turned[word.style.turn].append(word)
+        for word in _on_the_paper(page):
+            self._turned[word.style.turn].append(word)
         turn = main_turn(page.words)
         self._rules = [rule.upright(turn) for rule in page.rules] if turn else page.rules
         grids = grids_of(self._rules)
         words = self._turned.pop(turn, []) + self._take_sideways([g.box for g in grids], turn)
         self._tables, words = take_ruled_tables(words, grids)
-        self._phrases = phrases_of(words)
+        self._phrases = without_line_numbers(phrases_of(words))
         tables = (Box(t.left, t.top, t.right, t.bottom) for t in self._tables)
-        self.edges = edge_lines(self._phrases, boxes[turn], tables)
+        self.edges = edge_lines(self._phrases, page.box.upright(turn), tables)
         self.asides = {self._aside(words) for words in self._turned.values() if words}
 
     def blocks(self, neighbours: list[tuple[int, "_Sheet"]]) -> list[Block]:
@@ -96,6 +93,18 @@ class _Sheet:
         tables, words = take_ruled_tables(words, grids_of(rules))
         blocks = _blocks([*phrases_of(words), *tables], rules, self._page.scanned)
         return [Paragraph(b.text, _ASIDE) if isinstance(b, Paragraph) else b for b in blocks]
+
+
+def _on_the_paper(page: Page) -> Iterator[Word]:
+    """Without the words that are cropped away, but with those of a line that runs over the edge."""
+    boxes = [page.box.upright(turn) for turn in range(SLANTED + 1)]
+    last = None
+    for word in page.words:
+        left, top, right, bottom = boxes[word.style.turn]
+        is_shown = word.right > left and word.left < right and top < word.baseline < bottom + 5
+        if is_shown or (last and abs(word.left - last.right) < word.style.size):
+            last = word
+            yield word
 
 
 def _blocks(items: list[Item], rules: list[Box], scanned: bool) -> list[Block]:

@@ -16,6 +16,7 @@ _HAN = "\u2e80-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff00-\uffef"
 UNSPACED = re.compile(f"[\u0e00-\u0e7f{_HAN}]")
 _HAN_PAIR = re.compile(f"[{_HAN}]{{2}}")
 _SUPERSCRIPT = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
+_ADDRESS = re.compile(r"\W?(?:https?://|www\.)")
 _RAISABLE = re.compile(r"[-+−–(]?[\d,]*\)?")
 BULLET = r"[•◦▪▫■●○‣⁃∙·►▶➢➤✓❖◆*–-]"
 MARKER = re.compile(
@@ -167,6 +168,8 @@ def run_on(text: str, more: str) -> str:
         return text or more
     if text[-1] == "\xad":
         return text[:-1] + more
+    if text[-1] in "-._" and more[0].islower() and _ADDRESS.match(text.rpartition(" ")[2]):
+        return text + more
     if text[-1] in "-‐" and text[-2:-1].isalpha() and more[0].isalpha():
         return text[:-1] + BREAK + more
     if text[-1] in "-‐–—/@" and text[-2:-1].strip():

@@ -1,4 +1,4 @@
-"""Running headers, footers and page numbers."""
+"""Running headers, footers, page numbers, and line numbers."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,9 @@ from copydesk.readers.pdf.page import Box
 
 _ZONE = 0.18  # of the page's height, at its top and at its foot
 _MARGIN = 0.075  # nearer the edge than this, a body seldom starts
+_SMALL = 0.93  # of the body's size
 _MOST_LINES = 4
+_FEWEST_LINE_NUMBERS = 15
 _DIGITS = re.compile(r"\d{1,9}")
 _FOLIO = r"(?:page|p\.|seite|página|pagina|第)"
 _PAGE_NUMBER = re.compile(
@@ -32,7 +34,29 @@ class EdgeLine:
     offset: float  # from the page's edge
     shape: str  # the text with # for each number
     numbers: list[int]
-    is_small: bool
+    scale: float  # its size, where the body's is 1
+
+
+def without_line_numbers(phrases: list[Phrase]) -> list[Phrase]:
+    """Drafts and court papers count their lines in the margin."""
+    numbers = [p for p in phrases if len(p.words) == 1 and _DIGITS.fullmatch(p.words[0].text)]
+    if len(numbers) < _FEWEST_LINE_NUMBERS:
+        return phrases
+    counted = set(numbers)
+    rest = [phrase for phrase in phrases if phrase not in counted]
+    running = sum(len(p.words) > 4 and p.words[0].text[0].islower() for p in rest)
+    if running < max(3, len(rest) / 8):
+        return phrases  # no prose, so they may number the rows of a table
+    edges = sorted(p.left for p in rest)[len(rest) // 10], sorted(p.right for p in rest)[-1]
+    dropped = set()
+    for side in (
+        [p for p in numbers if p.right < edges[0]],
+        [p for p in numbers if p.left > edges[1]],
+    ):
+        steps = [int(b.text) - int(a.text) for a, b in pairwise(side)]
+        if len(side) >= _FEWEST_LINE_NUMBERS and set(steps) == {1}:
+            dropped.update(side)
+    return [phrase for phrase in phrases if phrase not in dropped]
 
 
 def edge_lines(phrases: list[Phrase], box: Box, tables: Iterable[Box]) -> list[list[EdgeLine]]:
@@ -63,14 +87,14 @@ def _set_apart(
         if line is None or far - edge > _ZONE * height:
             return
         numbers = [int(digits) for digits in _DIGITS.findall(line.text)]
-        shape, is_small = _DIGITS.sub("#", line.text), line.size < 0.93 * body
+        shape = _DIGITS.sub("#", line.text)
         is_folio = _PAGE_NUMBER.fullmatch(line.text)
         if line.size > 1.3 * body and not is_folio:
             return  # a heading
-        may_be_body = not is_small and near - edge > _MARGIN * height
+        may_be_body = line.size >= _SMALL * body and near - edge > _MARGIN * height
         if may_be_body and not is_folio and (pending or not numbers or _SENTENCE.search(shape)):
             return
-        pending.append(EdgeLine(line, near - edge, shape, numbers, is_small))
+        pending.append(EdgeLine(line, near - edge, shape, numbers, line.size / body))
         if following - far > (0.7 if len(line.phrases) < 3 else 1.3) * line.size:
             yield from pending
             pending = []
@@ -94,11 +118,13 @@ def running_lines(
 def _recurs(edge: EdgeLine, other: EdgeLine, step: int) -> bool:
     if abs(edge.offset - other.offset) > 0.8 * edge.line.size:
         return False
+    if edge.scale > 1.1 and step > 0:
+        return False  # a title stays where it first stands
     if edge.shape == other.shape:
         changes = [b - a for a, b in zip(edge.numbers, other.numbers, strict=False) if a != b]
         if not changes:
             return True
-        counts = (edge.is_small or _COUNTS_PAGES.search(edge.shape)) and not _SENTENCE.search(
+        counts = (edge.scale < _SMALL or _COUNTS_PAGES.search(edge.shape)) and not _SENTENCE.search(
             edge.shape
         )
         return changes == [step] and bool(counts)

@@ -9,12 +9,12 @@ from copydesk.prose.escaping import escape_markdown
 from copydesk.readers.pdf.blocks import Block, Code, Paragraph, Table
 from copydesk.readers.pdf.hyphens import Hyphens
 from copydesk.readers.pdf.lines import BREAK, BULLET, run_on
+from copydesk.readers.pdf.paragraphs import CAPTION
 from copydesk.readers.tables import markdown_table
 
 # A dash before a figure is its sign, and no bullet.
 _BULLET = re.compile(rf"(?:(?![*–-]){BULLET} ?|[*o] |[–-] (?!\d)|[\ue000-\uf8ff] )(?=\S)")
 _NUMBERED = re.compile(r"\d{1,3}[.)] (?=\S)")
-_CAPTION = re.compile(r"(?:table|fig(?:ure|\.)|表|图) ?\d", re.I)
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
@@ -37,10 +37,11 @@ class Writer:
         return "\n\n".join(filter(None, parts))
 
     def largest_heading(self) -> str:
-        """The most prominent heading of the first page that has text."""
+        """The most prominent heading near the top of the first page that has text."""
         index = next((index for index, page in enumerate(self._pages) if page), 0)
         ranks = self._headings[index]
-        headings = [p for p in _paragraphs(self._pages[index]) if id(p) in ranks]
+        opening = list(_paragraphs(self._pages[index]))[:12]
+        headings = [p for p in opening if id(p) in ranks and "://" not in p.text]
         largest = max(headings, key=lambda p: (ranks[id(p)], len(p.text) > 12), default=None)
         if largest is None or (ranks[id(largest)] <= 10 and largest is not self._pages[index][0]):
             return ""
@@ -97,7 +98,7 @@ def _could_head(paragraph: Paragraph) -> bool:
         and len(text) <= 200
         and bool(_LETTERS.search(text))
         and not (paragraph.is_mixed or (text.split()[0].islower() and text.endswith(".")))
-        and not (_BULLET.match(text) or _CAPTION.match(text) or text.endswith((",", ";")))
+        and not (_BULLET.match(text) or CAPTION.match(text) or text.endswith((",", ";")))
         and not (text.endswith(".") and text.count(" ") > 7)
     )
 

@@ -6,11 +6,12 @@ from functools import reduce
 from itertools import pairwise
 
 from copydesk.readers.pdf.bidi import is_right_to_left
-from copydesk.readers.pdf.blocks import Block, Paragraph
+from copydesk.readers.pdf.blocks import Block, Paragraph, Table
 from copydesk.readers.pdf.lines import BULLET, MARKER, UNSPACED, Line, run_on
 from copydesk.readers.pdf.page import Style
 
-SENTENCE_END = re.compile(r"""[.!?:;。！？：؟]["'”’)\]）⁰¹²³⁴⁵⁶⁷⁸⁹]*$""")
+_SENTENCE_END = re.compile(r"""[.!?:;。！？：؟]["'”’)\]）⁰¹²³⁴⁵⁶⁷⁸⁹]*$""")
+CAPTION = re.compile(r"(?:table|fig(?:ure|\.)|表|图) ?\d", re.I)
 _BULLETED = re.compile(rf"(?![*–-]){BULLET}|[☐☒⁰¹²³⁴⁵⁶⁷⁸⁹]")
 _LABEL = re.compile(r"[A-Z][\w /#.-]{1,28}:(?: |$)")
 
@@ -47,7 +48,7 @@ def _paragraphs(lines: list[_Set], scanned: bool) -> Iterator[Paragraph]:
         group = stack[:1]
         for line in stack[1:]:
             if _starts_paragraph(group, line, margin) or (
-                not wraps and SENTENCE_END.search(group[-1].text)
+                not wraps and _SENTENCE_END.search(group[-1].text)
             ):
                 yield _paragraph(group, margin)
                 group = []
@@ -66,7 +67,7 @@ def _stacks(lines: list[_Set], scanned: bool) -> Iterator[list[_Set]]:
     usual = min(max(running[len(running) // 2], 1.15), 2.6) if running else 1.3
     stack = lines[:1]
     for lead, (above, line) in zip(leads, pairwise(lines), strict=True):
-        runs_on = _starts_small(line.text) and not SENTENCE_END.search(above.text)
+        runs_on = _starts_small(line.text) and not _SENTENCE_END.search(above.text)
         small, large = sorted([above.style.size, line.style.size])
         tolerance = (1.8 if runs_on else 1.3) if scanned else (1.2 if runs_on else 1.07)
         slack = 0.55 if runs_on and line.text[0].islower() else 0.35 if scanned else 0.22
@@ -93,7 +94,7 @@ def _is_full(line: _Set, margin: float, next_word: float) -> bool:
 
 def _starts_paragraph(group: list[_Set], line: _Set, margin: float) -> bool:
     above, size = group[-1], line.style.size
-    ended = bool(SENTENCE_END.search(above.text))
+    ended = bool(_SENTENCE_END.search(above.text))
     full = _is_full(above, margin, line.first_word)
     if line.is_item and (ended or not full or group[0].is_item or _BULLETED.match(line.text)):
         return True
@@ -122,26 +123,34 @@ def _paragraph(group: list[_Set], margin: float) -> Paragraph:
     sizes = sorted(line.style.size for line in group)
     style = Style(sizes[len(sizes) // 2], all(line.style.bold for line in group))
     text = reduce(run_on, (line.text for line in group))
-    runs_on = _is_full(group[-1], margin, 4 * style.size) and not SENTENCE_END.search(text)
+    runs_on = _is_full(group[-1], margin, 4 * style.size) and not _SENTENCE_END.search(text)
     is_mixed = group[0].has_hole or (": " in text and group[0].first_size < 0.95 * style.size)
     return Paragraph(text, style, len(group), is_mixed, runs_on)
 
 
 def rejoined(blocks: list[Block], following: list[Block]) -> list[Block]:
     """The blocks of two columns, with a paragraph that breaks between them made whole."""
-    first = following[0] if following else None
-    if isinstance(first, Paragraph) and not (first.style.bold or _is_item(first.text)):
-        for last in reversed(blocks):
-            if not isinstance(last, Paragraph) or last.style.size > 1.07 * first.style.size:
-                break
-            if last.style.size < 0.93 * first.style.size:
-                continue  # a footnote
-            if last.runs_on and (
-                _starts_small(first.text) or min(last.line_count, first.line_count) > 1
-            ):
-                last.text = run_on(last.text, first.text)
-                last.line_count += first.line_count
-                last.runs_on = first.runs_on
-                return blocks + following[1:]
-            break
+    for index, first in enumerate(following[:6]):
+        if isinstance(first, Table) or (isinstance(first, Paragraph) and CAPTION.match(first.text)):
+            continue  # it has floated to the top of the column
+        if isinstance(first, Paragraph) and (last := _begun(blocks, first)):
+            last.text = run_on(last.text, first.text)
+            last.line_count += first.line_count
+            last.runs_on = first.runs_on
+            return blocks + following[:index] + following[index + 1 :]
+        break
     return blocks + following
+
+
+def _begun(blocks: list[Block], rest: Paragraph) -> Paragraph | None:
+    """The last paragraph above any footnotes, if this is the rest of it."""
+    if rest.style.bold or _is_item(rest.text):
+        return None
+    size = rest.style.size
+    for last in reversed(blocks):
+        if not isinstance(last, Paragraph) or last.style.size > 1.07 * size:
+            break
+        if last.style.size > 0.93 * size:
+            fits = _starts_small(rest.text) or min(last.line_count, rest.line_count) > 1
+            return last if last.runs_on and fits else None
+    return None

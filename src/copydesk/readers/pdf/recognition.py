@@ -36,19 +36,22 @@ def recognise(image: Image) -> Page:
     quads = _facing_up(pixels, np.asarray(boxes, np.float32))
     texts, confidences = _read(pixels, quads)
 
-    matrix, (width, height) = _levelling(quads, pixels)
-    page = Page(Box(0, 0, width * _POINTS, height * _POINTS), scanned=True)
-    for quad, text, confidence in zip(quads, texts, confidences, strict=True):
+    gray = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    ink = cv2.adaptiveThreshold(
+        gray, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 15, 15
+    )
+    matrix, (width, height) = _levelling(_slope(quads, ink), ink)
+    ink = cv2.warpAffine(ink, matrix, (width, height))
+    page = Page(Box(0, 0, width * _POINTS, height * _POINTS), rules=_rules(ink), scanned=True)
+    shares = _lengths(quads) / _lengths(quads).sum()
+    for quad, text, confidence, share in zip(quads, texts, confidences, shares, strict=True):
         if text.strip() and confidence >= _LEAST_CONFIDENCE:
-            page.words.append(
-                _word(text.strip(), (quad @ matrix[:, :2].T + matrix[:, 2]) * _POINTS)
-            )
+            page.words.append(_word(text.strip(), quad @ matrix[:, :2].T + matrix[:, 2], ink))
         else:
-            page.unmapped_share += float(_lengths(quad[None])[0] / _lengths(quads).sum())
+            page.unmapped_share += float(share)
     page.words.sort(key=lambda word: word.baseline)
     for order, word in enumerate(page.words):
         word.order = order
-    page.rules = _rules(cv2.warpAffine(pixels, matrix, (width, height), borderValue=(255,) * 3))
     return page
 
 
@@ -62,8 +65,9 @@ def _engine() -> Any:
         for stage in ("Det", "Cls", "Rec")
     }
     quiet = {"Global.log_level": "critical"}
-    # Files are read side by side, and idle threads spin.
-    threads = {"EngineConfig.onnxruntime.intra_op_num_threads": 1}
+    # Not every core, as other files are read meanwhile and idle threads spin.
+    cores = min(max((os.cpu_count() or 1) // 2, 1), 4)
+    threads = {"EngineConfig.onnxruntime.intra_op_num_threads": cores}
     sizes = {
         "Det.limit_type": "max",
         "Global.max_side_len": 4 * LONGEST_SIDE,
@@ -103,36 +107,52 @@ def _strip(pixels: Pixels, quad: Quads) -> Pixels:
     )
 
 
-def _levelling(quads: Quads, pixels: Pixels) -> tuple[Pixels, tuple[int, int]]:
+def _slope(quads: Quads, ink: Pixels) -> float:
+    """The angle of the lines: roughly their boxes', exactly that at which the ink lines up best."""
+    dx, dy = ((quads[:, 1] - quads[:, 0]) * _lengths(quads)[:, None]).sum(axis=0)
+    rough = float(np.arctan2(dy, dx))
+    ys, xs = (axis[:: 1 + len(axis) // 50_000] for axis in np.nonzero(ink))
+    if not len(xs):
+        return rough
+
+    def sharpness(angle: float) -> int:
+        heights = ys * np.cos(angle) - xs * np.sin(angle)
+        return int(np.square(np.bincount((heights - heights.min() + 0.5).astype(int))).sum())
+
+    return max((rough + np.radians(step / 20) for step in range(-24, 25)), key=sharpness)
+
+
+def _levelling(slope: float, ink: Pixels) -> tuple[Pixels, tuple[int, int]]:
     """The affine map that makes the lines level, and the size of the picture after it."""
-    directions = quads[:, 1] - quads[:, 0]
-    dx, dy = (directions * _lengths(quads)[:, None]).sum(axis=0)
-    rotation = np.array([[dx, dy], [-dy, dx]], np.float64) / (np.hypot(dx, dy) or 1)
-    height, width = pixels.shape[:2]
+    rotation = np.array([[np.cos(slope), np.sin(slope)], [-np.sin(slope), np.cos(slope)]])
+    height, width = ink.shape
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]]) @ rotation.T
     extent = np.maximum(np.ptp(corners, axis=0), 1)
     return np.column_stack([rotation, -corners.min(axis=0)]), (int(extent[0]), int(extent[1]))
 
 
-def _word(text: str, quad: Pixels) -> Word:
-    """A whole line, or a cell's share of it. The detector pads what it finds."""
-    height = float(np.linalg.norm(quad[3] - quad[0]))
-    size, middle = 0.8 * height, float(quad[:, 1].mean())
-    left, right = float(quad[:, 0].min()), float(quad[:, 0].max())
-    padding = min(0.2 * height, (right - left) / 4)
-    return Word(text, left + padding, right - padding, middle + 0.3 * size, Style(round(size, 1)))
+def _word(text: str, quad: Pixels, ink: Pixels) -> Word:
+    """A whole line, or a cell's share of it, without the padding that the detector adds."""
+    height, middle = float(np.linalg.norm(quad[3] - quad[0])), float(quad[:, 1].mean())
+    left, right = max(0, int(quad[:, 0].min())), int(quad[:, 0].max())
+    band = ink[max(0, int(middle - height / 4)) : int(middle + height / 3), left:right]
+    if len(inked := np.flatnonzero(band.any(axis=0))):
+        left, right = left + int(inked[0]), left + int(inked[-1]) + 1
+    size = 0.72 * height
+    if len(text) > 7 and text.isascii():
+        # The height alone swings with the letters that rise and fall.
+        size = (size * min(2 * (right - left) / len(text), 1.4 * size)) ** 0.5
+    style = Style(max(round(size * _POINTS, 1), 1))
+    return Word(text, left * _POINTS, right * _POINTS, (middle + 0.3 * size) * _POINTS, style)
 
 
-def _rules(pixels: Pixels) -> list[Box]:
+def _rules(ink: Pixels) -> list[Box]:
     """The long, thin strokes of a level picture."""
-    gray = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
-    ink = cv2.adaptiveThreshold(
-        gray, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 15, 20
-    )
     rules = []
-    for shape in ((1, 60), (60, 1)):
+    for shape in ((1, 50), (50, 1)):
         strokes = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
-        for x, y, width, height, _ in cv2.connectedComponentsWithStats(strokes)[2][1:].tolist():
+        found = cv2.connectedComponentsWithStats((strokes > 100).astype(np.uint8))[2][1:]
+        for x, y, width, height, _ in found.tolist():
             if min(width, height) < 12:
                 rules.append(Box(*(_POINTS * side for side in (x, y, x + width, y + height))))
     return rules
