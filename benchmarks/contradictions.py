@@ -71,14 +71,17 @@ def candidates(claims: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
 
 def count_alarms(path: Path, show: bool) -> None:
     rows = read(path)
+    started = time.process_time()
     claims = claims_of(rows)
+    drafting = (time.process_time() - started) / sum(len(row["text"]) for row in rows)
     pairs = list(candidates(claims))
     started = time.process_time()
     alarms = [(reason, a, b) for a, b in pairs if (reason := disagreement(a, b))]
     each = (time.process_time() - started) / max(len(pairs), 1)
     print(
         f"{path.parent.name}: {len(alarms)} alarms among {len(rows)} documents,"
-        f" {len(claims)} claims and {len(pairs)} similar pairs ({each * 1e6:.0f} µs a pair)"
+        f" {len(claims)} claims and {len(pairs)} similar pairs ({each * 1e6:.0f} µs a pair;"
+        f" drafting takes {drafting * 1e6:.1f} ms for 1,000 characters)"
     )
     for reason, a, b in alarms if show else []:
         print(f"  {reason}\n    {a}\n    {b}")

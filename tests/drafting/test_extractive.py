@@ -110,6 +110,12 @@ def test_claims_grow_with_the_document_and_reach_its_end():
     assert 1 <= len(sentences(long.briefing)) <= 3
 
 
+def test_the_rows_of_a_long_table_are_sampled_to_its_end():
+    rows = "\n".join(f"| V{n} | {n} |" for n in range(500))
+    found = texts(f"| Van | Seats |\n|---|---|\n{rows}")
+    assert 50 < len(found) < 150 and int(found[-1].split()[-1].rstrip(".")) > 470
+
+
 def test_a_small_change_changes_few_claims():
     lines = book(300)
     before = {claim.id for claim in draft_of("Notes", " ".join(lines)).claims}

@@ -105,6 +105,8 @@ def _is_filler(name: str) -> bool:
 
 
 def _capitalised(name: str) -> str:
+    if re.fullmatch("[A-Z ]{9,}", name):
+        return name.capitalize()  # shouted, and too long for an acronym
     first = name.split()[0]
     is_plain = (
         first.islower() and first.replace("-", "").isalpha() and (" " in name or "-" not in name)

@@ -1,6 +1,7 @@
 """The embedded drafter. It ranks a document's own sentences, and writes none."""
 
 import math
+import zlib
 from collections.abc import Callable, Sequence
 
 from copydesk.drafting.drafter import Draft
@@ -42,7 +43,7 @@ class ExtractiveDrafter:
         theme = theme_of(document.title)
         scores = [worth(statement, theme) for statement in statements]
         ranks = [
-            score + 0.2 * min(len(theme_of(statement.text) & self._scope), 3)
+            score + 0.2 * min(len(theme_of(statement.text) & self._scope), 3) + _lot(statement)
             for statement, score in zip(statements, scores, strict=True)
         ]
         chosen = [statements[place] for place in _best_nearby(ranks)]
@@ -74,6 +75,11 @@ def _statements(document: Document) -> list[Passage]:
     return list(first.values())
 
 
+def _lot(statement: Passage) -> float:
+    """Decides between equals, such as the rows of a table, wherever they stand."""
+    return zlib.crc32(statement.text.encode(errors="replace")) / 2**40
+
+
 def _best_nearby(scores: list[float]) -> list[int]:
     """The places that score well among their neighbours.
 
@@ -87,9 +93,7 @@ def _best_nearby(scores: list[float]) -> list[int]:
     kept = []
     for place, score in enumerate(scores):
         start = max(0, min(place - width // 2, total - width))
-        # Of equals the earlier wins, so that a table of like rows does not get in whole.
-        ahead = sum(other >= score for other in scores[start:place])
-        ahead += sum(other > score for other in scores[place + 1 : start + width])
+        ahead = sum(other > score for other in scores[start : start + width])
         if ahead < share * width:
             kept.append(place)
     return kept

@@ -13,10 +13,12 @@ _WORD = r"(?:[A-ZÀ-ÞА-Я]|[a-z]+(?=[A-Z]|-?\d))\w*(?:[-.]\w+)*(?:\+\+|#)?"
 _NUMBER = r" \d{1,4}(?:\.\d+)*\b(?![,:./–-]\d|%| [a-z]+s\b)"
 _PROPER = re.compile(rf"(?<![\w./-]){_WORD}(?: {_WORD})*(?:{_NUMBER})?")
 _INNER_CAPITAL = re.compile(r"(?<=[\w,] )[A-ZÀ-ÞА-Я]\w+")
-_NOT_A_NOUN = re.compile(r".*(?:[a-z]{2}[^e]ed|[^p]ly|ous|ful|less|[ai]ble|ical|ive)$")
+_NOT_A_NOUN = re.compile(r".*(?:[a-z]{2}[^e]ed|[^p]ly|ous|ful|less|[ai]ble|ical|ive|ificant)$")
+_IN_PROGRESS = re.compile(r"[A-Za-z]+ing (?:[a-z]+ed |[A-Z]{2})")  # "Recording installed projects"
 _QUALIFIERS = """
 every new newer many several various using without among one two three four existing current
-different specific like nobody everyone something nothing someone first last next
+different specific like nobody everyone something nothing someone first last next der die das den
+dem ein eine le la les el los
 """
 _FILLERS = STOP_WORDS | set(_QUALIFIERS.split())
 _SERIES = {"pep", "rfc", "kep", "adr"}  # whose numbers name a thing, as "Table 2" does not
@@ -40,7 +42,7 @@ class Glossary:
         for line in (title, *prose):
             for short, long in acronyms(line):
                 spellings.pop(short, None)
-                if _is_name(long) and folded_words(long)[-1] not in VAGUE:
+                if _is_name(long) and (long.istitle() or folded_words(long)[-1] not in VAGUE):
                     # The brackets keep the acronym with the page, for documents that use it bare.
                     full = f"{long} ({short})" if re.search(r".[ A-Z-]", long) else long
                     spellings[short] = spellings[long] = full
@@ -58,10 +60,14 @@ def _is_name(name: str) -> bool:
     if not 0 < len(words) <= _LONGEST_NAME + 1 or len(name) < 3 or name[0].isdigit():
         return False
     if len(words) == 1:
+        if "-" in name and name.endswith("ed"):
+            return False
         is_version = re.fullmatch(r"v\d.*", name)
         return not (words[0] in COMMON or name.lower() in _FILLERS or is_version)
+    if _IN_PROGRESS.match(name) or VAGUE.issuperset(words[-2:]):
+        return False
     is_numbered = words[1][0].isdigit() and words[0] in COMMON - _SERIES
-    return not is_numbered and not VAGUE.issuperset(words)
+    return not is_numbered
 
 
 def _proper_names(title: str, lines: Sequence[str]) -> Iterator[str]:

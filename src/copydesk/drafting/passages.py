@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Literal
 
 from copydesk.prose.escaping import unescape_markdown
@@ -45,10 +46,10 @@ _PARTS = (
 _LABEL = re.compile(
     rf"^(?:(?i:(?:main |study )?{_PARTS}(?: (?:and|&) \w+(?: \w+)?)?)"
     r"(?: ?[:：—] ?| (?=(?:The|To|An?|We|In) ))(?=[A-Z\d])"
-    r"|(?=[A-Z ,&/]+[:—])[A-Z]{4,}(?:[ ,&/]+[A-Z]+){1,4}[:—] ?(?=\w))"
+    r"|(?=[A-Z ,&/]+[:—])(?:KEY|[A-Z]{4,})(?:[ ,&/]+[A-Z]+){1,4}[:—] ?(?=\w))"
 )
 _FORMS: dict[str, Form] = {"table": "row", "item": "item", "step": "step"}
-_LONGEST_ROW = 8  # cells
+_LONGEST_ROW = 280  # characters; the quote has the rest
 
 
 @dataclass(frozen=True)
@@ -175,11 +176,14 @@ def _rows(lines: list[str]) -> Iterator[tuple[str, str]]:
         return
     rows = [(_cells(line), line.strip()) for line in (lines[0], *lines[2:])]
     # A sheet often has its title, or nothing, where the header should be.
-    top = next((n for n, (cells, _) in enumerate(rows[:4]) if _is_header(cells)), None)
+    top = next((n for n, (cells, _) in enumerate(rows) if len(set(cells) - {""}) > 1), None)
+    if top is not None and not _is_header(rows[top][0]):
+        top = None
     for cells, line in rows if top is None else rows[top + 1 :]:
         fields = [] if top is None else _fields(rows[top][0], cells)
         if len(fields) >= 2:
-            yield "; ".join(fields[:_LONGEST_ROW]).rstrip(".") + ".", line
+            fitting = sum(size <= _LONGEST_ROW for size in accumulate(map(len, fields)))
+            yield "; ".join(fields[: max(fitting, 2)]) + ".", line
             continue
         for cell in _CELL_EDGE.split(line):
             yield from (found for found in _sentences([cell]) if is_finished(found[0]))
@@ -194,7 +198,7 @@ def _is_header(cells: list[str]) -> bool:
     named = [
         cell for cell in filled if len(cell) <= 60 and re.search(r"[^\W\d]|^(19|20)\d\d$", cell)
     ]
-    return len(set(named)) == len(filled) >= max(2, len(cells) - 2, len(cells) // 2)
+    return len(named) == len(filled) >= max(2, len(cells) - 2) and 2 * len(set(named)) > len(named)
 
 
 def _fields(headers: list[str], cells: list[str]) -> list[str]:
@@ -203,5 +207,5 @@ def _fields(headers: list[str], cells: list[str]) -> list[str]:
     return [
         f"{header.rstrip(':') or 'Item'}: {cell.rstrip('.')}"
         for place, (header, cell) in enumerate(zip(headers, cells, strict=False))
-        if re.search(r"\w", cell) and (header or place == 0)
+        if re.search(r"\w", cell) and (header or place == 0) and headers.index(header) == place
     ]

@@ -17,8 +17,8 @@ _CUES = {
     "Decisions": r"decided|chose|agreed|(?:was|were) (?:chosen|rejected|turned down|approved)",
     "Findings": r"significant(?:ly)?|associated with|[Pp] ?[<=] ?0?\.\d+",
     "Procedures": r"every (?:[\w,]+ ){0,2}(?:hour|day|night|morning|week|month|year)s?"
-    r"|^(?:Before|After|To)"
-    r"|(?:is|are|be) (?:inspected|checked|tested|cleaned|serviced|replaced|calibrated|greased)",
+    r"|^(?:Before|To)"
+    r"|(?:is|are|must be) (?:inspected|checked|tested|cleaned|serviced|replaced|greased)",
     "Rules": r"must|shall|should|never|may not|MUST|SHOULD|(?:is|are) required|^Do not",
 }
 _SECTIONS = {section: re.compile(rf"\b(?:{cue})\b") for section, cue in _CUES.items()}

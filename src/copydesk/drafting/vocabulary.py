@@ -24,13 +24,13 @@ background basis behavior behaviour benefit case change chapter column compariso
 conclusion content context data date day decrease description detail difference discussion
 document effect effectiveness efficacy end evaluation evidence example experiment fact factor
 feature fig figure finding form goal group hour idea impact implementation importance improvement
-increase influence information issue item kind lack level line list method minute month motivation
-name need new number objective one option order other outcome page paper part people percent
-period person place point problem process purpose question range rate rationale reason reduction
-response result role row scope second section set sheet situation slide solution source state
-status step study table term text thing time title today topic total type untitled usage use user
-value version way week work year yes no none true false misc miscellaneous general index log todo
-tbd n/a etc
+increase influence information issue item kind lack level line list measure method minute month
+motivation name need new number objective one option order other outcome page paper part people
+percent period person place point problem process purpose question range rate rationale reason
+reduction response result role row scope second section set sheet situation slide solution source
+state status step study table term text thing time title today topic total type untitled usage use
+user value version way week work year yes no none true false misc miscellaneous general index log
+todo tbd n/a etc
 """)
 
 # Adds nothing after a proper name: "the Ingress API" is "Ingress".

@@ -5,13 +5,13 @@ import re
 from copydesk.prose.words import STOP_WORDS, UNSPACED
 
 _VERBS = """
-add allow apply become belong block bring build call carry cause check come connect contain
-control cost cover create define depend describe detect drive enable ensure expire expose fail
-feed fill find follow get give go handle happen help hold improve include increase introduce keep
-last let lock make manage mean meet move need occur offer open operate own pay prevent produce
-protect provide publish read receive record reduce refer rely remain remove replace represent
-require return run send serve set show specify start stay stop store supply support take tell use
-work write
+add allow apply become belong block bring build call carry cause propose check come connect
+contain control cost cover create define depend describe detect drive enable ensure expire expose
+fail feed fill find follow get give go handle happen help hold improve include increase introduce
+keep last let lock make manage mean meet move need occur offer open operate own pay prevent
+produce protect provide publish read receive record reduce refer rely remain remove replace
+represent require return run send serve set show specify start stay stop store supply support take
+tell use work write
 """
 _THIRD_PERSON = [
     re.sub(r"(?<=[^aeiou])y$", "ie", verb)
@@ -49,9 +49,10 @@ _LEANING_START = re.compile(
     rf"\W*(?:{'|'.join(_CONTINUATIONS.split())}|(?:first|second|third)(?:ly)?(?=,)|to(?= [^,]*$)"
     r"|in (?:addition|contrast|particular|fact|turn|other words|short|summary|conclusion|total)"
     r"|by contrast|as (?:a result|such|an example)|for (?:example|instance)|on the other hand"
+    r"|in (?:both|either|all|other) cases?|in the (?:meantime|first part|second part)|let'?s"
     r"|more \w+ly|doing so|of course|note that|even so|taken together"
     r"|the (?:same|other|rest|(?:second|third|goal|aim|idea|purpose|objective|problem|reason"
-    r"|intent\w*|results?|findings|data) (?:is|are|was|were|\w+ed|\w+ that)))\b(?!-)"
+    r"|intent\w*|results?|findings|data) (?:is|are|also|was|were|\w+ed|\w+ that)))\b(?!-)"
     r"|它|他|她|这|该|此|但|因此|その|この|それ|これ|しかし|また",
     re.IGNORECASE,
 )
@@ -60,7 +61,7 @@ _LEANING = re.compile(
     r"|aforementioned|respectively|as follows|[Tt]he (?:following|above)|such an?"
     r"|(?:above|below)(?=[.,;:)]| (?:is|are|for|in)\b)|that (?:case|time|way|risk|point|reason)"
     r"|those (?!who|that|with|of|in)\w+|(?:[Ff]ig(?:ure|\.)|[Tt]able|[Ss]ection|[Aa]ppendix) \d+"
-    r"|[Tt]he (?:present |current |proposed )?(?:study|paper|article|proposal|authors?)"
+    r"|(?:[Tt]he|present|current|proposed) (?:study|paper|article|proposal|authors?)"
     r"|(?:both|two|three|four|all|either|each|other|control|intervention|study) (?:group|arm)s?)\b"
 )
 _EARLY_PRONOUN = re.compile(

@@ -230,6 +230,8 @@ def _separate_events(a: Statement, b: Statement, clashes: list[tuple[Figure, Fig
     kinds = {figure.kind for figure, _ in clashes}
     if "ordinal" in kinds or len(kinds) > 1:
         return True
+    if "date" in kinds and a.tokens[0].figure and b.tokens[0].figure:
+        return True  # two entries of a log
     if _is_remark(a) or _is_remark(b):
         return False
     once = all(any(_ONCE.fullmatch(token.text) for token in side.content) for side in (a, b))
