@@ -1,10 +1,19 @@
 """Settings. A flag beats the environment, which beats copydesk.toml, which beats the default."""
 
 import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
+
+from copydesk.errors import UsageError
+from copydesk.records.validation import KeyPath, explain, read_text
 
 EMBEDDED = "embedded"
+_MODEL_VARIABLES = {"light": "WIKI_LIGHTWEIGHT_MODEL", "strong": "WIKI_MODEL"}
 
 
 class Table(BaseModel):
@@ -28,6 +37,21 @@ class ModelSettings(Table):
     context_tokens: int | None = Field(None, ge=1024)  # None: what LiteLLM knows of the model
     prices: dict[str, Price] = {}
 
+    @property
+    def chat_models(self) -> list[str]:
+        """The LiteLLM models named, the strongest last."""
+        return [name for name in (self.light, self.strong) if name and name != EMBEDDED]
+
+    @property
+    def roles(self) -> dict[str, str | None]:
+        """Which model does what. With only a light chat model, a person is the strong tier."""
+        return {
+            "light": self.light or EMBEDDED,
+            "strong": self.strong or (None if self.chat_models else EMBEDDED),
+            "draft": self.chat_models[-1] if self.chat_models else EMBEDDED,
+            "embedding": self.embedding,
+        }
+
 
 class ReaderSettings(Table):
     prefer: list[str] = []
@@ -44,3 +68,76 @@ class FetchSettings(Table):
     timeout: float = Field(30, gt=0)
     max_mb: float = Field(100, gt=0)
     retries: int = Field(3, ge=0)
+
+
+class WikiSettings(Table):
+    newer_wins: bool = False
+    index_tokens: int = Field(4000, ge=200)
+    page_tokens: int = Field(8000, ge=1)
+    stale_days: int = Field(730, ge=1)
+
+
+class Settings(Table):
+    engine: Literal["auto", "inline", "prefect"] = "auto"
+    models: ModelSettings = ModelSettings()
+    readers: ReaderSettings = Field(default_factory=ReaderSettings)
+    fetch: FetchSettings = FetchSettings()
+    wiki: WikiSettings = WikiSettings()
+
+    def with_flags(self, flags: dict[str, Any]) -> "Settings":
+        """These settings under `flags`, nested as in the file, where None means not given."""
+        try:
+            return Settings.model_validate(_merged(self.model_dump(), flags))
+        except ValidationError as error:
+            raise UsageError(explain(error, Settings)[1]) from error
+
+
+class _Environment(BaseSettings, Settings):
+    """Reads variables such as COPYDESK_ENGINE and COPYDESK_MODELS__TIMEOUT."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="COPYDESK_", env_nested_delimiter="__", env_ignore_empty=True
+    )
+
+
+def load_settings(path: Path) -> Settings:
+    text = read_text(path) if path.exists() else ""
+    try:
+        written = tomllib.loads(text)
+        Settings.model_validate(written)
+    except tomllib.TOMLDecodeError as error:
+        cause, _, place = str(error).partition(" (at ")
+        line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else text.count("\n") + 1
+        remedy = "write key = \"text\", and a Windows path in 'single quotes'"
+        raise UsageError(f"not valid TOML ({cause}); {remedy}", path, line) from error
+    except ValidationError as error:
+        keys, message = explain(error, Settings)
+        raise UsageError(message, path, _line_of(text, keys)) from error
+    named = {tier: os.environ.get(name) or None for tier, name in _MODEL_VARIABLES.items()}
+    try:
+        variables = _merged(EnvSettingsSource(_Environment)(), {"models": named})
+        return Settings.model_validate(_merged(written, variables))
+    except SettingsError as error:
+        raise UsageError(f"{error}; write lists as JSON", "a COPYDESK_ variable") from error
+    except ValidationError as error:
+        keys, message = explain(error, Settings)
+        raise UsageError(message, "COPYDESK_" + "__".join(map(str, keys)).upper()) from error
+
+
+def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(under)
+    for key, value in over.items():
+        if isinstance(value, dict):
+            merged[key] = _merged(merged.get(key, {}), value)
+        elif value is not None:
+            merged[key] = value
+    return merged
+
+
+def _line_of(text: str, keys: KeyPath) -> int:
+    """Follow the keys down the file, since tomllib keeps no positions."""
+    lines, at = text.split("\n"), 0
+    for key in keys:
+        named = re.compile(rf"""^[^#]*(?<![\w-])["']?{re.escape(str(key))}["']?\s*[=.\]]""")
+        at = next((n for n in range(at, len(lines)) if named.match(lines[n])), at)
+    return at + 1

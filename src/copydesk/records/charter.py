@@ -73,11 +73,17 @@ class Weights(Section):
 class Thresholds(Section):
     admit: Unit = 0.75
     reject: Unit = 0.35
+    # The light tier decides alone at or beyond these; unset, they are the two above.
+    light_admit: Unit | None = None
+    light_reject: Unit | None = None
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if self.reject >= self.admit:
             raise ValueError(f"reject ({self.reject}) must be below admit ({self.admit})")
+        low, high = self.light_reject, self.light_admit
+        if low is not None and high is not None and low >= high:
+            raise ValueError(f"light_reject ({low}) must be below light_admit ({high})")
         return self
 
 

@@ -1,9 +1,18 @@
 """What drafting proposes for the wiki: claims, edits and conflicts."""
 
 import hashlib
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from copydesk.records.page_id import checked_page_id
+
+PageId = Annotated[str, AfterValidator(checked_page_id)]
+
+# The order in which a topic page's sections read best. Any other comes after these.
+SECTION_ORDER = (
+    "Overview", "Details", "Figures", "Rules", "Procedures", "Decisions", "Findings", "History",
+)  # fmt: skip
 
 
 def short_id(prefix: str, *parts: str) -> str:
@@ -36,7 +45,7 @@ class Edit(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     action: Literal["upsert", "append", "create"] = "upsert"
-    page: str = Field(description="The page's path under wiki/, without .md.")
+    page: PageId = Field(description="The page's path under wiki/, without .md.")
     title: str | None = Field(None, description="The page's title, should it have to be made.")
     section: str = Field("Notes", description="The heading to write under.")
     mode: Literal["append", "retire"] = "append"

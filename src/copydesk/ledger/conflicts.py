@@ -1,0 +1,102 @@
+"""Conflicts, open and settled, with the claims that wait on them."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from copydesk.ledger.database import Database
+from copydesk.records.edit import Claim, Conflict, Edit
+from copydesk.records.wiki_diff import Block
+
+Side = Literal["current", "incoming", "merged"]
+
+
+class HeldClaim(BaseModel):
+    """A claim that stays off topic pages until its conflict is settled."""
+
+    source_id: str
+    claim: Claim
+    edits: list[Edit]
+
+
+class ConflictCase(BaseModel):
+    conflict: Conflict
+    # claims: two statements disagree. hand_edit: a person changed a line that we would retire.
+    # declared: a diff reported it. block: a diff's block would have overwritten a page.
+    kind: Literal["claims", "hand_edit", "declared", "block"]
+    status: Side | Literal["open", "lapsed"] = "open"
+    held: list[HeldClaim] = []
+    block: Block | None = None
+    overruled: list[str] = []  # the ids of the claims that lost
+
+
+class Conflicts:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def get(self, conflict_id: str) -> ConflictCase | None:
+        record = self._db.value("SELECT record FROM conflicts WHERE id = ?", conflict_id)
+        return ConflictCase.model_validate_json(record) if record else None
+
+    def open(self, mentioning: str = "") -> list[ConflictCase]:
+        records = self._db.column(
+            "SELECT record FROM conflicts WHERE status = 'open' AND instr(record, ?)"
+            " ORDER BY rowid",
+            mentioning or "{",
+        )
+        return [ConflictCase.model_validate_json(record) for record in records]
+
+    def settled(self) -> list[ConflictCase]:
+        records = self._db.column("SELECT record FROM conflicts WHERE status != 'open'")
+        return [ConflictCase.model_validate_json(record) for record in records]
+
+    def count_open(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM conflicts WHERE status = 'open'"))
+
+    def sidelined_claims(self) -> set[str]:
+        """The ids of claims that are held back or have lost, and so do not speak for the wiki."""
+        return set(
+            self._db.column(
+                "SELECT json_extract(value, '$.claim.id')"
+                " FROM conflicts, json_each(record, '$.held') WHERE status = 'open'"
+                " UNION SELECT value FROM conflicts, json_each(record, '$.overruled')"
+            )
+        )
+
+    def save(self, case: ConflictCase, commit_id: int) -> None:
+        self._db.run(
+            "INSERT OR IGNORE INTO conflict_revisions"
+            " VALUES (?1, ?2, (SELECT record FROM conflicts WHERE id = ?2))",
+            *(commit_id, case.conflict.id),
+        )
+        self._db.run(
+            "INSERT OR REPLACE INTO conflicts VALUES (?, ?, ?, ?)",
+            *(case.conflict.id, case.status, commit_id, case.model_dump_json()),
+        )
+
+    def later_changes(self, commit_id: int) -> list[tuple[str, int]]:
+        """Later commits, not undone, on the conflicts that this one raised or settled."""
+        return self._db.rows(
+            "SELECT later.conflict_id, later.commit_id FROM conflict_revisions ours"
+            " JOIN conflict_revisions later USING (conflict_id)"
+            " JOIN commits c ON c.id = later.commit_id"
+            " WHERE ours.commit_id = ?1 AND later.commit_id > ?1 AND NOT c.undone",
+            commit_id,
+        )
+
+    def revert(self, commit_id: int) -> None:
+        changed = "SELECT conflict_id, before FROM conflict_revisions WHERE commit_id = ?"
+        for conflict_id, before in self._db.rows(changed, commit_id):
+            self._db.run("DELETE FROM conflicts WHERE id = ?", conflict_id)
+            if before:
+                status = ConflictCase.model_validate_json(before).status
+                values = (conflict_id, status, commit_id, before)
+                self._db.run("INSERT INTO conflicts VALUES (?, ?, ?, ?)", *values)
+
+    def purge(self, source_id: str) -> None:
+        self._db.run("DELETE FROM conflicts WHERE instr(record, ?)", source_id)
+        self._db.run(
+            "DELETE FROM conflict_revisions"
+            " WHERE instr(before, ?) OR conflict_id NOT IN (SELECT id FROM conflicts)",
+            source_id,
+        )

@@ -1,0 +1,142 @@
+"""The SQLite file: a connection per thread, transactions, and errors that name their cause."""
+
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from copydesk.errors import StoreError
+from copydesk.ledger.migrations import MIGRATIONS, migrate, schema_version
+
+_BUSY_SECONDS = 600
+_REMEDIES = {
+    "SQLITE_FULL": "the disk is full; free some space and run the command again",
+    "SQLITE_BUSY": "another copydesk command holds it; run this one again when that is done",
+    "SQLITE_READONLY": "check that you may write to it",
+    "SQLITE_CANTOPEN": "check that you may write to its folder",
+    "SQLITE_IOERR": "check the disk's free space, then run the command again",
+}
+_DAMAGED = "move it aside, then run `copydesk restore FILE` or `copydesk reindex`"
+
+
+def pack(text: str) -> bytes:
+    return zlib.compress(text.encode(), 3)
+
+
+def unpack(data: bytes) -> str:
+    return zlib.decompress(data).decode()
+
+
+class Database:
+    """With no path, an empty ledger in memory, for looking at a project that has none."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self._local = threading.local()
+        if self.value("PRAGMA user_version") != len(MIGRATIONS):
+            self._migrate()
+
+    def rows(self, sql: str, *values: Any) -> list[Any]:
+        try:
+            return self._connection.execute(sql, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+
+    def stream(self, sql: str, *values: Any) -> Iterator[Any]:
+        yield from self._connection.execute(sql, values)
+
+    def row(self, sql: str, *values: Any) -> Any:
+        return next(iter(self.rows(sql, *values)), None)
+
+    def column(self, sql: str, *values: Any) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values)]
+
+    def value(self, sql: str, *values: Any) -> Any:
+        return next(iter(self.column(sql, *values)), None)
+
+    def run(self, sql: str, *values: Any) -> int:
+        """Run a statement, and return the id of the row that it inserted."""
+        try:
+            return self._connection.execute(sql, values).lastrowid or 0
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+
+    def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        for values in rows:
+            self.run(sql, *values)
+
+    @contextmanager
+    def transaction(self, *, keep: bool = True) -> Iterator[None]:
+        """All or nothing. Inside another transaction, it is part of that one."""
+        if self._connection.in_transaction:
+            yield
+            return
+        try:
+            self.run("BEGIN IMMEDIATE")
+            yield
+            if keep:
+                self.run("COMMIT")
+        finally:
+            self._connection.rollback()  # does nothing after a COMMIT
+
+    def meta(self, key: str) -> str | None:
+        value: str | None = self.value("SELECT value FROM meta WHERE key = ?", key)
+        return value
+
+    def set_meta(self, key: str, value: str) -> None:
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
+
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy, also while others write. Readers of `path` may stay connected."""
+        try:
+            with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as target:
+                self._connection.backup(target)
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+
+    def scrub(self) -> bool:
+        """Rewrite the file so that nothing deleted stays in it. False if a reader prevents it."""
+        for index in ("passage_terms", "statement_terms"):
+            self.run(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
+        self.run("VACUUM")
+        return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        if (connection := self._local.__dict__.pop("connection", None)) is not None:
+            connection.close()
+
+    @property
+    def _connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = self._local.connection = sqlite3.connect(
+                self.path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None
+            )
+            connection.row_factory = sqlite3.Row
+            connection.execute("PRAGMA synchronous = FULL")
+        return connection
+
+    def _migrate(self) -> None:
+        if self.path is None:
+            migrate(self._connection)
+            return
+        schema_version(self._connection)
+        # SQLite does not wait for a rival when it changes the journal mode.
+        with FileLock(self.path.with_name("migration.lock")):
+            self.run("PRAGMA journal_mode = WAL")
+            try:
+                migrate(self._connection)
+            except sqlite3.DatabaseError as error:
+                self._connection.rollback()
+                raise self._explained(error) from error
+
+    def _explained(self, error: sqlite3.DatabaseError) -> StoreError:
+        code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        damaged = code in ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+        remedy = _DAMAGED if damaged else _REMEDIES.get(code, "the last change was not made")
+        return StoreError(f"the ledger {self.path} cannot be used ({error}): {remedy}")

@@ -1,0 +1,181 @@
+"""The searchable text of pages: passages to find, and statements to compare."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from copydesk.ledger.database import Database
+from copydesk.prose.statements import key_terms
+from copydesk.prose.words import terms
+
+_SIMILAR_LIMIT = 40
+
+
+class Passage(NamedTuple):
+    page: str
+    category: str
+    title: str
+    locator: str
+    text: str
+
+
+class Statement(NamedTuple):
+    """A line of a page; once per citation, where it has several."""
+
+    page: str
+    section: str
+    text: str
+    source_id: str | None = None
+    claim_id: str | None = None
+    quote: str | None = None
+    locator: str | None = None
+    edited: bool = False
+
+
+def _phrase(term: str) -> str:
+    return '"' + term.replace('"', '""') + '"'
+
+
+def any_of(stems: Iterable[str]) -> str:
+    """An FTS5 query. A lone Chinese character is indexed only as the start of a pair."""
+    return " OR ".join(_phrase(s) + ("*" if len(s) == 1 and s > "\u0e00" else "") for s in stems)
+
+
+def telling_groups(statement: str) -> list[tuple[str, ...]]:
+    """Groups of its terms, of which a statement much like this one must share at least one."""
+    longest = sorted(sorted(set(key_terms(statement)), key=lambda t: (-len(t), t))[:4])
+    return list(combinations(longest, max(len(longest) - 1, 1))) if longest else []
+
+
+class FullText:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def save(self, page: str, passages: Sequence[Passage], statements: Sequence[Statement]) -> None:
+        """Touch only the rows that differ, so that unchanged passages keep their vectors."""
+        self._update(
+            "passage", page, Passage._fields, passages, lambda p: terms(f"{p.title} {p.text}")
+        )
+        self._update("statement", page, Statement._fields, statements, lambda s: key_terms(s.text))
+        self._touch()
+
+    def _update(
+        self,
+        kind: str,
+        page: str,
+        fields: Sequence[str],
+        wanted: Sequence[tuple[Any, ...]],
+        stems: Callable[[Any], list[str]],
+    ) -> None:
+        columns = ", ".join(fields)
+        stored = self._db.rows(f"SELECT id, {columns} FROM {kind}s WHERE page = ?", page)
+        numbers = {tuple(row)[1:]: row[0] for row in stored}
+        for gone in numbers.keys() - set(wanted):
+            self._db.run(f"DELETE FROM {kind}s WHERE id = ?", numbers[gone])
+            self._db.run(f"DELETE FROM {kind}_terms WHERE rowid = ?", numbers[gone])
+        insert = f"INSERT INTO {kind}s ({columns}) VALUES ({', '.join('?' * len(fields))})"
+        for row in dict.fromkeys(wanted):
+            if row not in numbers:
+                values = (self._db.run(insert, *row), " ".join(stems(row)))
+                self._db.run(f"INSERT INTO {kind}_terms (rowid, terms) VALUES (?, ?)", *values)
+
+    def clear(self) -> None:
+        for table in (
+            "passages",
+            "passage_terms",
+            "statements",
+            "statement_terms",
+            "links",
+            "pages",
+        ):
+            self._db.run(f"DELETE FROM {table}")
+        self._touch()
+
+    def _touch(self) -> None:
+        self._db.run("INSERT OR REPLACE INTO meta VALUES ('passages', hex(randomblob(8)))")
+
+    def mark(self) -> str | None:
+        """Changes whenever a passage or a vector does."""
+        return self._db.meta("passages")
+
+    def ranked(self, stems: Sequence[str], category: str | None, limit: int) -> dict[int, float]:
+        """Passages by BM25. The archive is searched only when it is asked for."""
+        if not stems:
+            return {}
+        rows = self._db.rows(
+            "SELECT id, -bm25(passage_terms) AS score"
+            " FROM passage_terms JOIN passages ON id = passage_terms.rowid"
+            " WHERE passage_terms MATCH ?1"
+            " AND (category = ?2 OR ?2 IS NULL AND category != 'archive')"
+            " ORDER BY score DESC LIMIT ?3",
+            *(any_of(stems), category, limit),
+        )
+        return dict(map(tuple, rows))
+
+    def passages(self, numbers: Iterable[int]) -> dict[int, Passage]:
+        rows = self._db.rows(
+            f"SELECT id, {', '.join(Passage._fields)} FROM passages"
+            " WHERE id IN (SELECT value FROM json_each(?))",
+            json.dumps(list(numbers)),
+        )
+        return {row[0]: Passage(*tuple(row)[1:]) for row in rows}
+
+    def passages_of(self, page: str) -> list[Passage]:
+        rows = self._db.rows(
+            f"SELECT {', '.join(Passage._fields)} FROM passages WHERE page = ?", page
+        )
+        return [Passage(*row) for row in rows]
+
+    def unembedded(self, model: str) -> list[int]:
+        if self._db.meta("embedding") != model and self.mark():
+            with self._db.transaction():
+                self._db.run("UPDATE passages SET vector = NULL WHERE vector IS NOT NULL")
+                self._db.set_meta("embedding", model)
+                self._touch()
+        return self._db.column("SELECT id FROM passages WHERE vector IS NULL")
+
+    def set_vectors(self, vectors: Iterable[tuple[bytes, int]]) -> None:
+        with self._db.transaction():
+            self._db.run_each("UPDATE passages SET vector = ? WHERE id = ?", vectors)
+            self._touch()
+
+    def vectors(self) -> Iterator[tuple[int, str, bytes]]:
+        embedded = "SELECT id, category, vector FROM passages WHERE vector IS NOT NULL ORDER BY id"
+        return self._db.stream(embedded)
+
+    def _statements(self, condition: str, *values: Any) -> list[Statement]:
+        select = f"SELECT {', '.join(Statement._fields)} FROM statements WHERE {condition}"
+        return [Statement(*row) for row in self._db.rows(select, *values)]
+
+    def statements_on(self, page: str) -> list[Statement]:
+        return self._statements("page = ? ORDER BY id", page)
+
+    def statements_from(self, source_id: str) -> list[Statement]:
+        return self._statements("source_id = ? ORDER BY id", source_id)
+
+    def statements_of(self, claim_id: str | None) -> list[Statement]:
+        return self._statements("claim_id = ? ORDER BY id", claim_id)
+
+    def locators(self, claim_ids: Sequence[str | None]) -> list[str]:
+        return self._db.column(
+            "SELECT locator FROM statements WHERE claim_id IN (SELECT value FROM json_each(?))"
+            " AND locator IS NOT NULL GROUP BY locator ORDER BY min(id)",
+            json.dumps(claim_ids),
+        )
+
+    def statements_like(self, text: str) -> list[Statement]:
+        """The few statements that could say the same as `text`, or the opposite."""
+        groups = [f"({' AND '.join(map(_phrase, group))})" for group in telling_groups(text)]
+        if not groups:
+            return []
+        best = "SELECT rowid FROM statement_terms WHERE statement_terms MATCH ? LIMIT ?"
+        query = " OR ".join(groups)
+        numbers = self._db.column(best, query, _SIMILAR_LIMIT + 1)
+        if len(numbers) > _SIMILAR_LIMIT:  # ranking reads every term's whole list, so do it seldom
+            query = f"({query}) AND ({' OR '.join(map(_phrase, set(key_terms(text))))})"
+            ranked = best.replace("LIMIT", "ORDER BY rank LIMIT")
+            numbers = self._db.column(ranked, query, _SIMILAR_LIMIT)
+        return self._statements(
+            "id IN (SELECT value FROM json_each(?)) ORDER BY id", json.dumps(numbers)
+        )

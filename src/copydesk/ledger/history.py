@@ -1,0 +1,220 @@
+"""What happened: commits, the decisions behind them, and the pages as each left them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from copydesk.ledger.database import Database, pack, unpack
+from copydesk.ledger.proposals import Judgement
+from copydesk.ledger.sources import Standing
+from copydesk.records.manifest import DecisionSource, Entry
+from copydesk.records.reports import AuditRecord
+from copydesk.records.verdict import Action
+
+HAND_EDIT, UNDO, MOVE, PURGE = "hand-edit", "undo", "move", "purge"
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: int
+    run_id: str
+    at: str
+    actor: str
+    action: str
+    summary: str
+    source_id: str | None
+    undone: bool
+
+
+@dataclass(frozen=True)
+class Decision:
+    commit_id: int
+    source_id: str
+    proposal_id: str | None
+    action: Action
+    decision_source: DecisionSource
+    note: str | None
+    entry: Entry | None
+    standing_before: Standing
+    undone: bool = False
+
+
+def _decision(row: Any) -> Decision:
+    entry = Entry.model_validate_json(row["entry"]) if row["entry"] else None
+    before = Standing.model_validate_json(row["standing_before"])
+    return Decision(**{**row, "entry": entry, "standing_before": before})
+
+
+_DECISIONS = "SELECT d.*, c.undone FROM decisions d JOIN commits c ON c.id = d.commit_id"
+_AUDIT = """
+SELECT c.*, s.uri, d.decision_source, d.note, p.judgement FROM commits c
+LEFT JOIN sources s ON s.id = c.source_id
+LEFT JOIN decisions d ON d.commit_id = c.id
+LEFT JOIN proposals p ON p.id = d.proposal_id
+WHERE ?1 IS NULL OR c.source_id = ?1 ORDER BY c.id DESC LIMIT ?2
+"""
+
+
+class History:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add_commit(
+        self, run_id: str, at: str, actor: str, action: str, summary: str, source_id: str | None
+    ) -> Commit:
+        values = (run_id, at, actor, action, summary, source_id)
+        number = self._db.run("INSERT INTO commits VALUES (NULL, ?, ?, ?, ?, ?, ?, 0)", *values)
+        return Commit(number, *values, undone=False)
+
+    def drop_commit(self, commit_id: int) -> None:
+        self._db.run("DELETE FROM commits WHERE id = ?", commit_id)
+
+    def mark_undone(self, commit_id: int) -> None:
+        self._db.run("UPDATE commits SET undone = 1 WHERE id = ?", commit_id)
+
+    def last_commit_id(self) -> int:
+        return int(self._db.value("SELECT coalesce(max(id), 0) FROM commits"))
+
+    def _commits(self, condition: str, *values: Any) -> list[Commit]:
+        rows = self._db.rows(f"SELECT * FROM commits WHERE {condition} ORDER BY id", *values)
+        return [Commit(*row) for row in rows]
+
+    def commit(self, commit_id: int) -> Commit:
+        return self._commits("id = ?", commit_id)[0]
+
+    def commits_after(self, commit_id: int) -> list[Commit]:
+        return self._commits("id > ?", commit_id)
+
+    def commits_of_run(self, run_id: str) -> list[Commit]:
+        """Those that the run made, or else those made from its manifest."""
+        return self._commits("run_id = ?", run_id) or self._commits(
+            "id IN (SELECT commit_id FROM decisions d JOIN proposals p ON p.id = d.proposal_id"
+            " WHERE p.run_id = ?)",
+            run_id,
+        )
+
+    def last_run_to_undo(self) -> str | None:
+        run_id: str | None = self._db.value(
+            "SELECT run_id FROM commits c WHERE NOT undone AND action NOT IN (?, ?, ?)"
+            " AND (action = ? OR EXISTS (SELECT 1 FROM revisions WHERE commit_id = c.id)"
+            " OR EXISTS (SELECT 1 FROM conflict_revisions WHERE commit_id = c.id))"
+            " ORDER BY id DESC LIMIT 1",
+            *(HAND_EDIT, UNDO, MOVE, PURGE),
+        )
+        return run_id
+
+    def add_decision(self, decision: Decision) -> None:
+        self._db.run(
+            "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            *(decision.commit_id, decision.source_id, decision.proposal_id, decision.action),
+            *(decision.decision_source, decision.note),
+            decision.entry and decision.entry.model_dump_json(exclude_defaults=True),
+            decision.standing_before.model_dump_json(exclude_defaults=True),
+        )
+
+    def decisions_on(self, source_id: str) -> list[Decision]:
+        rows = self._db.rows(f"{_DECISIONS} WHERE d.source_id = ? ORDER BY commit_id", source_id)
+        return [_decision(row) for row in rows]
+
+    def reviews(self) -> dict[str, tuple[Action, Judgement]]:
+        """Each source's latest decision by a person on a line that a model had judged."""
+        rows = self._db.rows(
+            "SELECT d.source_id, d.action, p.judgement, max(d.commit_id) AS latest FROM decisions d"
+            " JOIN commits c ON c.id = d.commit_id JOIN proposals p ON p.id = d.proposal_id"
+            " WHERE d.decision_source = 'human' AND NOT c.undone"
+            " AND json_extract(p.judgement, '$.tier') IN ('light', 'strong')"
+            " GROUP BY d.source_id ORDER BY latest"
+        )
+        return {row[0]: (row[1], Judgement.model_validate_json(row[2])) for row in rows}
+
+    def review_mark(self) -> str:
+        """Changes whenever what people have decided does."""
+        counted = self._db.row(
+            "SELECT count(*), max(d.commit_id) FROM decisions d"
+            " JOIN commits c ON c.id = d.commit_id"
+            " WHERE d.decision_source = 'human' AND NOT c.undone"
+        )
+        return str(tuple(counted))
+
+    def audit(self, source_id: str | None, limit: int | None) -> list[AuditRecord]:
+        records = []
+        for row in self._db.rows(_AUDIT, source_id, limit or -1):
+            judged = Judgement.model_validate_json(row["judgement"] or "{}")
+            under = judged.model_dump(include={"charter_sha256", "charter_version", "model"})
+            more = {"by": row["actor"], "source_uri": row["uri"], "pages": self.pages_of(row["id"])}
+            records.append(AuditRecord.model_validate({**row, **under, **more}))
+        return records
+
+    def add_revision(self, page: str, commit_id: int, content: str | None) -> None:
+        stored = None if content is None else pack(content)
+        self._db.run("INSERT OR REPLACE INTO revisions VALUES (?, ?, ?)", page, commit_id, stored)
+
+    def pages_of(self, commit_id: int) -> list[str]:
+        return self._db.column(
+            "SELECT page FROM revisions WHERE commit_id = ? ORDER BY page", commit_id
+        )
+
+    def page_at(self, page: str, commit_id: int) -> str | None:
+        """The page as it stood after that commit."""
+        stored = self._db.value(
+            "SELECT content FROM revisions WHERE page = ? AND commit_id <= ?"
+            " ORDER BY commit_id DESC LIMIT 1",
+            *(page, commit_id),
+        )
+        return None if stored is None else unpack(stored)
+
+    def commits_on_page(self, page: str, after: int) -> list[Commit]:
+        touching = "SELECT commit_id FROM revisions WHERE page = ? AND commit_id > ?"
+        return self._commits(f"id IN ({touching})", page, after)
+
+    def add_rendering(self, source_id: str, checksum: str, content: str) -> None:
+        values = (source_id, checksum, pack(content))
+        self._db.run("INSERT OR REPLACE INTO renderings VALUES (?, ?, ?)", *values)
+
+    def rendering(self, source_id: str, checksum: str) -> str | None:
+        stored = self._db.value(
+            "SELECT content FROM renderings WHERE source_id = ? AND checksum = ?",
+            *(source_id, checksum),
+        )
+        return None if stored is None else unpack(stored)
+
+    def note_diff(self, digest: str, commit_id: int) -> None:
+        self._db.run("INSERT OR REPLACE INTO applied_diffs VALUES (?, ?)", digest, commit_id)
+
+    def commit_of_diff(self, digest: str) -> int | None:
+        commit_id: int | None = self._db.value(
+            "SELECT c.id FROM applied_diffs a JOIN commits c ON c.id = a.commit_id"
+            " WHERE hash = ? AND NOT undone",
+            digest,
+        )
+        return commit_id
+
+    def purge(self, source_id: str, scrub: Callable[[str, str], str | None]) -> None:
+        """Erase a source. `scrub(page, content)` gives a revision without it, or None."""
+        for page, commit_id in self._db.rows("SELECT page, commit_id FROM revisions"):
+            content = self.page_at(page, commit_id)
+            if content is not None and source_id in content:
+                self.add_revision(page, commit_id, scrub(page, content))
+        # The name of a page that held nothing else can give the source away.
+        self._db.run(
+            "DELETE FROM revisions WHERE page IN"
+            " (SELECT page FROM revisions GROUP BY page HAVING count(content) = 0)"
+        )
+        self._db.run("DELETE FROM redirects WHERE target NOT IN (SELECT page FROM revisions)")
+        self._db.run("UPDATE commits SET summary = source_id WHERE source_id = ?", source_id)
+        self._db.run(
+            "UPDATE decisions SET entry = NULL, note = NULL WHERE source_id = ?", source_id
+        )
+        self._db.run("UPDATE decisions SET standing_before = '{}' WHERE source_id = ?", source_id)
+        for table in ("renderings", "dismissals"):
+            self._db.run(f"DELETE FROM {table} WHERE source_id = ?", source_id)
+
+    def rewrite_entries(self, rewrite: Callable[[Entry], Entry]) -> None:
+        """Change the lines kept with decisions and in the queue."""
+        for table in ("decisions", "queue"):
+            stored = self._db.rows(f"SELECT rowid, entry FROM {table} WHERE entry IS NOT NULL")
+            for rowid, written in stored:
+                entry = Entry.model_validate_json(written)
+                if (changed := rewrite(entry)) != entry:
+                    update = f"UPDATE {table} SET entry = ? WHERE rowid = ?"
+                    self._db.run(update, changed.model_dump_json(), rowid)

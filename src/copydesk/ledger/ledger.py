@@ -1,0 +1,25 @@
+"""The ledger as one object: a database, and a group of queries per subject."""
+
+from pathlib import Path
+
+from copydesk.ledger.conflicts import Conflicts
+from copydesk.ledger.database import Database
+from copydesk.ledger.fulltext import FullText
+from copydesk.ledger.history import History
+from copydesk.ledger.journal import Journal
+from copydesk.ledger.pages import Pages
+from copydesk.ledger.proposals import Proposals
+from copydesk.ledger.sources import Sources
+
+
+class Ledger:
+    def __init__(self, path: Path | None) -> None:
+        self.database = Database(path)
+        self.transaction = self.database.transaction
+        self.sources = Sources(self.database)
+        self.proposals = Proposals(self.database)
+        self.history = History(self.database)
+        self.conflicts = Conflicts(self.database)
+        self.pages = Pages(self.database)
+        self.fulltext = FullText(self.database)
+        self.journal = Journal(self.database)

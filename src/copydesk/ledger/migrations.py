@@ -1,0 +1,196 @@
+"""The ledger's schema, as ordered migrations. A released migration never changes."""
+
+import sqlite3
+
+from copydesk.errors import StoreError
+
+_INITIAL = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+CREATE TABLE sources (
+    id TEXT PRIMARY KEY,
+    key TEXT NOT NULL UNIQUE,       -- a URL, or a path relative to the project
+    uri TEXT NOT NULL,
+    title TEXT NOT NULL DEFAULT '',
+    version INTEGER,                -- the latest that was read
+    validators TEXT NOT NULL DEFAULT '{}',
+    failure TEXT,
+    failure_basis TEXT,             -- the bytes and readers that failed
+    standing TEXT NOT NULL DEFAULT '{}',
+    state TEXT GENERATED ALWAYS AS (json_extract(standing, '$.state'))
+);
+CREATE INDEX sources_by_uri ON sources (uri);
+CREATE INDEX sources_by_state ON sources (state);
+
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    source_id TEXT NOT NULL,
+    file_hash TEXT NOT NULL,
+    text_hash TEXT NOT NULL,
+    profile_basis TEXT,
+    profile BLOB,
+    document BLOB                   -- compressed and redacted; NULL once purged
+);
+CREATE INDEX versions_by_source ON versions (source_id);
+CREATE INDEX versions_by_file ON versions (file_hash);
+CREATE INDEX versions_by_text ON versions (text_hash);
+
+CREATE TABLE runs (id TEXT PRIMARY KEY, header TEXT NOT NULL);
+
+-- A row per manifest line, which binds the line to a version and to a moment.
+CREATE TABLE proposals (
+    id TEXT PRIMARY KEY,
+    source_id TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    version INTEGER,
+    seen_commit INTEGER NOT NULL,
+    judgement TEXT NOT NULL
+);
+CREATE INDEX proposals_by_source ON proposals (source_id);
+
+CREATE TABLE queue (
+    source_id TEXT PRIMARY KEY,
+    proposal_id TEXT NOT NULL,
+    basis TEXT NOT NULL,            -- the charter, models and reviews that it was judged under
+    priority REAL NOT NULL,
+    is_audit INTEGER NOT NULL,
+    entry TEXT NOT NULL
+);
+CREATE INDEX queue_by_priority ON queue (priority DESC);
+
+CREATE TABLE commits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run_id TEXT NOT NULL,
+    at TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    action TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    source_id TEXT,
+    undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX commits_by_run ON commits (run_id);
+CREATE INDEX commits_by_source ON commits (source_id);
+
+CREATE TABLE decisions (
+    commit_id INTEGER PRIMARY KEY,
+    source_id TEXT NOT NULL,
+    proposal_id TEXT,
+    action TEXT NOT NULL,
+    decision_source TEXT NOT NULL,
+    note TEXT,
+    entry TEXT,                     -- the line as it was applied
+    standing_before TEXT NOT NULL
+);
+CREATE INDEX decisions_by_source ON decisions (source_id);
+
+CREATE TABLE revisions (
+    page TEXT NOT NULL,
+    commit_id INTEGER NOT NULL,
+    content BLOB,                   -- compressed; NULL where the commit removed the page
+    PRIMARY KEY (page, commit_id)
+);
+CREATE INDEX revisions_by_commit ON revisions (commit_id);
+
+-- What we wrote on a source page, to tell it from what a person made of it.
+CREATE TABLE renderings (
+    source_id TEXT NOT NULL, checksum TEXT NOT NULL, content BLOB NOT NULL,
+    PRIMARY KEY (source_id, checksum)
+);
+
+-- Files that a commit has recorded and not yet put in place.
+CREATE TABLE journal (path TEXT PRIMARY KEY, before BLOB, after BLOB);
+
+CREATE TABLE conflicts (
+    id TEXT PRIMARY KEY, status TEXT NOT NULL, commit_id INTEGER NOT NULL, record TEXT NOT NULL
+);
+CREATE INDEX conflicts_by_status ON conflicts (status);
+CREATE TABLE conflict_revisions (
+    commit_id INTEGER NOT NULL, conflict_id TEXT NOT NULL, before TEXT,
+    PRIMARY KEY (commit_id, conflict_id)
+);
+
+CREATE TABLE dismissals (
+    claim_id TEXT PRIMARY KEY, source_id TEXT NOT NULL, everywhere INTEGER NOT NULL
+);
+CREATE INDEX dismissals_by_source ON dismissals (source_id);
+CREATE TABLE redirects (page TEXT PRIMARY KEY, target TEXT NOT NULL);
+CREATE TABLE applied_diffs (hash TEXT PRIMARY KEY, commit_id INTEGER NOT NULL);
+
+-- From here on, everything is derived from the Markdown and `reindex` rebuilds it.
+CREATE TABLE pages (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,             -- the file's name in lower case, as a wikilink gives it
+    title TEXT NOT NULL,
+    category TEXT NOT NULL,
+    description TEXT NOT NULL,
+    tokens INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    source_id TEXT,
+    resource TEXT,
+    date TEXT,
+    aliases TEXT NOT NULL,
+    sections TEXT NOT NULL,
+    stamp TEXT NOT NULL DEFAULT ''  -- the file's size and time when it was indexed
+);
+CREATE INDEX pages_by_name ON pages (name);
+CREATE INDEX pages_by_source ON pages (source_id);
+
+CREATE TABLE links (
+    page TEXT NOT NULL, target TEXT NOT NULL, name TEXT NOT NULL, rel TEXT NOT NULL,
+    is_wikilink INTEGER NOT NULL
+);
+CREATE INDEX links_by_page ON links (page);
+CREATE INDEX links_by_name ON links (name);
+
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    page TEXT NOT NULL,
+    category TEXT NOT NULL,
+    title TEXT NOT NULL,
+    locator TEXT NOT NULL,
+    text TEXT NOT NULL,
+    vector BLOB
+);
+CREATE INDEX passages_by_page ON passages (page);
+CREATE INDEX passages_to_embed ON passages (id) WHERE vector IS NULL;
+-- Both hold stems made by prose.words, which also splits Chinese and Japanese.
+CREATE VIRTUAL TABLE passage_terms USING fts5(
+    terms, tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
+);
+CREATE VIRTUAL TABLE statement_terms USING fts5(
+    terms, tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
+);
+
+CREATE TABLE statements (
+    id INTEGER PRIMARY KEY,
+    page TEXT NOT NULL,
+    section TEXT NOT NULL,
+    text TEXT NOT NULL,
+    source_id TEXT,
+    claim_id TEXT,
+    quote TEXT,                     -- only on the claim's own source page
+    locator TEXT,
+    edited INTEGER NOT NULL
+);
+CREATE INDEX statements_by_page ON statements (page);
+CREATE INDEX statements_by_source ON statements (source_id);
+CREATE INDEX statements_by_claim ON statements (claim_id);
+"""
+
+MIGRATIONS: list[tuple[str, str]] = [("initial", _INITIAL)]
+
+
+def schema_version(connection: sqlite3.Connection) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"the ledger has schema {version}, from a newer copydesk; upgrade copydesk to open it"
+        )
+    return version
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """Apply each migration that the ledger lacks, whole or not at all."""
+    for number, (_name, script) in enumerate(MIGRATIONS, 1):
+        if number > schema_version(connection):
+            connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")

@@ -1,0 +1,152 @@
+"""The index of pages, their links, and what people renamed or deleted."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass, replace
+from typing import Any, NamedTuple
+
+from copydesk.ledger.database import Database
+
+
+@dataclass(frozen=True)
+class PageRow:
+    id: str
+    name: str
+    title: str
+    category: str
+    description: str
+    tokens: int
+    hash: str
+    source_id: str | None
+    resource: str | None
+    date: str | None
+    aliases: tuple[str, ...]
+    sections: tuple[str, ...]
+    stamp: str = ""
+
+
+class Link(NamedTuple):
+    page: str
+    target: str  # a page's id; for a wikilink, whatever stands between the brackets
+    name: str
+    rel: str
+    is_wikilink: bool
+
+
+def name_of(page: str) -> str:
+    return page.rpartition("/")[2].casefold()
+
+
+def _page(row: Any) -> PageRow:
+    page = PageRow(*row)
+    lists: dict[str, Any] = {key: tuple(json.loads(row[key])) for key in ("aliases", "sections")}
+    return replace(page, **lists)
+
+
+class Pages:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def _where(self, condition: str, *values: Any) -> list[PageRow]:
+        return [_page(r) for r in self._db.rows(f"SELECT * FROM pages WHERE {condition}", *values)]
+
+    def get(self, page: str) -> PageRow | None:
+        return next(iter(self._where("id = ?", page)), None)
+
+    def of_source(self, source_id: str) -> PageRow | None:
+        return next(iter(self._where("source_id = ? ORDER BY length(id), id", source_id)), None)
+
+    def source_uri(self, page: str) -> str | None:
+        uri: str | None = self._db.value(
+            "SELECT uri FROM pages p JOIN sources s ON s.id = p.source_id WHERE p.id = ?", page
+        )
+        return uri
+
+    def named(self, name: str) -> list[PageRow]:
+        return self._where("name = ? ORDER BY length(id), id", name)
+
+    def aliased(self, alias: str) -> list[PageRow]:
+        return self._where(
+            "title = ?1 COLLATE NOCASE OR aliases != '[]' AND"
+            " EXISTS (SELECT 1 FROM json_each(aliases) WHERE value = ?1 COLLATE NOCASE)"
+            " ORDER BY id",
+            alias,
+        )
+
+    def all(self, category: str | None = None) -> list[PageRow]:
+        return self._where("?1 IS NULL OR category = ?1 ORDER BY id", category)
+
+    def listing(self, category: str) -> list[tuple[str, str, str]]:
+        listed = "SELECT id, title, description FROM pages WHERE category = ? ORDER BY id"
+        return [(row[0], row[1], row[2]) for row in self._db.rows(listed, category)]
+
+    def topics(self) -> list[PageRow]:
+        return self._where(
+            "source_id IS NULL AND category NOT IN ('archive', 'memory') ORDER BY id"
+        )
+
+    def moved_sources(self) -> list[PageRow]:
+        return self._where(
+            "resource != (SELECT key FROM sources WHERE sources.id = source_id AND uri != '')"
+        )
+
+    def count(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM pages"))
+
+    def stamps(self) -> dict[str, str]:
+        return dict(map(tuple, self._db.rows("SELECT id, stamp FROM pages")))
+
+    def set_stamp(self, page: str, stamp: str) -> None:
+        self._db.run("UPDATE pages SET stamp = ? WHERE id = ?", stamp, page)
+
+    def save(self, page: PageRow, links: Iterable[Link]) -> None:
+        values = [json.dumps(v) if isinstance(v, tuple) else v for v in astuple(page)]
+        self.remove(page.id)
+        self._db.run(f"INSERT INTO pages VALUES ({', '.join('?' * len(values))})", *values)
+        self._db.run_each("INSERT INTO links VALUES (?, ?, ?, ?, ?)", links)
+        self._db.run("DELETE FROM redirects WHERE page = ?", page.id)
+
+    def remove(self, page: str) -> None:
+        self._db.run("DELETE FROM pages WHERE id = ?", page)
+        self._db.run("DELETE FROM links WHERE page = ?", page)
+
+    def links(self, page: str | None = None) -> list[Link]:
+        rows = (
+            self._db.rows("SELECT * FROM links WHERE page = ?", page)
+            if page
+            else self._db.rows("SELECT * FROM links ORDER BY page")
+        )
+        return [Link(*row) for row in rows]
+
+    def links_named(self, names: Iterable[str]) -> list[Link]:
+        named = "SELECT * FROM links WHERE name IN (SELECT value FROM json_each(?)) ORDER BY page"
+        return [Link(*row) for row in self._db.rows(named, json.dumps(list(names)))]
+
+    def redirect(self, page: str, target: str) -> None:
+        self._db.run("UPDATE redirects SET target = ? WHERE target = ?", target, page)
+        self._db.run("INSERT OR REPLACE INTO redirects VALUES (?, ?)", page, target)
+
+    def redirect_of(self, page: str) -> str | None:
+        target: str | None = self._db.value("SELECT target FROM redirects WHERE page = ?", page)
+        return target
+
+    def former_ids(self, name: str) -> list[str]:
+        return [
+            page for page in self._db.column("SELECT page FROM redirects") if name_of(page) == name
+        ]
+
+    def dismiss(self, claim_id: str, source_id: str, *, everywhere: bool) -> None:
+        """Keep a claim off topic pages from now on, or off its source page too."""
+        self._db.run(
+            "INSERT INTO dismissals VALUES (?1, ?2, ?3)"
+            " ON CONFLICT DO UPDATE SET everywhere = max(everywhere, ?3)",
+            *(claim_id, source_id, everywhere),
+        )
+
+    def reinstate(self, claim_id: str, *, everywhere: bool) -> None:
+        lifted = "DELETE FROM dismissals WHERE claim_id = ? AND everywhere = ?"
+        self._db.run(lifted, claim_id, everywhere)
+
+    def dismissals(self, source_id: str) -> dict[str, bool]:
+        dismissed = "SELECT claim_id, everywhere FROM dismissals WHERE source_id = ?"
+        return dict(map(tuple, self._db.rows(dismissed, source_id)))

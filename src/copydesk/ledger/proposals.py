@@ -1,0 +1,110 @@
+"""Manifest lines as they were handed out, and the queue of those that wait for a person."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from copydesk.ledger.database import Database
+from copydesk.records.manifest import Change, Entry, Header, Stratum
+from copydesk.records.verdict import Action, Scores, Tier
+
+
+class Judgement(BaseModel):
+    """What was proposed, and under what. Editing the manifest does not change it."""
+
+    change: Change = "new"
+    proposed_action: Action | None = None
+    needs_review: bool = False
+    sensitive: bool = False
+    duplicate: bool = False
+    drafted: bool = False
+    tier: Tier | None = None
+    scores: Scores | None = None
+    composite: float | None = None
+    light_composite: float | None = None
+    audit_stratum: Stratum | None = None
+    charter_sha256: str | None = None
+    charter_version: str | None = None
+    model: str | None = None
+    audits: str | None = None  # the line that --auto applied, where this is its copy for a person
+
+
+@dataclass(frozen=True)
+class Proposal:
+    id: str
+    source_id: str
+    run_id: str
+    version: int | None
+    seen_commit: int  # the last commit before the line was written
+    judgement: Judgement
+
+
+@dataclass(frozen=True)
+class Waiting:
+    entry: Entry
+    basis: str = ""
+    priority: float = 0.0
+
+
+def _waiting(row: Any) -> Waiting:
+    return Waiting(Entry.model_validate_json(row["entry"]), row["basis"], row["priority"])
+
+
+class Proposals:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def get(self, proposal_id: str) -> Proposal | None:
+        row = self._db.row("SELECT * FROM proposals WHERE id = ?", proposal_id)
+        if row is None:
+            return None
+        return Proposal(**{**row, "judgement": Judgement.model_validate_json(row["judgement"])})
+
+    def __getitem__(self, proposal_id: str) -> Proposal:
+        if (proposal := self.get(proposal_id)) is None:
+            raise KeyError(proposal_id)
+        return proposal
+
+    def save(self, proposal: Proposal) -> None:
+        self._db.run(
+            "INSERT OR REPLACE INTO proposals VALUES (?, ?, ?, ?, ?, ?)",
+            *(proposal.id, proposal.source_id, proposal.run_id, proposal.version),
+            *(proposal.seen_commit, proposal.judgement.model_dump_json(exclude_defaults=True)),
+        )
+
+    def latest_judgements(self) -> dict[str, Judgement]:
+        """By source, for each that a model has judged; oldest first."""
+        rows = self._db.rows(
+            "SELECT source_id, judgement, max(rowid) AS latest FROM proposals"
+            " WHERE json_extract(judgement, '$.tier') IN ('light', 'strong')"
+            " GROUP BY source_id ORDER BY latest"
+        )
+        return {row[0]: Judgement.model_validate_json(row[1]) for row in rows}
+
+    def save_run(self, header: Header) -> None:
+        written = header.model_dump_json()
+        self._db.run("INSERT OR REPLACE INTO runs VALUES (?, ?)", header.run_id, written)
+
+    def enqueue(self, waiting: Waiting) -> None:
+        entry = waiting.entry
+        self._db.run(
+            "INSERT OR REPLACE INTO queue VALUES (?, ?, ?, ?, ?, ?)",
+            *(entry.source_id, entry.proposal_id, waiting.basis, waiting.priority),
+            *(entry.applied is not None, entry.model_dump_json()),
+        )
+
+    def dequeue(self, source_id: str, *, keep_audit: bool = False) -> None:
+        unless_audit = " AND NOT is_audit" if keep_audit else ""
+        self._db.run(f"DELETE FROM queue WHERE source_id = ?{unless_audit}", source_id)
+
+    def waiting(self, source_id: str) -> Waiting | None:
+        row = self._db.row("SELECT * FROM queue WHERE source_id = ? AND NOT is_audit", source_id)
+        return _waiting(row) if row else None
+
+    def queue(self) -> list[Waiting]:
+        rows = self._db.rows("SELECT * FROM queue ORDER BY priority DESC, source_id")
+        return [_waiting(row) for row in rows]
+
+    def count(self, *, audit: bool = False) -> int:
+        return int(self._db.value("SELECT count(*) FROM queue WHERE is_audit = ?", audit))

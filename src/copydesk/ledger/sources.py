@@ -1,0 +1,221 @@
+"""Sources, and the versions of them that were read."""
+
+import itertools
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from copydesk.ledger.database import Database, pack, unpack
+from copydesk.records.document import Document, Failure
+from copydesk.records.edit import short_id
+from copydesk.records.verdict import Action
+
+State = Literal["admitted", "archived", "discarded"]
+STATE_AFTER: dict[Action, State] = {
+    "admit": "admitted",
+    "archive": "archived",
+    "discard": "discarded",
+}
+
+
+class Standing(BaseModel):
+    """Where the decisions so far have left a source."""
+
+    model_config = ConfigDict(frozen=True)
+
+    state: State | None = None
+    decided_version: int | None = None  # the latest that was decided, either way
+    held_version: int | None = None  # the one whose text is in the wiki
+    by_person: bool = False
+    note: str | None = None
+    drafted: bool = False
+    sensitive: bool = False
+    duplicate: bool = False
+    kept_missing: bool = False  # its file is gone, and a person chose to keep it
+    taken_back: bool = False  # by `undo`, so that only a person decides it again
+
+    def covers(self, version: int | None) -> bool:
+        """Whether that version needs no further decision."""
+        return version is not None and version in (self.decided_version, self.held_version)
+
+
+@dataclass(frozen=True)
+class SourceRow:
+    id: str
+    key: str
+    uri: str
+    title: str
+    version: int | None
+    validators: dict[str, str]
+    failure: Failure | None
+    failure_basis: str | None
+    standing: Standing
+
+
+@dataclass(frozen=True)
+class Version:
+    id: int
+    source_id: str
+    file_hash: str
+    text_hash: str
+
+
+def _source(row: Any) -> SourceRow:
+    return SourceRow(
+        id=row["id"],
+        key=row["key"],
+        uri=row["uri"],
+        title=row["title"],
+        version=row["version"],
+        validators=json.loads(row["validators"]),
+        failure=Failure.model_validate_json(row["failure"]) if row["failure"] else None,
+        failure_basis=row["failure_basis"],
+        standing=Standing.model_validate_json(row["standing"]),
+    )
+
+
+def _hidden(key: str) -> str:
+    return short_id("purged", key)
+
+
+class Sources:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def _where(self, condition: str, *values: Any) -> list[SourceRow]:
+        rows = self._db.rows(f"SELECT * FROM sources WHERE {condition}", *values)
+        return [_source(row) for row in rows]
+
+    def get(self, source_id: str) -> SourceRow | None:
+        return next(iter(self._where("id = ?", source_id)), None)
+
+    def __getitem__(self, source_id: str) -> SourceRow:
+        return self._where("id = ?", source_id)[0]
+
+    def at(self, key: str, uri: str) -> SourceRow | None:
+        found = self._where("key IN (?, ?)", key, _hidden(key)) or self._where("uri = ?", uri)
+        return next(iter(found), None)
+
+    def with_content(self, digest: str) -> list[SourceRow]:
+        """Those whose latest version has this file hash or text hash."""
+        matching = "SELECT id, source_id FROM versions WHERE file_hash = ?1 OR text_hash = ?1"
+        return self._where(f"(version, id) IN ({matching}) ORDER BY rowid", digest)
+
+    def under(self, uri_prefix: str, key_prefix: str) -> list[SourceRow]:
+        return self._where(
+            "uri != '' AND (uri > ?1 AND uri < ?1 || char(1114111)"
+            " OR key > ?2 AND key < ?2 || char(1114111)) ORDER BY uri",
+            *(uri_prefix, key_prefix),
+        )
+
+    def failed(self) -> list[SourceRow]:
+        return self._where("failure IS NOT NULL ORDER BY uri")
+
+    def held(self) -> list[SourceRow]:
+        return self._where("state IN ('admitted', 'archived')")
+
+    def precedents(self, others: int) -> list[SourceRow]:
+        """All that is admitted or that a person decided, and the latest `others`; oldest first."""
+        return self._where(
+            "version IS NOT NULL AND uri != '' AND (state = 'admitted'"
+            " OR json_extract(standing, '$.by_person')"
+            " OR rowid IN (SELECT rowid FROM sources ORDER BY rowid DESC LIMIT ?))"
+            " ORDER BY (SELECT max(commit_id) FROM decisions WHERE source_id = sources.id), rowid",
+            others,
+        )
+
+    def count_by_state(self) -> dict[str, int]:
+        counted = "SELECT state, count(*) FROM sources WHERE state IS NOT NULL GROUP BY state"
+        return dict(map(tuple, self._db.rows(counted)))
+
+    def add(self, key: str, uri: str, source_id: str | None = None) -> SourceRow:
+        # The first choice is taken where an earlier file at this path has moved away.
+        choices = (short_id("s", key, str(attempt)) for attempt in itertools.count())
+        source_id = source_id or next(name for name in choices if self.get(name) is None)
+        self._db.run("INSERT INTO sources (id, key, uri) VALUES (?, ?, ?)", source_id, key, uri)
+        return self[source_id]
+
+    def move(self, source_id: str, key: str, uri: str) -> None:
+        self._db.run("UPDATE sources SET key = ?, uri = ? WHERE id = ?", key, uri, source_id)
+
+    def set_standing(self, source_id: str, standing: Standing) -> None:
+        written = standing.model_dump_json(exclude_defaults=True)
+        self._db.run("UPDATE sources SET standing = ? WHERE id = ?", written, source_id)
+
+    def set_validators(self, source_id: str, validators: dict[str, str]) -> None:
+        written = json.dumps(validators)
+        self._db.run("UPDATE sources SET validators = ? WHERE id = ?", written, source_id)
+
+    def set_failure(self, source_id: str, failure: Failure | None, basis: str | None) -> None:
+        self._db.run(
+            "UPDATE sources SET failure = ?, failure_basis = ? WHERE id = ?",
+            *(failure and failure.model_dump_json(), basis, source_id),
+        )
+
+    def add_version(
+        self, source_id: str, file_hash: str, text_hash: str, document: Document
+    ) -> int:
+        """Make this the latest version. Text that the source had before keeps its version."""
+        known = "SELECT id FROM versions WHERE source_id = ? AND text_hash = ?"
+        version: int = self._db.value(known, source_id, text_hash) or self._db.run(
+            "INSERT INTO versions (source_id, file_hash, text_hash) VALUES (?, ?, ?)",
+            *(source_id, file_hash, text_hash),
+        )
+        self._db.run(
+            "UPDATE versions SET file_hash = ?, document = ? WHERE id = ?",
+            *(file_hash, pack(document.model_dump_json()), version),
+        )
+        self._db.run(
+            "UPDATE sources SET version = ?, title = ? WHERE id = ?",
+            *(version, document.title, source_id),
+        )
+        return version
+
+    def version(self, version: int | None) -> Version | None:
+        columns = "id, source_id, file_hash, text_hash"
+        row = self._db.row(f"SELECT {columns} FROM versions WHERE id = ?", version)
+        return Version(*row) if row else None
+
+    def is_purged(self, digest: str) -> bool:
+        purged = (
+            "SELECT 1 FROM versions WHERE (file_hash = ?1 OR text_hash = ?1) AND document IS NULL"
+        )
+        return bool(self._db.value(purged, digest))
+
+    def has_text(self, version: int | None) -> bool:
+        return bool(
+            self._db.value("SELECT document IS NOT NULL FROM versions WHERE id = ?", version)
+        )
+
+    def document(self, version: int | None) -> Document:
+        stored = self._db.value("SELECT document FROM versions WHERE id = ?", version)
+        return Document.model_validate_json(unpack(stored))
+
+    def profiles(self, versions: list[int], basis: str) -> Iterator[tuple[int, bytes]]:
+        yield from self._db.stream(
+            "SELECT id, profile FROM versions"
+            " WHERE id IN (SELECT value FROM json_each(?)) AND profile_basis = ?",
+            *(json.dumps(versions), basis),
+        )
+
+    def set_profile(self, version: int, basis: str, profile: bytes) -> None:
+        self._db.run(
+            "UPDATE versions SET profile_basis = ?, profile = ? WHERE id = ?",
+            *(basis, profile, version),
+        )
+
+    def purge(self, source: SourceRow) -> None:
+        """Keep only hashes, by which a later sweep knows to leave the document alone."""
+        self._db.run(
+            "UPDATE sources SET key = ?, uri = '', title = '', validators = '{}', failure = NULL"
+            " WHERE id = ?",
+            *(_hidden(source.key) if source.uri else source.key, source.id),
+        )
+        self._db.run(
+            "UPDATE versions SET document = NULL, profile = NULL, profile_basis = NULL"
+            " WHERE source_id = ?",
+            source.id,
+        )

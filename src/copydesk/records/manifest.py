@@ -1,0 +1,108 @@
+"""The manifest: a header, then a line per document for a person to decide."""
+
+import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, field_validator
+
+from copydesk.records.document import Failure
+from copydesk.records.edit import Claim, Conflict, Edit, short_id
+from copydesk.records.verdict import Action, Cost, Scores, Tier
+
+FORMAT = 1
+
+Change = Literal["new", "changed", "missing"]
+DecisionSource = Literal["heuristic", "model", "human", "auto"]
+Stratum = Literal["uniform", "near_threshold"]
+
+
+class Counts(BaseModel):
+    documents: int = Field(0, description="Lines in this manifest.")
+    admit: int = Field(0, description="Lines that propose to admit; likewise the next two.")
+    archive: int = 0
+    discard: int = 0
+    needs_review: int = 0
+    errors: int = Field(0, description="Lines with an error that fails the run.")
+    unsupported: int = Field(0, description="Files of an unsupported type inside a folder.")
+    unchanged: int = Field(0, description="Already decided and unchanged; they get no line.")
+    known_failures: int = Field(0, description="Failed before, and unchanged; they get no line.")
+    deferred: int = Field(0, description="Left for the next run by --limit or an interruption.")
+    applied: int = Field(0, description="Lines that this run applied.")
+
+
+class Header(BaseModel):
+    kind: Literal["run_header"] = "run_header"
+    format: int = FORMAT
+    run_id: str
+    mode: str
+    created_at: str
+    charter_sha256: str | None = None
+    charter_version: str | None = None
+    models: dict[str, str | None] = {}
+    counts: Counts = Counts()
+    cost: Cost = Cost()
+    flow_run_id: str | None = None
+
+
+class Entry(BaseModel):
+    """One document, what is proposed for it, and what a person decides."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    decision: Action | None = Field(None, description="For a person to fill in.")
+    proposed_action: Action | None = None
+    needs_review: bool = False
+    title: str
+    source_uri: str
+    reason: str = ""
+    briefing: str = ""
+    composite: float | None = None
+    scores: Scores | None = None
+    tier: Tier | None = None
+    claims: list[Claim] = []
+    edits: list[Edit] = []
+    conflicts: list[Conflict] = []
+    warnings: list[str] = []
+    error: Failure | None = None
+    sensitive: bool = False
+    decision_source: DecisionSource | None = None
+    applied: Action | None = Field(None, description="What the run itself applied.")
+    audit_sample: bool = False
+    audit_stratum: Stratum | None = None
+    change: Change = "new"
+    note: str | None = Field(None, description="A person's reason, which chat models learn from.")
+    date: datetime.date | None = Field(None, description="The document's own date.")
+    type: str | None = Field(None, description="The page's type, from the charter's taxonomy.")
+    tags: list[str] = []
+    drafted: bool = Field(False, description="False where no claims were looked for.")
+    light_composite: float | None = Field(None, description="Before the strong tier was asked.")
+    cost: Cost | None = Field(None, description="What this run spent on the document.")
+    source_id: str
+    proposal_id: str
+    file_hash: str | None = None
+    kind: Literal["doc"] = "doc"
+
+    @field_validator("decision", mode="before")
+    @classmethod
+    def _as_typed(cls, given: object) -> object:
+        return (given.strip().lower() or None) if isinstance(given, str) else given
+
+    @property
+    def is_confident(self) -> bool:
+        """Whether the proposal may be applied with nobody looking."""
+        return self.proposed_action is not None and not (self.needs_review or self.sensitive)
+
+    @property
+    def draft_id(self) -> str:
+        """Changes with anything that admitting this line would write."""
+        written = {"title", "briefing", "claims", "edits", "type", "tags"}
+        return short_id("d", self.model_dump_json(include=written))
+
+
+def manifest_schema() -> dict[str, Any]:
+    """The JSON Schema of one line."""
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"A line of a copydesk manifest, format {FORMAT}",
+        **TypeAdapter(Header | Entry).json_schema(),
+    }

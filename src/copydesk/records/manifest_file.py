@@ -1,0 +1,103 @@
+"""Read and write manifests as JSON Lines, however an editor saved them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from copydesk.errors import UsageError
+from copydesk.records.files import replace_file
+from copydesk.records.manifest import FORMAT, Entry, Header
+from copydesk.records.validation import explain, read_text
+
+Record = TypeVar("Record", bound=BaseModel)
+
+# JSON allows these raw, but editors break lines at them and terminals obey them.
+_ESCAPED = {
+    code: f"\\u{code:04x}"
+    for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
+}
+
+
+@dataclass
+class Manifest:
+    path: Path
+    header: Header | None = None
+    entries: dict[int, Entry] = field(default_factory=dict)  # by line number
+    # The lines of an AI-Parrot manifest, which name a source but are bound to no content.
+    foreign: list[Entry] = field(default_factory=list)
+
+
+def json_line(record: BaseModel) -> str:
+    return json.dumps(record.model_dump(mode="json"), ensure_ascii=False).translate(_ESCAPED)
+
+
+def write_manifest(path: Path, records: Iterable[Header | Entry]) -> None:
+    text = "".join(json_line(record) + "\n" for record in records)
+    replace_file(path, text.encode(errors="backslashreplace"))
+
+
+def read_manifest(path: Path) -> Manifest:
+    manifest = Manifest(path)
+    first_seen: dict[str, int] = {}
+    for number, fields in _objects(path):
+        if fields.get("kind") == "run_header":
+            manifest.header = _header(fields, path, number) or manifest.header
+        elif "source_uri" in fields and not {"proposal_id", "source_id"} & fields.keys():
+            named = {key: fields.get(key) for key in ("source_uri", "decision")}
+            unbound = {"title": "", "source_id": "", "proposal_id": ""}
+            manifest.foreign.append(_validated(Entry, named | unbound, path, number))
+        else:
+            entry = manifest.entries[number] = _validated(Entry, fields, path, number)
+            if (first := first_seen.setdefault(entry.proposal_id, number)) != number:
+                raise UsageError(f"repeats line {first}; delete one of them", path, number)
+        if manifest.foreign and (manifest.entries or manifest.header):
+            message = "a line has lost its source_id and proposal_id; restore them or delete it"
+            raise UsageError(message, path, number)
+    return manifest
+
+
+def _objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            fields = json.loads(line.strip(), object_pairs_hook=_without_repeats, strict=False)
+        except json.JSONDecodeError as error:
+            remedy = 'keep each document on one line, and write "decision": "admit" in plain quotes'
+            message = f"not valid JSON at column {error.colno} ({error.msg}); {remedy}"
+            raise UsageError(message, path, number) from error
+        except ValueError as error:
+            raise UsageError(str(error), path, number) from error
+        if not isinstance(fields, dict):
+            raise UsageError("not a JSON object; a manifest has one on each line", path, number)
+        yield number, fields
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise ValueError(f"{key!r} is given twice; keep one")
+        fields[key] = value
+    return fields
+
+
+def _header(fields: dict[str, Any], path: Path, number: int) -> Header | None:
+    if "format" not in fields:
+        return None
+    header = _validated(Header, fields, path, number)
+    if header.format > FORMAT:
+        message = f"format {header.format} is from a newer copydesk; upgrade to read it"
+        raise UsageError(message, path, number)
+    return header
+
+
+def _validated(model: type[Record], fields: dict[str, Any], path: Path, number: int) -> Record:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise UsageError(explain(error, model)[1], path, number) from error

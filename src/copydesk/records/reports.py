@@ -1,0 +1,135 @@
+"""What the `Project` verbs return. The command line prints the same fields with --json."""
+
+import datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from copydesk.records.document import Failure
+from copydesk.records.manifest import Entry, Header
+
+
+class Locator(BaseModel):
+    locator: str
+    offset: int  # where in the Markdown it starts, in characters
+
+
+class Reading(BaseModel):
+    source_uri: str
+    title: str | None = None
+    markdown: str = ""
+    warnings: list[str] = []
+    error: Failure | None = None
+    date: datetime.date | None = None
+    locators: list[Locator] = []
+    named: bool = Field(True, exclude=True)  # as opposed to found in a folder
+
+
+class Hit(BaseModel):
+    id: str
+    title: str
+    category: str
+    score: float
+    snippet: str
+    source_uri: str | None
+    locator: str
+
+
+class PageSummary(BaseModel):
+    id: str
+    title: str
+    category: str
+    description: str
+    tokens: int
+
+
+class PageView(PageSummary):
+    hash: str  # for the `base` of a WIKI_DIFF block
+    content: str
+    truncated: bool = False
+
+
+class Relation(BaseModel):
+    id: str
+    title: str
+    rel: str
+    direction: Literal["out", "in"]
+
+
+class Evidence(BaseModel):
+    stance: Literal["supports", "contradicts"]
+    quote: str
+    page: str
+    locator: str
+    source_uri: str | None
+    date: str | None
+
+
+class Finding(BaseModel):
+    rule: str
+    severity: Literal["error", "warning"]
+    page: str
+    message: str
+    fixed: bool = False
+
+
+class SourceCounts(BaseModel):
+    admitted: int = 0
+    archived: int = 0
+    discarded: int = 0
+    pending: int = 0
+
+
+class FailedSource(BaseModel):
+    source_uri: str
+    kind: str
+    message: str
+
+
+class Status(BaseModel):
+    path: Path
+    pages: int
+    conflicts: int
+    sources: SourceCounts
+    audit_samples: int
+    failed: list[FailedSource]
+
+
+class AuditRecord(BaseModel):
+    at: str
+    run_id: str
+    action: str
+    by: str
+    summary: str
+    pages: list[str]
+    undone: bool
+    source_id: str | None = None
+    source_uri: str | None = None
+    decision_source: str | None = None
+    note: str | None = None
+    charter_sha256: str | None = None
+    charter_version: str | None = None
+    model: str | None = None
+
+
+class Outcome(BaseModel):
+    """What a verb that writes has done."""
+
+    run_id: str
+    pages: list[str] = []  # written or removed
+    conflicts: list[str] = []  # the ids of those that it raised
+    warnings: list[str] = []
+    failures: list[str] = []  # what could not be done; the rest was
+
+
+class RunReport(Outcome):
+    """What an ingest run proposed and applied."""
+
+    header: Header
+    manifest: Path | None = None
+    entries: list[Entry] = []
+    applied: dict[str, int] = {}  # by action
+    skipped: int = 0  # lines already applied, or overtaken
+    pending: int = 0  # in the whole project, afterwards
+    interrupted: bool = False
