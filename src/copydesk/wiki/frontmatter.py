@@ -1,0 +1,41 @@
+"""YAML frontmatter. Only the keys that we set are rewritten; the rest keeps its very characters."""
+
+import re
+from typing import Any
+
+import yaml
+
+_FRONTMATTER = re.compile(r"---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
+# PyYAML's C classes are ten times as fast as ruamel.yaml, and every commit passes through here.
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+def split(text: str) -> tuple[str | None, str]:
+    found = _FRONTMATTER.match(text)
+    return (found[1] or "", text[found.end() :]) if found else (None, text)
+
+
+def parse(front: str) -> dict[str, Any] | None:
+    """None where it is not a YAML mapping."""
+    try:
+        meta = yaml.load(front, _LOADER)
+    except (yaml.YAMLError, ValueError):
+        return None
+    return {} if meta is None else meta if isinstance(meta, dict) else None
+
+
+def updated(front: str, meta: dict[str, Any], changes: dict[str, Any]) -> str:
+    """`front`, which reads as `meta`, with keys set, or removed where the value is None."""
+    wanted = {k: v for k, v in (meta | changes).items() if v is not None or k not in changes}
+    for key, value in changes.items():
+        block = "" if value is None else _dump({key: value})
+        own = rf"(?m)^{re.escape(key)}:.*\n(?:\n*(?:[ \t]|- ).*\n)*"
+        found = re.search(own, front)
+        front = front[: found.start()] + block + front[found.end() :] if found else front + block
+    # Anchors, quoted keys and flow style defeat the splice, and are then written out in full.
+    return front if parse(front) == wanted else _dump(wanted)
+
+
+def _dump(meta: dict[str, Any]) -> str:
+    return yaml.dump(meta, Dumper=_DUMPER, allow_unicode=True, sort_keys=False, width=1 << 30)

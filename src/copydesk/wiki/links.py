@@ -1,0 +1,105 @@
+"""Links between pages: Markdown links, and Obsidian's [[wikilinks]]."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from urllib.parse import quote, unquote
+
+from copydesk.ledger.ledger import Ledger
+from copydesk.ledger.pages import Link, PageRow, name_of
+from copydesk.wiki.page import Page
+
+_LINK = re.compile(
+    r"\\.|`[^`]*`"
+    r"|(?P<embed>!)?(?:\[\[(?P<wiki>[^\[\]|#]*?)(?P<part>#[^\[\]|]*?)?"
+    r"(?:\\?\|(?P<alias>[^\[\]]*))?\]\]"
+    r"|\[(?P<label>(?:\\.|[^\[\]\\])*)\]"
+    r"\((?:<(?P<angled>[^<>]*)>|(?P<bare>[^()\s]*))(?: \"[^\"]*\")?\))"
+)
+_RELATION = re.compile(r"([a-z][\w-]*)::\s*$")  # as in "replaces:: [[old-ramp]]"
+_ATTACHMENT = re.compile(r"\.(?!md$)[a-z][a-z0-9]{1,5}$", re.IGNORECASE)
+
+
+def relative_path(origin: str, target: str) -> str:
+    return posixpath.relpath(f"/{target}.md", posixpath.dirname(f"/{origin}"))
+
+
+def href(origin: str, target: str) -> str:
+    return re.sub(r"[\s()<>%#?\[\]]", lambda c: quote(c[0]), relative_path(origin, target))
+
+
+def links_of(page: Page) -> list[Link]:
+    links = (link for _, line in page.prose(generated=True) for _, link in _links_in(page.id, line))
+    return list(dict.fromkeys(links))
+
+
+def resolve(ledger: Ledger, link: Link) -> PageRow | None:
+    """The page that a link leads to. A wikilink may give just its name, or an alias."""
+    if (exact := ledger.pages.get(link.target)) or not link.is_wikilink:
+        return exact
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(link.page), link.target))
+    ending = f"/{link.target.casefold()}"
+    named = (p for p in ledger.pages.named(link.name) if f"/{p.id.casefold()}".endswith(ending))
+    found = ledger.pages.get(beside) or next(named, None)
+    return found or min(ledger.pages.aliased(link.target), key=_is_source, default=None)
+
+
+def links_to(ledger: Ledger, page: PageRow) -> list[Link]:
+    names = {page.name, *map(name_of, (page.title, *page.aliases))}
+    return [link for link in ledger.pages.links_named(names) if resolve(ledger, link) == page]
+
+
+def rewrite_links(
+    page: Page, moves: Mapping[Link, str | None], written_for: str | None = None
+) -> None:
+    """Point links at other pages, or turn them into plain text where the move is to None."""
+    for number, line in page.prose():
+        for found, link in reversed(list(_links_in(written_for or page.id, line))):
+            if link in moves:
+                line = (
+                    line[: found.start()]
+                    + _moved(page.id, found, moves[link])
+                    + line[found.end() :]
+                )
+        page.lines[number] = line
+
+
+def _is_source(page: PageRow) -> bool:
+    return page.source_id is not None
+
+
+def _moved(origin: str, found: re.Match[str], target: str | None) -> str:
+    label: str = found["label"] or found["alias"] or found["wiki"] or ""
+    if target is None:
+        return label
+    if found["wiki"]:
+        shown = f"|{found['alias']}" if found["alias"] else ""
+        return f"{found['embed'] or ''}[[{target}{found['part'] or ''}{shown}]]"
+    _, mark, part = (found["angled"] or found["bare"]).partition("#")
+    return f"[{label}]({href(origin, target)}{mark}{part})"
+
+
+def _links_in(origin: str, line: str) -> Iterator[tuple[re.Match[str], Link]]:
+    for found in _LINK.finditer(line) if "[" in line else ():
+        target = _target(origin, found)
+        if target:
+            named = _RELATION.search(line, max(found.start() - 40, 0), found.start())
+            rel = "cites" if line.startswith("[^s-") else "embeds" if found["embed"] else "links"
+            wikilink = bool(found["wiki"])
+            yield found, Link(origin, target, name_of(target), named[1] if named else rel, wikilink)
+
+
+def _target(origin: str, found: re.Match[str]) -> str | None:
+    """None for what is no page: a URL, an attachment, a folder or a place outside the wiki."""
+    target = (found["wiki"] or "").strip()
+    if not target:
+        path = unquote((found["angled"] or found["bare"] or "").partition("#")[0])
+        if not path or path.endswith("/") or re.match(r"[a-zA-Z][\w+.-]*:|//", path):
+            return None
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(origin), path))
+        if target.startswith(".."):
+            return None
+    if _ATTACHMENT.search(target):
+        return None
+    return unicodedata.normalize("NFC", target).removesuffix(".md").lstrip("/")

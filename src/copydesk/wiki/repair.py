@@ -1,0 +1,60 @@
+"""Mend what `lint` found, where that takes no judgement and loses nothing."""
+
+from copydesk.ledger.pages import Link
+from copydesk.prose.decoding import decode
+from copydesk.records.reports import Finding
+from copydesk.wiki.change import Change
+from copydesk.wiki.folder import content_hash
+from copydesk.wiki.footnotes import write_footnotes
+from copydesk.wiki.indexing import index_page
+from copydesk.wiki.links import resolve, rewrite_links
+from copydesk.wiki.page import Page
+from copydesk.wiki.store import Wiki
+from copydesk.wiki.withdrawal import withdraw
+
+
+def rebuild_index(wiki: Wiki) -> None:
+    """Index every page anew. History gains only what really changed."""
+    ledger = wiki.ledger
+    with wiki.locked():
+        for page_id in ledger.pages.stamps():
+            ledger.pages.set_stamp(page_id, "")
+        wiki.sync(thorough=True)
+        with ledger.transaction():
+            stamps = ledger.pages.stamps()
+            ledger.fulltext.clear()
+            ledger.database.set_meta("index_parts", "{}")
+            for page_id, stamp in stamps.items():
+                if (data := wiki.folder.read(f"{page_id}.md")) is not None:
+                    index_page(ledger, Page(page_id, decode(data)), content_hash(data))
+                    ledger.pages.set_stamp(page_id, stamp)
+
+
+def repair_pages(change: Change, findings: list[Finding]) -> None:
+    ledger = change.ledger
+    for rule, page_id in sorted({(finding.rule, finding.page) for finding in findings}):
+        if rule == "source-missing":
+            cited = {
+                found.source_id
+                for found in ledger.fulltext.statements_on(page_id)
+                if found.source_id
+            }
+            for source_id in sorted(
+                source for source in cited if not ledger.pages.of_source(source)
+            ):
+                withdraw(change, source_id)
+        elif rule == "broken-link" and (page := change.page(page_id)):
+            broken = (link for link in ledger.pages.links(page_id) if not resolve(ledger, link))
+            rewrite_links(page, {link: to for link in broken if (to := _new_target(change, link))})
+            write_footnotes(page, ledger)
+        elif rule == "frontmatter" and (page := change.page(page_id)):
+            page.set_meta(type="note")
+
+
+def _new_target(change: Change, link: Link) -> str | None:
+    """Where the page went, or the only page of that name."""
+    pages = change.ledger.pages
+    former = [link.target, *pages.former_ids(link.name)] if link.is_wikilink else [link.target]
+    moved = (target for name in former if (target := pages.redirect_of(name)) and pages.get(target))
+    namesakes = pages.named(link.name)
+    return next(moved, None) or (namesakes[0].id if len(namesakes) == 1 else None)

@@ -1,0 +1,141 @@
+"""Settle conflicts. The losing line leaves the topic pages and stays in history."""
+
+from collections.abc import Iterable
+
+from copydesk.errors import UsageError
+from copydesk.ledger.conflicts import ConflictCase, Side
+from copydesk.ledger.ledger import Ledger
+from copydesk.prose.escaping import escape_markdown
+from copydesk.records.edit import Conflict, Edit
+from copydesk.wiki.change import Change
+from copydesk.wiki.citations import Citation, lines_of, plain, says_the_same
+from copydesk.wiki.diffs import write_block
+from copydesk.wiki.disagreements import newer_side, on_topic_page, repeats_of
+from copydesk.wiki.page import LIST_ITEM, Page, disarmed
+from copydesk.wiki.placement import place_claims, write_edit
+
+
+def resolve_conflict(change: Change, conflict_id: str, side: Side, text: str | None = None) -> None:
+    """`merged` keeps both sides, or puts a person's `text` in the place of both."""
+    case = change.ledger.conflicts.get(conflict_id)
+    if case is None:
+        raise UsageError(f"there is no conflict {conflict_id!r}; `copydesk conflicts` lists them")
+    if case.status != "open":
+        raise UsageError(
+            f"{conflict_id} is settled already ({case.status}); `copydesk undo` can reopen it"
+        )
+    case.status = side
+    if side == "current" or text:
+        case.overruled += [held.claim.id for held in case.held]
+    if case.block and side != "current":
+        mode = "append" if side == "merged" and not text else case.block.mode
+        if case.block.action == "create" and (text or side == "incoming"):
+            mode = "replace"
+        write_block(
+            change, case.block.model_copy(update={"mode": mode, "body": text or case.block.body})
+        )
+    elif side != "current":
+        _let_in(change, case, keep_existing=side == "merged" and not text, text=text)
+    change.save_conflict(case)
+    reconsider(change)
+
+
+def let_newer_win(change: Change, cases: Iterable[ConflictCase]) -> None:
+    for case in cases:
+        side, still = newer_side(case.conflict), change.ledger.conflicts.get(case.conflict.id)
+        if side and still and still.status == "open":
+            resolve_conflict(
+                change, case.conflict.id, "incoming" if side == "incoming" else "current"
+            )
+            change.warnings.append(
+                f"{case.conflict.id} was settled by date: {case.conflict.reason}"
+            )
+
+
+def reconsider(change: Change) -> None:
+    """Close the conflicts that have lost a side, and place again the claims that they held."""
+    change.flush()
+    ledger = change.ledger
+    overruled = {claim for case in ledger.conflicts.settled() for claim in case.overruled}
+    for listed in ledger.conflicts.open():
+        case = ledger.conflicts.get(listed.conflict.id) or listed
+        standing = [held for held in case.held if ledger.fulltext.statements_of(held.claim.id)]
+        if case.kind == "hand_edit" and standing != case.held:
+            nothing = {key: None for key in Conflict.model_fields if key.startswith("incoming_")}
+            case.held, case.conflict = (
+                [],
+                case.conflict.model_copy(update=nothing | {"incoming": ""}),
+            )
+            change.save_conflict(case)
+        elif case.kind == "claims" and (
+            standing != case.held or not _stands(ledger, case.conflict, overruled)
+        ):
+            change.save_conflict(case.model_copy(update={"status": "lapsed"}))
+            place_claims(change, standing)
+            change.flush()
+
+
+def _stands(ledger: Ledger, conflict: Conflict, overruled: set[str]) -> bool:
+    return any(
+        found.claim_id == conflict.existing_claim and found.claim_id not in overruled
+        for found in repeats_of(ledger, conflict.existing)
+    )
+
+
+def _let_in(change: Change, case: ConflictCase, *, keep_existing: bool, text: str | None) -> None:
+    conflict = case.conflict
+    rivals = [] if case.kind == "hand_edit" else repeats_of(change.ledger, conflict.existing)
+    places = {found.page: found.section for found in rivals if on_topic_page(found)}
+    if case.kind != "claims":
+        places[change.locate(conflict.page)] = conflict.section
+    if not keep_existing:
+        case.overruled += [found.claim_id for found in rivals if found.claim_id]
+    if text and not places:
+        places = {edit.page: edit.section for held in case.held for edit in held.edits}
+        places = places or {conflict.page: "Notes"}
+
+    for page_id, section in places.items():
+        page = change.page(page_id) or change.create(page_id, None, change.commit.actor)
+        written = disarmed(text or (conflict.incoming if case.kind == "declared" else ""))
+        if written:
+            sources = [conflict.existing_source, *(held.source_id for held in case.held)]
+            claims = [conflict.existing_claim, *(held.claim.id for held in case.held)]
+            pairs = ((s, c) for s, c in zip(sources, claims, strict=True) if s and c)
+            cites = "".join(str(Citation(*pair)) for pair in pairs if case.kind == "claims")
+            _write(page, section, "" if keep_existing else conflict.existing, written, cites)
+        else:
+            for held in case.held:  # the winner goes where the loser stood
+                content = next(
+                    (e.content for e in held.edits), f"- {escape_markdown(held.claim.text)}"
+                )
+                edit = Edit(page=page_id, section=section, content=content)
+                write_edit(change, edit, held.source_id, held.claim.id)
+        if not keep_existing:
+            _strike(page, conflict.existing)
+    for held in [] if text else case.held:
+        for edit in held.edits:
+            write_edit(change, edit, held.source_id, held.claim.id)
+
+
+def _write(page: Page, section: str, old: str, new: str, citations: str) -> None:
+    """Put `new` in the place of `old` within a person's line, or else on a line of its own."""
+    lines = lines_of(page)
+    if any(plain(new) in line.text and not (old and old in line.text) for line in lines):
+        return
+    holding = [line for line in lines if old and old in line.markdown and not line.citations]
+    for line in holding:
+        page.lines[line.start] = line.markdown.replace(old, new + citations)
+    if not holding:
+        bullet = new if LIST_ITEM.match(new) else f"- {new}"
+        page.append(section or None, (bullet + citations).split("\n"))
+
+
+def _strike(page: Page, statement: str) -> None:
+    parts = [plain(part) for part in statement.split("\n") if part.strip()]
+    for line in reversed(lines_of(page)):
+        section = page.heading_over(line.start)
+        if any(says_the_same(line.text, part) for part in parts):
+            page.delete(line.start, line.end)
+            page.drop_if_empty(section)
+        elif not line.citations and f" {statement} " in f" {line.markdown} ":
+            page.lines[line.start] = f" {line.markdown} ".replace(f" {statement} ", " ")[1:-1]

@@ -1,0 +1,119 @@
+"""Take a commit back, or say which later work depends on it."""
+
+from difflib import SequenceMatcher
+
+from copydesk.errors import UsageError
+from copydesk.ledger.history import HAND_EDIT, UNDO, Commit
+from copydesk.ledger.pages import PageRow
+from copydesk.prose.words import shorten
+from copydesk.wiki.change import Change
+from copydesk.wiki.citations import plain
+from copydesk.wiki.footnotes import take_footnotes
+from copydesk.wiki.links import links_to
+from copydesk.wiki.merge import merge_lines
+from copydesk.wiki.page import HEADING, Page
+
+
+class LaterWork(UsageError):
+    """A commit cannot be taken back, because something since depends on it."""
+
+
+def name_of_work(commit: Commit) -> str:
+    return "a hand edit" if commit.action == HAND_EDIT else f"run {commit.run_id} ({commit.action})"
+
+
+def revert(change: Change, commit: Commit) -> None:
+    ledger, history = change.ledger, change.ledger.history
+    for conflict_id, later in ledger.conflicts.later_changes(commit.id):
+        raise LaterWork(
+            f"{name_of_work(history.commit(later))} has since changed conflict {conflict_id}"
+        )
+    for page_id in history.pages_of(commit.id):
+        row = ledger.pages.get(page_id)
+        _revert_page(change, commit, page_id)
+        if row and change.page(page_id) is None:
+            _refuse_if_linked(change, commit, row)
+    ledger.conflicts.revert(commit.id)
+    history.mark_undone(commit.id)
+    change.is_event = True
+    change.flush()
+    for case in ledger.conflicts.open(commit.source_id) if commit.source_id else []:
+        if (claim := case.conflict.existing_claim) and not ledger.fulltext.statements_of(claim):
+            raise LaterWork(f"conflict {case.conflict.id} was raised against one of its claims")
+
+
+def _revert_page(change: Change, commit: Commit, page_id: str) -> None:
+    history = change.ledger.history
+    before, after = (history.page_at(page_id, at) for at in (commit.id - 1, commit.id))
+    current = change.page(page_id)
+    if (current and current.text) == after or (current and current.text) == before:
+        if before is None:
+            change.remove(page_id)
+        else:
+            change.put(Page(page_id, before), verbatim=True)
+        if before is None and (renamed := change.ledger.pages.redirect_of(page_id)):
+            raise LaterWork(f"{page_id} has since become {renamed}")
+        return
+    later = [
+        c for c in history.commits_on_page(page_id, commit.id) if not c.undone and c.action != UNDO
+    ]
+    culprit = name_of_work(later[-1]) if later else "later work"
+    if current is None or after is None or (current.source_id and before is None):
+        raise LaterWork(f"{culprit} has since changed {page_id}")
+    old, new = Page(page_id, before or ""), Page(page_id, after)
+    if blocking := _unwrite(current, old, new):
+        raise LaterWork(
+            f"{culprit} has since changed this line of {page_id}: {shorten(plain(blocking), 80)}"
+        )
+    change.put(current)
+    if before is None and current.is_blank() and _same_keys(current, new):
+        change.remove(page_id)
+
+
+def _unwrite(current: Page, old: Page, new: Page) -> str | None:
+    """Undo old → new on a page that has moved on. Returns a line that is in the way, if any."""
+    footnotes = take_footnotes(current)
+    for page in (old, new):
+        take_footnotes(page)
+    # Headings and blank lines stay for now, since later lines may stand under them.
+    wanted: list[str] = []
+    for kind, start, end, old_start, old_end in SequenceMatcher(
+        None, new.lines, old.lines, False
+    ).get_opcodes():
+        if kind == "delete":
+            wanted += [
+                line for line in new.lines[start:end] if not line.strip() or HEADING.fullmatch(line)
+            ]
+        wanted += old.lines[old_start:old_end]
+    merged = merge_lines(new.lines, wanted, current.lines)
+    if merged.collisions:
+        return next(line for line in merged.collisions[0] if line.strip())
+    current.lines = merged.lines
+    for section in reversed(current.sections()):
+        if not old.section(section.heading):
+            current.drop_if_empty(section.heading)
+    while current.lines and not current.lines[-1].strip():
+        current.lines.pop()
+    current.lines += ["", *reversed(footnotes.values())] if footnotes else []
+    if old.meta:
+        as_left = [k for k in {*old.meta, *new.meta} if current.meta.get(k) == new.meta.get(k)]
+        current.set_meta(**{str(key): old.meta.get(key) for key in as_left})
+    return None
+
+
+def _same_keys(current: Page, written: Page) -> bool:
+    keys = {*current.meta, *written.meta} - {"sources", "generated"}
+    return all(current.meta.get(key) == written.meta.get(key) for key in keys)
+
+
+def _refuse_if_linked(change: Change, commit: Commit, row: PageRow) -> None:
+    history = change.ledger.history
+    for link in links_to(change.ledger, row):
+        later = [
+            c
+            for c in history.commits_on_page(link.page, commit.id)
+            if not c.undone and c.action != UNDO
+        ]
+        was_there = link.name in (history.page_at(link.page, commit.id) or "").casefold()
+        if later and not was_there:
+            raise LaterWork(f"{name_of_work(later[-1])} has since linked {link.page} to {row.id}")

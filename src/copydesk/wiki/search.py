@@ -1,0 +1,158 @@
+"""Search passages by BM25 and by embedding, and fuse the two."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from copydesk.errors import EmbeddingUnavailable
+from copydesk.ledger.fulltext import Passage
+from copydesk.ledger.ledger import Ledger
+from copydesk.prose.sentences import sentences
+from copydesk.prose.words import estimate_tokens, shorten, stem, terms, words
+from copydesk.records.reports import Hit
+
+_CANDIDATES = 100
+_MOST_TERMS = 64
+_WORDS_WEIGHT = 0.35  # the rest goes to meaning
+_LEAST_SIMILARITY = 0.3  # below it, a passage that shares no word with the question is noise
+_LEAST_SNIPPET_TOKENS = 20
+_BATCH = 64
+
+
+class Embeds(Protocol):
+    name: str
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]: ...
+
+    def embed_once(self, text: str) -> NDArray[np.float32]: ...
+
+
+def embed_passages(
+    ledger: Ledger, embedder: Embeds, numbers: Sequence[int], advance: Callable[[], None]
+) -> None:
+    for start in range(0, len(numbers), _BATCH):
+        batch = ledger.fulltext.passages(numbers[start : start + _BATCH])
+        texts = [
+            p.text if p.text.startswith(p.title) else f"{p.title}\n{p.text}" for p in batch.values()
+        ]
+        vectors = embedder.embed(texts).astype(np.float16)
+        ledger.fulltext.set_vectors(
+            zip((vector.tobytes() for vector in vectors), batch, strict=True)
+        )
+        for _ in batch:
+            advance()
+
+
+class Search:
+    """Keeps the wiki's vectors in memory between questions."""
+
+    def __init__(self, ledger: Ledger, embedder: Embeds, warn: Callable[[str], None]) -> None:
+        self._ledger, self._embedder, self._warn = ledger, embedder, warn
+        self._loaded: (
+            tuple[str | None, NDArray[np.int64], NDArray[np.str_], NDArray[np.float32]] | None
+        ) = None
+
+    def passages(
+        self, question: str, category: str | None, depth: int
+    ) -> list[tuple[float, Passage]]:
+        """The best passages first, with scores from 0 to 1."""
+        stems = list(dict.fromkeys(terms(question) or map(stem, words(question))))[:_MOST_TERMS]
+        depth = max(depth, _CANDIDATES)
+        by_words = self._ledger.fulltext.ranked(stems, category, depth)
+        by_meaning = self._by_meaning(question, category, depth, list(by_words)) if stems else {}
+        best = max(by_words.values(), default=1.0)
+        scores = {}
+        for number in by_words.keys() | by_meaning.keys():
+            share = by_words.get(number, 0.0) / best
+            meaning = by_meaning.get(number, share / 2)  # a passage with no vector yet
+            scores[number] = _WORDS_WEIGHT * share + (1 - _WORDS_WEIGHT) * max(meaning, 0.0)
+        found = self._ledger.fulltext.passages(scores)
+        return sorted(((scores[n], found[n]) for n in found), key=lambda pair: (-pair[0], pair[1]))
+
+    def hits(self, question: str, top_k: int, category: str | None, budget: int) -> list[Hit]:
+        """Each page once, with the part of its best passage that matches, all within `budget`."""
+        best: dict[str, tuple[float, Passage]] = {}
+        depth = _CANDIDATES
+        while True:  # a long book can fill the candidates all by itself
+            ranked = self.passages(question, category, depth)
+            for score, passage in ranked:
+                best.setdefault(passage.page, (score, passage))
+            if len(best) >= top_k or len(ranked) < depth or depth > 50 * top_k:
+                break
+            depth *= 8
+        chosen = list(best.values())[:top_k]
+        while len(chosen) > 1 and _room(chosen, budget) < _LEAST_SNIPPET_TOKENS:
+            chosen.pop()
+        room = max(_room(chosen, budget), 1) if chosen else 0
+        return [
+            self._hit(score, passage, _snippet(passage.text, question, room))
+            for score, passage in chosen
+        ]
+
+    def _hit(self, score: float, passage: Passage, snippet: str) -> Hit:
+        return Hit(
+            id=passage.page,
+            title=passage.title,
+            category=passage.category,
+            score=round(score, 4),
+            snippet=snippet,
+            source_uri=self._ledger.pages.source_uri(passage.page),
+            locator=passage.locator,
+        )
+
+    def _by_meaning(
+        self, question: str, category: str | None, depth: int, also: list[int]
+    ) -> dict[int, float]:
+        numbers, categories, vectors = self._vectors()
+        if not len(numbers):
+            return {}
+        try:
+            similarity = vectors @ self._embedder.embed_once(question)
+        except EmbeddingUnavailable as error:
+            self._warn(f"{error}; searching by words alone")
+            return {}
+        wanted = categories == category if category else categories != "archive"
+        near = np.flatnonzero(wanted & (similarity >= _LEAST_SIMILARITY))
+        near = near[np.argsort(-similarity[near], kind="stable")[:depth]]
+        places = np.searchsorted(numbers, also).clip(max=len(numbers) - 1)
+        rows = np.concatenate([near, places[numbers[places] == also]])
+        return dict(zip(numbers[rows].tolist(), similarity[rows].tolist(), strict=True))
+
+    def _vectors(self) -> tuple[NDArray[np.int64], NDArray[np.str_], NDArray[np.float32]]:
+        mark = self._ledger.fulltext.mark()
+        if self._loaded is None or self._loaded[0] != mark:
+            rows = list(self._ledger.fulltext.vectors())
+            packed = np.frombuffer(b"".join(row[2] for row in rows), np.float16)
+            vectors = packed.reshape(len(rows), -1 if rows else 0).astype(np.float32)
+            numbers = np.array([row[0] for row in rows], np.int64)
+            self._loaded = (mark, numbers, np.array([row[1] for row in rows], np.str_), vectors)
+        return self._loaded[1:]
+
+
+def _room(chosen: list[tuple[float, Passage]], budget: int) -> int:
+    """The tokens that each snippet may have, once ids, titles and locators are paid for."""
+    labels = sum(estimate_tokens(f"{p.page} {p.title} {p.locator}") + 4 for _, p in chosen)
+    return (budget - labels) // len(chosen)
+
+
+def _snippet(text: str, question: str, room: int) -> str:
+    """The sentence that shares most with the question, and as many neighbours as fit."""
+    if estimate_tokens(text) <= room:
+        return " ".join(text.split())
+    parts = [sentence for line in text.split("\n") for sentence in sentences(line)]
+    asked = set(terms(question))
+    start = max(range(len(parts)), key=lambda n: len(asked.intersection(terms(parts[n]))))
+    end = start + 1
+    while end < len(parts) and estimate_tokens(" ".join(parts[start : end + 1])) <= room:
+        end += 1
+    while start and estimate_tokens(" ".join(parts[start - 1 : end])) <= room:
+        start -= 1
+    snippet = " ".join(parts[start:end])
+    if (size := estimate_tokens(snippet)) <= room:
+        return snippet
+    length = len(snippet) * room // size
+    places = (snippet.casefold().find(term) for term in asked)
+    at = max(min((place for place in places if place >= 0), default=0) - length // 4, 0)
+    return shorten(f"…{snippet[at:]}" if at else snippet, length)
