@@ -1,0 +1,71 @@
+"""The `copydesk` command. Its modules import the rest of the package only when a command runs."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from copydesk.cli import editing, ingesting, looking
+from copydesk.cli.options import ProjectPath
+from copydesk.errors import CopydeskError, UsageError
+from copydesk.prose.escaping import printable
+from copydesk.version import __version__
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    name="copydesk",
+    help="Judge documents against a charter, and turn the approved ones into a cited wiki.",
+    epilog="Start with `copydesk init`, then `copydesk ingest FOLDER --dry-run`.",
+    no_args_is_help=True,
+    rich_markup_mode=None,  # Rich would double the time that --help takes
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for commands in (ingesting.commands, looking.commands, editing.commands):
+    app.add_typer(commands)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"copydesk {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    context: typer.Context,
+    path: ProjectPath = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    if path and context.invoked_subcommand:  # --path may also stand before the command
+        context.default_map = {context.invoked_subcommand: {"path": path}}
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
+    try:
+        app(prog_name="copydesk")
+    except CopydeskError as error:
+        _fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        _fail(f"{error.filename or 'a file'} cannot be used: {error.strerror or error}", 1)
+    except SystemExit as leaving:
+        if leaving.code == INTERRUPTED:  # do not wait for threads that sit in a network call
+            sys.stdout.flush()
+            os._exit(INTERRUPTED)
+        raise
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(status)

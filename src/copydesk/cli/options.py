@@ -1,0 +1,59 @@
+"""The options that many commands share, and the project that they name."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from copydesk.project import Project
+
+ProjectPath = Annotated[
+    Path | None,
+    typer.Option(
+        "--path",
+        metavar="DIR",
+        help="The project; by default the nearest folder upward with a copydesk.toml.",
+    ),
+]
+AsJson = Annotated[
+    bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")
+]
+By = Annotated[
+    str | None, typer.Option("--by", metavar="NAME", help="Who decides. By default, your login.")
+]
+Category = Annotated[
+    str | None,
+    typer.Option("--category", metavar="C", help="source, topic, page, memory or archive."),
+]
+CharterPath = Annotated[
+    Path | None,
+    typer.Option("--charter", metavar="PATH", help="By default, the project's charter.yaml."),
+]
+ManifestPath = Annotated[
+    Path | None,
+    typer.Option(
+        "--manifest", metavar="PATH", help="Where to write the manifest; by default in manifests/."
+    ),
+]
+PageId = Annotated[
+    str, typer.Argument(metavar="ID", help="A page's path under wiki/, without .md.")
+]
+Recursive = Annotated[bool, typer.Option("--recursive/--no-recursive", help="Go into sub-folders.")]
+FetchTimeout = Annotated[
+    float | None, typer.Option("--fetch-timeout", metavar="SECONDS", help="Per URL; 30 by default.")
+]
+Workers = Annotated[int | None, typer.Option("--workers", metavar="N", help="Reader processes.")]
+
+
+def open_project(
+    path: Path | None,
+    settings: dict[str, Any] | None = None,
+    by: str | None = None,
+    *,
+    quiet: bool = False,
+) -> "Project":
+    from copydesk.cli.terminal import TerminalMonitor
+    from copydesk.project import Project
+
+    return Project(path, settings=settings, by=by, _monitor=TerminalMonitor(quiet))

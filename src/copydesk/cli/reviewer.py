@@ -1,0 +1,189 @@
+"""Show a person each document with its edits, and read their answer."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import typer
+from pydantic import ValidationError
+from rich.console import Console, Group, RenderableType
+from rich.panel import Panel
+from rich.text import Text
+
+from copydesk.cli.terminal import tell
+from copydesk.errors import UsageError
+from copydesk.pipeline.modes import Question
+from copydesk.prose.escaping import printable, unescape_markdown
+from copydesk.records.manifest import Entry
+from copydesk.records.validation import explain, read_text
+
+_ANSWERS = {
+    "a": "admit",
+    "r": "archive",
+    "d": "discard",
+    "s": "skip",
+    "e": "edit",
+    "v": "view",
+    "q": "quit",
+}
+_PROMPT = "[a]dmit, a[r]chive, [d]iscard, [s]kip, [e]dit, [v]iew, [q]uit: "
+_COLOURS = {"admit": "green", "archive": "blue", "discard": "red", None: "default"}
+_EDITABLE = ("title", "briefing", "claims", "edits", "tags", "note")
+_MOST_CLAIMS = 5
+
+
+class TerminalReviewer:
+    def __init__(self, *, on_stderr: bool) -> None:
+        self._console = Console(stderr=on_stderr, highlight=False, markup=False, emoji=False)
+
+    def __call__(self, question: Question) -> Entry | None:
+        entry = question.entry
+        self._console.print(_card(entry, question))
+        while True:
+            answer, note = self._ask()
+            if answer == "quit":
+                return None
+            if answer == "skip":
+                return entry
+            if answer == "view":
+                self._view(question)
+            elif answer == "edit":
+                entry = self._edited(entry, question)
+                self._console.print(_card(entry, question))
+            else:
+                return entry.model_copy(update={"decision": answer, "note": note or entry.note})
+
+    def _ask(self) -> tuple[str, str]:
+        """An answer, and the reason that may follow it after a colon."""
+        while True:
+            self._console.print(_PROMPT, end="", style="bold")
+            line = sys.stdin.readline()
+            if not sys.stdin.isatty() or not line:
+                self._console.print(printable(line.strip()))
+            word, _, note = line.lstrip("\ufeff").partition(":") if line else ("quit", "", "")
+            word = word.strip().lower()
+            if (answer := _ANSWERS.get(word, word)) in _ANSWERS.values():
+                return answer, printable(note.strip())
+            self._console.print(
+                "Type one letter. A reason may follow, as in: d: last year's prices"
+            )
+
+    def _view(self, question: Question) -> None:
+        text = "\n\n".join(f"[{s.locator}]\n{s.text}" for s in question.document().segments)
+        if sys.stdin.isatty() and self._console.is_terminal:
+            with self._console.pager():
+                self._console.print(printable(text))
+        else:
+            self._console.print(printable(text))
+
+    def _edited(self, entry: Entry, question: Question) -> Entry:
+        fields = entry.model_dump(mode="json")
+        text = json.dumps({key: fields[key] for key in _EDITABLE}, indent=2, ensure_ascii=False)
+        while (typed := _open_editor(text)) is not None:
+            text = typed
+            try:
+                changes = json.loads(text)
+                if not isinstance(changes, dict) or changes.keys() - set(_EDITABLE):
+                    raise UsageError(f"only these can be edited: {', '.join(_EDITABLE)}")
+                changed = Entry.model_validate(fields | changes)
+                question.check(changed)
+            except (json.JSONDecodeError, UsageError, ValidationError) as error:
+                cause = (
+                    explain(error, Entry)[1] if isinstance(error, ValidationError) else str(error)
+                )
+                self._console.print(printable(f"Not taken: {cause}"), style="red")
+                if not (
+                    sys.stdin.isatty() and typer.confirm("Edit again?", default=True, err=True)
+                ):
+                    break
+            else:
+                return changed
+        return entry
+
+
+def _open_editor(text: str) -> str | None:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    editor = editor or next(filter(shutil.which, ("editor", "nano", "vi", "notepad")), "vi")
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "proposal.json")
+        path.write_text(text, "utf-8")
+        try:
+            subprocess.run([*shlex.split(editor, posix=os.name == "posix"), path], check=True)
+        except (OSError, ValueError, subprocess.CalledProcessError) as error:
+            tell(f"The editor {editor!r} failed ({error}); set EDITOR.", fg="red")
+            return None
+        return read_text(path)
+
+
+def _text(words: str, style: str = "") -> Text:
+    return Text(printable(words), style=style)
+
+
+def _card(entry: Entry, question: Question) -> Panel:
+    colour = _COLOURS[entry.proposed_action]
+    verdict = (
+        f"Applied, for audit: {entry.applied}"
+        if entry.applied
+        else f"Proposed: {entry.proposed_action}"
+    )
+    flags = (
+        [entry.change] * (entry.change != "new")
+        + ["needs review"] * entry.needs_review
+        + ["sensitive"] * entry.sensitive
+    )
+    parts: list[RenderableType] = [
+        _text(entry.source_uri, "dim"),
+        _text(verdict, f"bold {colour}")
+        + _text("".join(f"  [{flag}]" for flag in flags), "yellow"),
+        _text(entry.reason),
+    ]
+    if entry.scores:
+        scores = "  ".join(f"{name} {value:.2f}" for name, value in entry.scores)
+        parts.append(
+            _text(f"composite {entry.composite:.2f}", "bold") + _text(f"  {scores}  ({entry.tier})")
+        )
+    parts += [_text(f"! {warning}", "yellow") for warning in entry.warnings]
+    if entry.briefing:
+        parts.append(_text(f"\n{entry.briefing}", "italic"))
+    for conflict in entry.conflicts:
+        parts.append(_text(f"\nConflict: {conflict.reason}", "bold magenta"))
+        parts.append(
+            _text(f"  {conflict.existing} ({conflict.existing_date or 'undated'})", "magenta")
+        )
+        parts.append(
+            _text(f"  {conflict.incoming} ({conflict.incoming_date or 'undated'})", "magenta")
+        )
+    title = _text(f"{question.number}/{question.total}  {entry.title}", "bold")
+    return Panel(
+        Group(*parts, *_edits(entry)), title=title, title_align="left", border_style=colour
+    )
+
+
+def _edits(entry: Entry) -> list[Text]:
+    locators, lines, place = {claim.id: claim.locator for claim in entry.claims}, [], None
+    for edit in sorted(entry.edits, key=lambda edit: (edit.page, edit.section)):
+        if place != (place := (edit.page, edit.section)):
+            lines.append(_text(f"\n{edit.page} › {edit.section}", "cyan"))
+        sign, colour = ("-", "red") if edit.mode == "retire" else ("+", "green")
+        content = unescape_markdown(edit.content).removeprefix("- ")
+        lines.append(
+            _text(f"{sign} {content}", colour)
+            + _text(f"  {locators.get(edit.claim or '', '')}", "dim")
+        )
+    placed = {edit.claim for edit in entry.edits}
+    if others := [claim for claim in entry.claims if claim.id not in placed]:
+        lines.append(_text("\nOn its own page", "cyan"))
+        lines += [
+            _text(f"· {claim.text}") + _text(f"  {claim.locator}", "dim")
+            for claim in others[:_MOST_CLAIMS]
+        ]
+        if len(others) > _MOST_CLAIMS:
+            lines.append(
+                _text(f"… and {len(others) - _MOST_CLAIMS} more; [e]dit shows them all", "dim")
+            )
+    return lines

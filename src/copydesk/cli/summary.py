@@ -1,0 +1,165 @@
+"""What a run did, and what to run next."""
+
+from pathlib import Path
+
+import typer
+
+from copydesk.cli.terminal import command, counted, say, say_json, say_table, short_path, tell, warn
+from copydesk.prose.words import shorten
+from copydesk.records.manifest import Entry
+from copydesk.records.reports import Outcome, RunReport
+
+_MOST_ROWS = 20
+_PAST = {"admit": "admitted", "archive": "archived", "discard": "discarded"}
+
+
+def finish_edit(outcome: Outcome, project: Path, *, as_json: bool, can_undo: bool = True) -> None:
+    if as_json:
+        say_json(outcome)
+    else:
+        shown = ", ".join(outcome.pages[:8]) + (", …" if len(outcome.pages) > 8 else "")
+        say(
+            f"Changed {counted(len(outcome.pages), 'page')}: {shown}"
+            if shown
+            else "No page changed."
+        )
+        if outcome.conflicts:
+            say(
+                f"Raised {counted(len(outcome.conflicts), 'conflict')};"
+                f" see: {command(project, 'conflicts')}"
+            )
+        if outcome.pages and can_undo:
+            say(f"To take it back: {command(project, 'undo', outcome.run_id)}")
+    _report_trouble(outcome)
+    raise typer.Exit(1 if outcome.failures else 0)
+
+
+def finish_run(report: RunReport, project: Path, *, as_json: bool, quiet: bool = False) -> None:
+    if as_json:
+        path = str(report.manifest) if report.manifest else None
+        trouble = report.model_dump(include={"warnings", "failures", "interrupted"})
+        say_json(report.header.model_dump(mode="json") | {"path": path} | trouble)
+    elif not quiet:
+        if report.entries and report.header.mode in ("dry-run", "auto", "pending"):
+            _list_entries(report.entries)
+        for line in _what_happened(report):
+            say(line)
+        if steps := _next_steps(report, project):
+            say("\nNext:", bold=True)
+            for step, why in steps:
+                say(f"  {why}:\n    {step}")
+    _report_trouble(report)
+    if report.interrupted:
+        tell("Interrupted. Finished work is kept; run the same command to go on.", fg="yellow")
+    raise typer.Exit(130 if report.interrupted else 1 if report.failures else 0)
+
+
+def _report_trouble(outcome: Outcome) -> None:
+    for warning in outcome.warnings:
+        warn(warning)
+    for failure in outcome.failures[: _MOST_ROWS * 2]:
+        tell(f"Failed: {failure}", fg="red")
+    if (more := len(outcome.failures) - _MOST_ROWS * 2) > 0:
+        tell(f"Failed: {more} more; --json lists them all.", fg="red")
+
+
+def _list_entries(entries: list[Entry]) -> None:
+    def verdict(entry: Entry) -> str:
+        if entry.applied:
+            return _PAST[entry.applied] + (", audit" if entry.audit_sample else "")
+        return (
+            "unread"
+            if entry.error
+            else f"{entry.proposed_action}{'?' if entry.needs_review else ''}"
+        )
+
+    rows = [
+        (
+            verdict(entry),
+            "" if entry.composite is None else f"{entry.composite:.2f}",
+            shorten(Path(entry.source_uri).name or entry.source_uri, 40),
+            shorten(
+                f"conflict: {entry.conflicts[0].reason}" if entry.conflicts else entry.reason, 70
+            ),
+        )
+        for entry in entries[:_MOST_ROWS]
+    ]
+    say_table(("Verdict", "Score", "Document", "Reason"), rows)
+    say(f"… and {len(entries) - _MOST_ROWS} more.\n" if len(entries) > _MOST_ROWS else "")
+
+
+def _what_happened(report: RunReport) -> list[str]:
+    counts, cost, mode = report.header.counts, report.header.cost, report.header.mode
+    lines = []
+    if mode in ("dry-run", "auto") and counts.documents:
+        proposed = (
+            f"{counts.admit} to admit, {counts.archive} to archive, {counts.discard} to discard"
+        )
+        lines.append(
+            f"{counted(counts.documents, 'document')}: {proposed};"
+            f" {counts.needs_review} for a person to decide (?)."
+        )
+    elif not counts.documents:
+        lines.append("Nothing waits for a person." if mode == "pending" else "Nothing new.")
+    others = {
+        "failed": counts.errors,
+        "of an unsupported type": counts.unsupported,
+        "unchanged": counts.unchanged,
+        "failed before and unchanged (see `copydesk status`)": counts.known_failures,
+        "left for the next run": counts.deferred,
+        "applied before or overtaken": report.skipped,
+    }
+    if any(others.values()):
+        lines.append(
+            ", ".join(f"{number} {what}" for what, number in others.items() if number).capitalize()
+            + "."
+        )
+    if report.applied:
+        applied = ", ".join(f"{report.applied[a]} {_PAST[a]}" for a in _PAST if a in report.applied)
+        lines.append(
+            f"Applied: {applied}; {counted(len(report.pages), 'page')} changed,"
+            f" as run {report.run_id}."
+        )
+    elif counts.documents and mode != "pending":
+        lines.append("The wiki has not changed.")
+    if cost.calls:
+        price = "price unknown" if cost.usd is None else f"${cost.usd:.4f}"
+        lines.append(
+            f"Cost: {counted(cost.calls, 'call')},"
+            f" {cost.input_tokens + cost.output_tokens:,} tokens, {price}."
+        )
+    if report.manifest and mode != "review":
+        lines.append(f"Manifest: {short_path(report.manifest)}")
+    return lines
+
+
+def _next_steps(report: RunReport, project: Path) -> list[tuple[str, str]]:
+    steps, mode = [], report.header.mode
+    manifest = short_path(report.manifest) if report.manifest else None
+    audits = sum(entry.audit_sample and entry.decision is None for entry in report.entries)
+    if report.applied.get("admit"):
+        steps.append((command(project, "query", "your question"), "Search the wiki"))
+    if report.conflicts:
+        steps.append(
+            (command(project, "conflicts"), f"See {counted(len(report.conflicts), 'new conflict')}")
+        )
+    if (
+        manifest
+        and mode in ("dry-run", "pending")
+        and any(not entry.error for entry in report.entries)
+    ):
+        if any(entry.edits for entry in report.entries):
+            steps.append((command(project, "diff", manifest), "See the proposed edits"))
+        why = 'Fill in "decision" and apply it (--accept-proposed takes the sure ones too)'
+        steps.append((command(project, "ingest", "--review", manifest), why))
+    if report.pending or audits:
+        waiting = [f"{report.pending} pending"] * bool(report.pending) + [
+            f"{audits} to audit"
+        ] * bool(audits)
+        steps.append(
+            (
+                command(project, "ingest", "--interactive"),
+                f"Decide one by one ({', '.join(waiting)})",
+            )
+        )
+    return steps

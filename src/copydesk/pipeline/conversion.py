@@ -1,0 +1,50 @@
+"""An AI-Parrot manifest is bound to no content, so its sources are proposed afresh."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from copydesk.errors import UsageError
+from copydesk.pipeline.intake import is_gone
+from copydesk.pipeline.job import Job
+from copydesk.pipeline.modes import Tally
+from copydesk.pipeline.options import Options, plan_sweep
+from copydesk.pipeline.propose import Sweep, propose
+from copydesk.pipeline.reading import find_sources
+from copydesk.records.layout import Layout
+from copydesk.records.manifest_file import Manifest
+from copydesk.records.reports import RunReport
+from copydesk.records.verdict import Action
+from copydesk.settings import Settings
+
+
+def plan_conversion(
+    manifest: Manifest, charter: Path | None, layout: Layout, settings: Settings
+) -> Callable[[Job], RunReport]:
+    gone = [entry.source_uri for entry in manifest.foreign if is_gone(entry.source_uri)]
+    decisions = {
+        source.uri: entry.decision
+        for entry in manifest.foreign
+        if entry.source_uri not in gone
+        for source in find_sources([entry.source_uri], layout, settings, recursive=False)
+    }
+    if not decisions:
+        message = (
+            f"none of this AI-Parrot manifest's files is here, such as {gone[0]}; correct the paths"
+        )
+        raise UsageError(message, manifest.path)
+    sweep = plan_sweep(list(decisions), Options(charter=charter), layout, settings)
+    return partial(_convert, sweep=sweep, decisions=decisions, gone=gone)
+
+
+def _convert(
+    job: Job, sweep: Sweep, decisions: dict[str, Action | None], gone: list[str]
+) -> RunReport:
+    proposed = propose(job, sweep, "dry-run")
+    for entry in proposed.entries:
+        entry.decision = None if entry.error else decisions.get(entry.source_uri)
+    job.run.outcome.failures += [f"{uri}: no such file" for uri in gone]
+    job.warn(
+        "an AI-Parrot manifest is bound to no content, so nothing was applied; review the new one"
+    )
+    return Tally(job).close(proposed, None)

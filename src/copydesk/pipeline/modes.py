@@ -1,0 +1,208 @@
+"""The ways to decide: not yet, from a manifest, one by one, or by the charter alone."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from copydesk.errors import UsageError
+from copydesk.pipeline.apply import apply_decision, check_line
+from copydesk.pipeline.auditing import check_agreement, flag_audit_sample
+from copydesk.pipeline.job import Job, batches
+from copydesk.pipeline.lines import reissue
+from copydesk.pipeline.manifests import save_manifest
+from copydesk.pipeline.propose import Proposed, Sweep, count, propose
+from copydesk.records.document import Document
+from copydesk.records.manifest import Counts, DecisionSource, Entry, Header
+from copydesk.records.manifest_file import Manifest
+from copydesk.records.reports import RunReport
+from copydesk.records.verdict import Action
+from copydesk.wiki.store import now
+
+Decided = tuple[Entry, Action, DecisionSource]
+
+
+@dataclass(frozen=True)
+class Question:
+    entry: Entry
+    number: int
+    total: int
+    document: Callable[[], Document]
+    check: Callable[[Entry], None]  # raises `UsageError` for an edited line that cannot be applied
+
+
+class Reviewer(Protocol):
+    def __call__(self, question: Question) -> Entry | None:
+        """The line with a `decision`, the line without one to skip it, or None to quit."""
+
+
+class Tally:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self.applied: Counter[str] = Counter()
+        self.skipped, self.interrupted = 0, False
+
+    def apply(self, entry: Entry, action: Action, how: DecisionSource) -> None:
+        failures = len(self._job.run.outcome.failures)
+        if apply_decision(self._job, entry, action, how):
+            self.applied[action] += 1
+            entry.applied, entry.decision_source = action, how
+        elif len(self._job.run.outcome.failures) == failures:
+            self.skipped += 1
+
+    def apply_all(self, decided: Sequence[Decided]) -> None:
+        def apply_batch(batch: Sequence[Decided], advance: Callable[[], None]) -> None:
+            for line in batch:
+                self.apply(*line)
+                advance()
+
+        # Oldest first, so that in a conflict the later source is the incoming one.
+        in_order = sorted(decided, key=lambda line: (str(line[0].date or ""), line[0].source_uri))
+        try:
+            with self._job.monitor.stage("Applying", len(decided)) as advance:
+                for batch in batches(in_order):
+                    self._job.task("apply", partial(apply_batch, batch, advance))
+        except KeyboardInterrupt:
+            self.interrupted = True
+
+    def publish(self) -> None:
+        try:
+            self._job.task("publish", partial(self._job.publish, embed=not self.interrupted))
+        except KeyboardInterrupt:
+            self.interrupted = True
+
+    def report(self, proposed: Proposed, manifest: Path | None) -> RunReport:
+        ledger, outcome = self._job.ledger, self._job.run.outcome
+        still_open = (
+            {case.conflict.id for case in ledger.conflicts.open()} if outcome.conflicts else set()
+        )
+        outcome.conflicts = [conflict for conflict in outcome.conflicts if conflict in still_open]
+        return RunReport(
+            **outcome.model_dump(),
+            header=proposed.header,
+            manifest=manifest,
+            entries=proposed.entries,
+            applied=dict(self.applied),
+            skipped=self.skipped,
+            pending=ledger.proposals.count(),
+            interrupted=proposed.interrupted or self.interrupted,
+        )
+
+    def close(self, proposed: Proposed, path: Path | None) -> RunReport:
+        proposed.header.counts.applied = self.applied.total()
+        return self.report(
+            proposed, save_manifest(self._job, proposed.header, proposed.entries, path)
+        )
+
+
+def dry_run(job: Job, sweep: Sweep, manifest: Path | None) -> RunReport:
+    return Tally(job).close(propose(job, sweep, "dry-run"), manifest)
+
+
+def auto(job: Job, sweep: Sweep, manifest: Path | None, audit_rate: float) -> RunReport:
+    charter, may_apply = check_agreement(job, sweep.charter)
+    proposed, tally = propose(job, replace(sweep, charter=charter), "auto"), Tally(job)
+    if may_apply and not proposed.interrupted:
+        confident = [entry for entry in proposed.entries if entry.is_confident]
+        flag_audit_sample(job, confident, charter.charter, audit_rate)
+        proposed.entries.sort(key=_by_attention)
+        manifest = save_manifest(
+            job, proposed.header, proposed.entries, manifest
+        )  # before any write
+        tally.apply_all([(e, e.proposed_action, "auto") for e in confident if e.proposed_action])
+        tally.publish()
+    return tally.close(proposed, manifest)
+
+
+def interactive(
+    job: Job, sweep: Sweep | None, manifest: Path | None, reviewer: Reviewer
+) -> RunReport:
+    """With no sweep, walk what already waits. Each answer is applied as it is given."""
+    proposed = propose(job, sweep, "interactive") if sweep else _waiting(job, "interactive")
+    tally = Tally(job)
+    places = [
+        n
+        for n, entry in enumerate(proposed.entries)
+        if not entry.error and not proposed.interrupted
+    ]
+    try:
+        for number, place in enumerate(places, 1):
+            entry = proposed.entries[place]
+            document = partial(
+                job.ledger.sources.document, job.ledger.proposals[entry.proposal_id].version
+            )
+            check = partial(check_line, job, file="the edited line", number=None)
+            answer = reviewer(Question(entry, number, len(places), document, check))
+            if answer is None:
+                break
+            proposed.entries[place] = answer
+            if answer.decision:
+                job.task("apply", partial(tally.apply, answer, answer.decision, "human"))
+    except KeyboardInterrupt:
+        tally.interrupted = True
+    tally.publish()
+    return tally.close(proposed, manifest)
+
+
+def decisions_in(job: Job, manifest: Manifest, *, accept_proposed: bool) -> list[Decided]:
+    """Raises `UsageError`, with its line number, before anything is applied."""
+    decided: list[Decided] = []
+    for number, entry in manifest.entries.items():
+        if (entry.decision or (accept_proposed and entry.is_confident)) and not entry.error:
+            check_line(job, entry, manifest.path, number)
+        if entry.decision:
+            decided.append((entry, entry.decision, "human"))
+        elif accept_proposed and entry.is_confident:
+            # What counts is the proposal as it was made, not as the line was edited.
+            judged = job.ledger.proposals[entry.proposal_id].judgement
+            if judged.proposed_action != entry.proposed_action or judged.needs_review:
+                message = "the proposal was edited; restore it, and put your choice in `decision`"
+                raise UsageError(message, manifest.path, number)
+            if judged.proposed_action:
+                decided.append(
+                    (
+                        entry,
+                        judged.proposed_action,
+                        "heuristic" if judged.tier == "rules" else "model",
+                    )
+                )
+    return decided
+
+
+def review(job: Job, manifest: Manifest, decided: Sequence[Decided]) -> RunReport:
+    job.wiki.sync()
+    tally, entries = Tally(job), list(manifest.entries.values())
+    tally.apply_all(decided)
+    tally.publish()
+    header = _header(job, "review", entries)
+    if manifest.header:
+        under = manifest.header.model_dump(include={"charter_sha256", "charter_version", "models"})
+        header = header.model_copy(update=under)
+    header.counts.applied = tally.applied.total()
+    job.ledger.proposals.save_run(header)
+    return tally.report(Proposed(header, entries, False), manifest.path.absolute())
+
+
+def pending(job: Job, manifest: Path | None) -> RunReport:
+    return Tally(job).close(_waiting(job, "pending"), manifest)
+
+
+def _waiting(job: Job, mode: str) -> Proposed:
+    job.wiki.sync()
+    with job.ledger.transaction():
+        entries = [reissue(job, waiting.entry) for waiting in job.ledger.proposals.queue()]
+    entries.sort(key=_by_attention)
+    return Proposed(_header(job, mode, entries), entries, False)
+
+
+def _by_attention(entry: Entry) -> tuple[bool, bool]:
+    return not entry.needs_review, not entry.audit_sample
+
+
+def _header(job: Job, mode: str, entries: Sequence[Entry]) -> Header:
+    counts = count(Counts(), entries)
+    return Header(
+        run_id=job.run.id, mode=mode, created_at=now(), counts=counts, flow_run_id=job.flow_run_id
+    )

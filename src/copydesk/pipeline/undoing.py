@@ -1,0 +1,86 @@
+"""Undo a run: its pages go back, and its documents wait for a person again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from copydesk.errors import UsageError
+from copydesk.ledger.history import HAND_EDIT, PURGE, UNDO, Commit, Decision
+from copydesk.ledger.ledger import Ledger
+from copydesk.ledger.proposals import Waiting
+from copydesk.pipeline.job import Job
+from copydesk.pipeline.lines import new_proposal_id
+from copydesk.wiki.change import Change
+from copydesk.wiki.reverting import LaterWork, name_of_work, revert
+
+
+def undo_run(job: Job, run_id: str | None) -> None:
+    """Nothing changes if any part of the run cannot be undone."""
+    history = job.ledger.history
+    if not history.last_commit_id():
+        raise UsageError("there is nothing to undo: no run has changed the wiki")
+    with job.wiki.locked():
+        job.wiki.sync(thorough=True)
+        run_id = run_id or history.last_run_to_undo()
+        if run_id is None:
+            raise UsageError("there is nothing to undo: no run has changed the wiki")
+        made = history.commits_of_run(run_id)
+        commits = [c for c in made if not c.undone and c.action not in (UNDO, HAND_EDIT)]
+        if not commits:
+            cause = "is undone already, or cannot be" if made else "changed nothing here"
+            raise UsageError(f"run {run_id} {cause}; `copydesk audit` lists the runs")
+        if any(commit.action == PURGE for commit in commits):
+            raise UsageError(f"run {run_id} was a purge, which cannot be undone")
+        try:
+            job.wiki.commit(
+                job.run, UNDO, f"run {run_id}", lambda change: take_back(change, commits)
+            )
+        except LaterWork as cause:
+            raise UsageError(
+                f"run {run_id} cannot be undone: {cause}. Undo that first, or use `retract`"
+            ) from cause
+    job.monitor.note(f"Undid run {run_id}.")
+    job.publish(embed=False)
+
+
+def take_back(change: Change, commits: Sequence[Commit]) -> None:
+    ledger = change.ledger
+    for commit in reversed(commits):
+        standing = [d for d in ledger.history.decisions_on(commit.source_id or "") if not d.undone]
+        if later := [decision for decision in standing if decision.commit_id > commit.id]:
+            work = name_of_work(ledger.history.commit(later[-1].commit_id))
+            raise LaterWork(f"{work} has since decided on {commit.summary}")
+        revert(change, commit)
+        if standing and standing[-1].commit_id == commit.id:
+            _wait_again(ledger, standing[-1], change.commit)
+
+
+def _wait_again(ledger: Ledger, decision: Decision, undoing: Commit) -> None:
+    before, source = decision.standing_before, ledger.sources[decision.source_id]
+    proposal = ledger.proposals.get(decision.proposal_id or "")
+    ledger.sources.set_standing(
+        source.id, before.model_copy(update={"taken_back": proposal is not None})
+    )
+    if proposal is None or decision.entry is None or proposal.version != source.version:
+        return
+    judgement = proposal.judgement.model_copy(update={"needs_review": True, "audits": None})
+    if before.held_version == proposal.version and before.drafted and judgement.change != "missing":
+        judgement.change = "new"  # it is back in the wiki, so discard must take it out
+    again = replace(
+        proposal,
+        id=new_proposal_id(),
+        run_id=undoing.run_id,
+        seen_commit=undoing.id,
+        judgement=judgement,
+    )
+    ledger.proposals.save(again)
+    undecided = {"decision": None, "applied": None, "audit_sample": False, "audit_stratum": None}
+    source_of = "heuristic" if judgement.tier == "rules" else "model"
+    waits = {
+        "needs_review": True,
+        "proposal_id": again.id,
+        "decision_source": source_of,
+        "change": judgement.change,
+    }
+    ledger.proposals.enqueue(
+        Waiting(decision.entry.model_copy(update=undecided | waits), priority=1.5)
+    )

@@ -1,0 +1,347 @@
+"""`Project`: the public API. The command line is a thin layer over these verbs.
+
+The pipeline, NumPy and the models are imported by the verbs that need them, so that looking
+something up starts fast.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from copydesk.errors import UsageError
+from copydesk.ledger.conflicts import Side
+from copydesk.ledger.ledger import Ledger
+from copydesk.pipeline.job import Job, LoggingMonitor, Monitor
+from copydesk.pipeline.scaffold import scaffold
+from copydesk.records import reports
+from copydesk.records.edit import Conflict
+from copydesk.records.layout import Layout
+from copydesk.records.validation import suggest
+from copydesk.records.wiki_diff import parse_diff
+from copydesk.settings import Settings, load_settings
+from copydesk.wiki import browsing
+from copydesk.wiki.change import Change
+from copydesk.wiki.diffs import apply_diff
+from copydesk.wiki.indexing import CATEGORIES
+from copydesk.wiki.rearranging import delete_page, merge_page
+from copydesk.wiki.resolution import resolve_conflict
+from copydesk.wiki.store import Run, Wiki, person
+
+if TYPE_CHECKING:
+    from copydesk.pipeline.modes import Reviewer
+    from copydesk.triage.calibration_report import CalibrationReport
+    from copydesk.wiki.search import Search
+
+AnyPath = str | os.PathLike[str]
+
+_EMBEDDED_PER_QUERY = 300  # passages, so that a question after a large pull is not kept waiting
+
+
+class Project:
+    """A copydesk project: `path`, else the nearest folder upward with a copydesk.toml, else here.
+
+    `settings` override the environment and copydesk.toml, and are nested as in that file.
+    `by` names the person behind the decisions; by default, the user's login.
+    """
+
+    def __init__(
+        self,
+        path: AnyPath | None = None,
+        *,
+        settings: dict[str, Any] | None = None,
+        by: str | None = None,
+        _monitor: Monitor | None = None,
+    ) -> None:
+        self._layout = Layout.find(path)
+        self._settings: Settings = load_settings(self._layout.settings).with_flags(settings or {})
+        self._person, self._monitor = person(by), _monitor or LoggingMonitor()
+        self._opened: Wiki | None = None
+
+    @property
+    def path(self) -> Path:
+        return self._layout.root
+
+    def init(self, charter: str = "engineering") -> list[Path]:
+        """Write the starting files that are missing, and return them."""
+        from copydesk.records.charter_file import starter_charter
+
+        return scaffold(self._layout, starter_charter(charter))
+
+    def read(self, *sources: AnyPath, recursive: bool = True) -> Iterator[reports.Reading]:
+        """Each document as the pipeline would see it. Nothing is stored."""
+        from copydesk.pipeline.reading import read_only
+
+        return read_only(
+            [os.fspath(source) for source in sources], self._layout, self._settings, recursive
+        )
+
+    def ingest(
+        self,
+        *sources: AnyPath,
+        mode: Literal["dry-run", "auto"] = "dry-run",
+        charter: AnyPath | None = None,
+        manifest: AnyPath | None = None,
+        recursive: bool = True,
+        force: bool = False,
+        max_cost: float | None = None,
+        limit: int | None = None,
+        audit_rate: float = 0.1,
+        _reviewer: "Reviewer | None" = None,
+    ) -> reports.RunReport:
+        """Judge documents and write a manifest. "auto" also applies the confident proposals."""
+        from copydesk.pipeline import modes
+        from copydesk.pipeline.options import Options, plan_sweep
+
+        if mode not in ("dry-run", "auto"):
+            raise UsageError(f"there is no mode {mode!r}; use 'dry-run' or 'auto'")
+        options = Options(
+            _path(charter), _path(manifest), recursive, force, max_cost, limit, audit_rate
+        )
+        plan = partial(
+            plan_sweep,
+            [os.fspath(source) for source in sources],
+            options,
+            self._layout,
+            self._settings,
+        )
+        if _reviewer:
+            sweep = plan() if sources else None
+            walk = partial(
+                modes.interactive, sweep=sweep, manifest=options.manifest, reviewer=_reviewer
+            )
+            return self._run("interactive", walk)
+        if mode == "auto":
+            apply = partial(
+                modes.auto, sweep=plan(), manifest=options.manifest, audit_rate=audit_rate
+            )
+            return self._run(mode, apply, actor="process:auto")
+        return self._run(mode, partial(modes.dry_run, sweep=plan(), manifest=options.manifest))
+
+    def review(
+        self, manifest: AnyPath, *, accept_proposed: bool = False, charter: AnyPath | None = None
+    ) -> reports.RunReport:
+        """Apply a manifest's decisions. `charter` serves only to convert one of AI-Parrot's."""
+        from copydesk.pipeline import modes
+        from copydesk.pipeline.conversion import plan_conversion
+        from copydesk.records.manifest_file import read_manifest
+
+        lines = read_manifest(Path(manifest))
+        if lines.foreign:
+            return self._run(
+                "dry-run", plan_conversion(lines, _path(charter), self._layout, self._settings)
+            )
+        decided = modes.decisions_in(
+            self._job(writing=False), lines, accept_proposed=accept_proposed
+        )
+        return self._run("review", partial(modes.review, manifest=lines, decided=decided))
+
+    def pending(self, manifest: AnyPath | None = None) -> reports.RunReport:
+        """Write all that waits for a person, audit samples included, as one manifest."""
+        from copydesk.pipeline import modes
+        from copydesk.pipeline.options import Options
+
+        return modes.pending(self._job(writing=False), Options(manifest=_path(manifest)).manifest)
+
+    def diff(self, manifest: AnyPath, *, unified: bool = False) -> str:
+        """A manifest's edits as WIKI_DIFF, or as a unified diff against the pages as they are."""
+        from copydesk.pipeline import preview
+        from copydesk.records.manifest_file import read_manifest
+
+        lines = read_manifest(Path(manifest))
+        return (
+            preview.unified(self._job(writing=False), lines)
+            if unified
+            else preview.wiki_diff(lines)
+        )
+
+    def calibrate(
+        self, *, apply: bool = False, charter: AnyPath | None = None
+    ) -> "CalibrationReport":
+        from copydesk.pipeline.auditing import calibrate
+        from copydesk.records.charter_file import load_charter
+
+        loaded = load_charter(_path(charter) or self._layout.charter)
+        return calibrate(self._job(writing=False), loaded, apply=apply)
+
+    def query(
+        self, text: str, top_k: int = 12, *, category: str | None = None, budget: int = 1200
+    ) -> list[reports.Hit]:
+        """The best pages, each with its matching passage, together within `budget` tokens."""
+        if top_k < 1 or budget < 1:
+            raise UsageError("the number of hits and the budget must each be 1 or more")
+        return self._searcher().hits(text, top_k, _checked(category), budget)
+
+    def ground(self, claim: str) -> list[reports.Evidence]:
+        """The quotes that support or contradict a statement."""
+        from copydesk.wiki.grounding import ground
+
+        passages = [passage for _, passage in self._searcher().passages(claim, "source", 0)[:20]]
+        return ground(self._wiki().ledger, claim, passages)
+
+    def page(self, page_id: str, *, max_tokens: int | None = None) -> reports.PageView:
+        wiki = self._wiki()
+        return browsing.view_of(wiki.folder, browsing.find_page(wiki.ledger, page_id), max_tokens)
+
+    def pages(self, category: str | None = None) -> list[reports.PageSummary]:
+        return [*map(browsing.summary_of, self._wiki().ledger.pages.all(_checked(category)))]
+
+    def related(
+        self,
+        page_id: str,
+        *,
+        rel: str | None = None,
+        direction: Literal["out", "in", "both"] = "both",
+    ) -> list[reports.Relation]:
+        ledger = self._wiki().ledger
+        relations = browsing.relations_of(ledger, browsing.find_page(ledger, page_id))
+        return [r for r in relations if rel in (None, r.rel) and direction in ("both", r.direction)]
+
+    def status(self) -> reports.Status:
+        return browsing.status_of(self._wiki().ledger, self.path)
+
+    def audit(
+        self, source: AnyPath | None = None, *, limit: int | None = None
+    ) -> list[reports.AuditRecord]:
+        """Who decided or changed what, newest first."""
+        from copydesk.pipeline.retraction import find_source
+
+        history = self._wiki().ledger.history
+        source_id = find_source(self._job(writing=False), os.fspath(source)).id if source else None
+        return history.audit(source_id, limit)
+
+    def conflicts(self) -> list[Conflict]:
+        return [case.conflict for case in self._wiki().ledger.conflicts.open()]
+
+    def resolve(self, conflict_id: str, side: Side, *, text: str | None = None) -> reports.Outcome:
+        """ "merged" keeps both sides, or writes `text` in the place of both."""
+        if side not in ("current", "incoming", "merged") or (text is not None and side != "merged"):
+            raise UsageError(
+                "the side is current, incoming or merged, and only merged takes a text"
+            )
+        self._wiki()
+        return self._edit(
+            "resolve",
+            f"{conflict_id}, {side}",
+            lambda c: resolve_conflict(c, conflict_id, side, text),
+        )
+
+    def apply_diff(self, diff: str, *, name: str = "the diff") -> reports.Outcome:
+        """Apply WIKI_DIFF text, whole or not at all. `name` is what errors call it."""
+        parsed = parse_diff(diff, name)
+        pages = dict.fromkeys([b.page for b in parsed.blocks] + [c.page for c in parsed.conflicts])
+        return self._edit("diff", ", ".join(pages), partial(apply_diff, diff=parsed))
+
+    def retract(self, source: AnyPath, *, purge: bool = False) -> reports.Outcome:
+        """Take out all that only this source contributed: by its path, URL or source id."""
+        from copydesk.pipeline import retraction
+
+        job = self._job(writing=False)
+        found = retraction.find_source(job, os.fspath(source))
+        (retraction.purge if purge else retraction.retract)(job, found.id)
+        return job.run.outcome
+
+    def undo(self, run_id: str | None = None) -> reports.Outcome:
+        """Take a run back; by default, the last one that changed the wiki."""
+        from copydesk.pipeline.undoing import undo_run
+
+        job = self._job(writing=False)
+        undo_run(job, run_id)
+        return job.run.outcome
+
+    def delete(self, page_id: str) -> reports.Outcome:
+        """Delete a page and the links to it. A source's page goes by retracting the source."""
+        row = browsing.find_page(self._wiki(thorough=True).ledger, page_id, exactly=True)
+        if row.source_id:
+            return self.retract(row.source_id)
+        return self._edit("delete", row.id, partial(delete_page, row=row))
+
+    def merge(self, page_id: str, into: str) -> reports.Outcome:
+        ledger = self._wiki(thorough=True).ledger
+        row, target = (browsing.find_page(ledger, name, exactly=True) for name in (page_id, into))
+        return self._edit(
+            "merge", f"{row.id} into {target.id}", partial(merge_page, row=row, into=target)
+        )
+
+    def lint(self, *, fix: bool = False) -> list[reports.Finding]:
+        """With `fix`, what was mended is listed too, as `fixed`."""
+        from copydesk.pipeline.upkeep import check_wiki
+
+        return check_wiki(self._job(writing=False), fix=fix)
+
+    def reindex(self) -> reports.Status:
+        """Rebuild search and provenance from the Markdown."""
+        from copydesk.pipeline.upkeep import reindex
+
+        reindex(self._job())
+        return self.status()
+
+    def backup(self, file: AnyPath) -> None:
+        from copydesk.wiki.backup import back_up
+
+        back_up(self._wiki(thorough=True), Path(file))
+
+    def restore(self, file: AnyPath) -> Path | None:
+        """Returns a backup of what was replaced, where there was anything."""
+        from copydesk.wiki.backup import check_backup, restore
+
+        check_backup(Path(file))
+        return restore(self._job().wiki, Path(file))
+
+    def _wiki(self, *, thorough: bool = False) -> Wiki:
+        """The wiki, with hand edits taken in. Looking at a folder that has none creates nothing."""
+        if self._opened is None or self._opened.ledger.database.path is None:
+            layout = self._layout
+            stored = layout.state.is_dir() or layout.wiki.is_dir()
+            if stored:
+                layout.state.mkdir(exist_ok=True)
+            self._opened = Wiki(
+                layout, Ledger(layout.ledger if stored else None), self._settings.wiki
+            )
+            self.__dict__.pop("_search", None)
+        self._opened.sync(thorough=thorough)
+        return self._opened
+
+    def _job(self, *, writing: bool = True, actor: str | None = None) -> Job:
+        if writing and not self._layout.ledger.exists():
+            scaffold(self._layout)
+        return Job(self._wiki(), self._settings, Run(actor or self._person), self._monitor)
+
+    def _run(
+        self, mode: str, body: Callable[[Job], reports.RunReport], actor: str | None = None
+    ) -> reports.RunReport:
+        from copydesk.flows import engine
+
+        return engine.run(self._job(actor=actor), mode, body)
+
+    def _edit(self, action: str, summary: str, work: Callable[[Change], None]) -> reports.Outcome:
+        job = self._job()
+        job.wiki.commit(job.run, action, summary, work)
+        job.publish(embed=False)  # the next question embeds the few new passages
+        return job.run.outcome
+
+    @cached_property
+    def _search(self) -> "tuple[Job, Search]":
+        from copydesk.wiki.search import Search
+
+        job = self._job(writing=False)
+        return job, Search(job.ledger, job.embedder, job.warn)
+
+    def _searcher(self) -> "Search":
+        self._wiki()
+        job, search = self._search
+        job.embed_passages(most=_EMBEDDED_PER_QUERY)
+        return search
+
+
+def _path(given: AnyPath | None) -> Path | None:
+    return None if given is None else Path(given)
+
+
+def _checked(category: str | None) -> str | None:
+    if category is not None and category not in CATEGORIES:
+        raise UsageError(
+            f"there is no category {category!r}; {suggest(category, list(CATEGORIES))}"
+        )
+    return category
