@@ -119,18 +119,16 @@ class NameIndex:
         for first, opening in enumerate(tokens):
             before = ""
             for last in range(first, len(tokens)):
-                mention = Mention(
-                    before + fold(tokens[last][0]), opening.start(), tokens[last].end()
-                )
-                if self._is_meant(mention, text) and _is_whole(mention, text, is_title):
-                    yield mention
+                key = before + fold(tokens[last][0])
+                if key in self._keys:
+                    mention = Mention(key, opening.start(), tokens[last].end())
+                    if self._is_meant(mention, text) and _is_whole(mention, text, is_title):
+                        yield mention
                 before += _inner(tokens[last][0])
                 if before not in self._prefixes:
                     break
 
     def _is_meant(self, mention: Mention, text: str) -> bool:
-        if mention.key not in self._keys:
-            return False
         written = text[mention.start : mention.end]
         if mention.key in self._acronyms and written.isalpha():
             return is_acronym(written)  # "cam" is not "CAM"
