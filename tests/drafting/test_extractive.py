@@ -103,6 +103,11 @@ def test_a_document_without_statements_is_briefed_by_its_title():
     assert (draft.briefing, draft.claims) == ("Lift", [])
 
 
+def test_a_table_is_briefed_by_its_columns():
+    draft = draft_of("Fleet", "| Van | Seats |\n|---|---|\n| Aster | 4 |")
+    assert draft.briefing == "Fleet: Van, Seats."
+
+
 def test_claims_grow_with_the_document_and_reach_its_end():
     short, long = (draft_of("Notes", "\n\n".join(book(count))) for count in (100, 1000))
     assert 30 < len(short.claims) < len(long.claims) < 300

@@ -8,7 +8,7 @@ from copydesk.drafting.drafter import Draft
 from copydesk.drafting.glossary import Glossary
 from copydesk.drafting.passages import Passage, passages
 from copydesk.drafting.subjects import find_subjects, is_confined
-from copydesk.drafting.wording import length
+from copydesk.drafting.wording import labels, length
 from copydesk.drafting.worth import is_claim, theme_of, worth
 from copydesk.prose.sentences import is_finished
 from copydesk.prose.words import shorten
@@ -55,7 +55,7 @@ class ExtractiveDrafter:
         subjects = find_subjects(glossary, chosen)
         return Draft(
             title=document.title,
-            briefing=_briefing(statements, scores) or shorten(document.title, 300),
+            briefing=_briefing(statements, scores) or _outline(document.title, statements),
             claims=claims,
             subjects={
                 claim.id: named for claim, named in zip(claims, subjects, strict=True) if named
@@ -104,7 +104,7 @@ def _briefing(statements: list[Passage], scores: list[float]) -> str:
     prose = [place for place, found in enumerate(statements) if found.form == "sentence"]
     if len(prose) < 2:
         prose = [place for place, found in enumerate(statements) if found.form != "row"]
-    opening = prose[:_OPENING] or range(min(len(statements), 1))
+    opening = prose[:_OPENING]
     ranked = sorted(
         enumerate(opening), key=lambda pair: 0.2 * pair[0] - scores[pair[1]] - (pair[0] == 0)
     )
@@ -114,6 +114,12 @@ def _briefing(statements: list[Passage], scores: list[float]) -> str:
         if room >= 0 or not chosen:
             chosen.append(place)
     return " ".join(_closed(statements[place].text) for place in sorted(chosen))
+
+
+def _outline(title: str, rows: list[Passage]) -> str:
+    """For a document without prose: its title, and the columns of its first table."""
+    columns = ", ".join(labels(rows[0].text)) if rows else ""
+    return shorten(f"{title}: {columns}." if columns else title, 300)
 
 
 def _closed(text: str) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from copydesk.drafting.wording import is_imperative, is_past, is_row
 from copydesk.prose.words import terms
+from copydesk.records.edit import SECTION_ORDER
 
 OVERVIEW, DETAILS = "Overview", "Details"
-ORDER = (OVERVIEW, DETAILS, "Figures", "Rules", "Procedures", "Decisions", "Findings", "History")
 
 _INCIDENT = re.compile(
     r"\b(?:incident|post-?mortem|outage|failure|accident|breakdown|near miss)\b", re.IGNORECASE
@@ -58,7 +58,12 @@ def fitting(section: str, text: str, present: Sequence[str]) -> str:
     same = by_terms.get(tuple(terms(section)))
     spoken = set(terms(text))
     for wanted, heading in by_terms.items():
-        if section in ORDER[1:] and heading not in ORDER and wanted and spoken.issuperset(wanted):
+        if (
+            section in SECTION_ORDER[1:]
+            and heading not in SECTION_ORDER
+            and wanted
+            and spoken.issuperset(wanted)
+        ):
             return heading
     others = (by_terms.get(tuple(terms(name))) for name in _OTHER_NAMES.get(section, ()))
     return same or next(filter(None, others), section)

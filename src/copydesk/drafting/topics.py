@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from copydesk.drafting.catalogue import Catalogue
 from copydesk.drafting.drafter import Draft
 from copydesk.drafting.names import Mention, acronyms, key_of
-from copydesk.drafting.rubrics import DETAILS, ORDER, OVERVIEW, fitting, section_for
+from copydesk.drafting.rubrics import DETAILS, OVERVIEW, fitting, section_for
 from copydesk.drafting.wording import ends_phrase, stands_alone, subject_span, without_labels
 from copydesk.prose.escaping import escape_markdown
-from copydesk.records.edit import Claim, Edit, Topic
+from copydesk.records.edit import SECTION_ORDER, Claim, Edit, Topic
 
 _PAGES_PER_CLAIM = 2
 # How many claims one source may put on one page. Its own page has them all.
@@ -207,4 +207,6 @@ def _edit(claim: Claim, option: _Option, catalogue: Catalogue) -> Edit:
 
 
 def _reading_order(edit: Edit) -> tuple[str, int]:
-    return edit.page, ORDER.index(edit.section) if edit.section in ORDER else len(ORDER)
+    return edit.page, SECTION_ORDER.index(edit.section) if edit.section in SECTION_ORDER else len(
+        SECTION_ORDER
+    )

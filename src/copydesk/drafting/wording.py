@@ -111,6 +111,10 @@ def is_row(text: str) -> bool:
     return bool(_FIELD_LABEL.match(text)) and len(_FIELD_LABEL.findall(text)) > 1
 
 
+def labels(row: str) -> list[str]:
+    return [label.removesuffix(": ") for label in _FIELD_LABEL.findall(row)]
+
+
 def without_labels(text: str) -> str:
     """A table's row with its headers blanked out; any other text as it is."""
     return _FIELD_LABEL.sub(lambda label: " " * len(label[0]), text) if is_row(text) else text
