@@ -55,6 +55,14 @@ def test_an_unnamed_light_tier_is_embedded(model):
     assert len(model.requests) == 1
 
 
+def test_what_the_embedded_tier_cannot_read_goes_to_the_strong_model(model):
+    rules = charter(scope={"include": [{"id": "bees", "description": "蜂箱检查与分蜂"}]})
+    (verdict,) = judge(
+        [case("蜂箱检查", "蜂箱每七天检查一次，然后分蜂。")], rules=rules, strong=STRONG
+    )
+    assert (verdict.tier, *outcome(verdict)) == ("strong", "admit", False)
+
+
 def test_the_strong_tier_can_be_embedded(model):
     (verdict,) = judge([case(*VARROA)], light=LIGHT, strong=EMBEDDED)
     assert (verdict.tier, *outcome(verdict)) == ("strong", "admit", False)
@@ -75,7 +83,10 @@ def test_a_failure_of_the_strong_model_fails_only_its_document(model, three):
 
 @pytest.mark.parametrize(
     "subject",
-    [("Medical Record of Ana", SWARM[1]), (SWARM[0], SWARM[1] * 50 + " Ana's medical\nrecord.")],
+    [
+        ("Medical Record of Ana", SWARM[1]),
+        (SWARM[0], SWARM[1] * 50 + " Ana's **medical**\nrecord."),
+    ],
     ids=["title", "tail"],
 )
 def test_a_sensitive_pattern_stops_a_document_before_any_model(model, subject):

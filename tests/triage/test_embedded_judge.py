@@ -118,17 +118,23 @@ def test_what_is_like_an_archived_example_is_proposed_for_the_archive():
     assert outcome(judge([rota], rules=rules)[0]) == ("archive", True)
 
 
+@pytest.mark.parametrize("embedded", [True, False])
+def test_texts_and_rules_without_a_word_are_judged(embedded):
+    rules = charter(scope={"include": [{"id": "all", "description": "All of it"}]})
+    cases = [case("", "***", str(number), embedded=embedded) for number in range(25)]
+    verdicts = judge(cases, [decided(cases[0], "admit")], rules, embedded)
+    assert len(verdicts) == 25 and ("admit", False) not in map(outcome, verdicts)
+
+
 def test_the_doubtful_come_first():
     verdicts = judge([case(*SWARM), case(*CANDLES[0]), case(*DINNER)])
     assert max(verdicts, key=lambda verdict: verdict.priority) is verdicts[1]
 
 
 def test_the_strong_tier_reads_past_a_misleading_opening():
-    terms = " ".join(
-        f"Clause {n}. The publisher accepts no liability under section {n + 7} of this licence."
-        for n in range(28)
-    )
-    (verdict,) = judge([case("Leaflet 12", " ".join([terms, *(text for _, text in HIVE_NOTES)]))])
+    terms = [f"The publisher is not liable under clause {n} of this licence." for n in range(30)]
+    notes = [f"Entry {n}: {text}" for n, (_, text) in enumerate(HIVE_NOTES * 4)]
+    (verdict,) = judge([case("Leaflet 12", " ".join(terms + notes))])
     assert verdict.tier == "strong" and verdict.composite > verdict.light_composite + 0.05
 
 

@@ -53,6 +53,12 @@ def test_steps_in_another_order_reach_a_person():
     assert judge([case(TITLE, swapped, "v2")], in_wiki(*SWARM))[0].needs_review
 
 
+def test_a_correction_to_the_wiki_reaches_a_person_even_out_of_scope():
+    text = "The club's annual dinner costs 30 euros a head, and the quiz afterwards is free."
+    (verdict,) = judge([case("Dinner", text.replace("30", "35"), "v2")], in_wiki("Dinner", text))
+    assert verdict.needs_review and verdict.reason.startswith("social: a version of “Dinner”")
+
+
 def test_within_a_run_the_older_version_is_the_original():
     newer = case(TITLE, TEXT.replace("7 days", "9 days"), "v2", datetime.date(2025, 6, 1))
     older, copy = (case(*SWARM, name, datetime.date(2024, 6, 1)) for name in ("v1", "copy"))

@@ -61,8 +61,8 @@ class Cascade:
             return None
         document = case.load()
         text = f"{document.title}\n{document.markdown}"
-        # A phrase must be found across a line break too.
-        forms = text, " ".join(text.split())
+        # A phrase must be found across a line break, an emphasis or an escape too.
+        forms = text, " ".join(text.replace("\\", "").replace("*", "").split())
         for number, pattern in enumerate(self._patterns, 1):
             if any(map(pattern.search, forms)):
                 scores = Scores(
@@ -96,9 +96,7 @@ class Cascade:
         gray = {
             at: light
             for at, light in enumerate(results)
-            if isinstance(light, Verdict)
-            and not light.sensitive
-            and route(self._charters["light"], light.scores).gray
+            if isinstance(light, Verdict) and self._is_open(light)
         }
         if self._strong and gray:
             progress.leave(len(gray))
@@ -112,6 +110,11 @@ class Cascade:
                     verdict.light_composite = standing(light.composite, light.scores)
         _ask_about_orphans(cases, novelties, results)
         return results
+
+    def _is_open(self, light: Verdict) -> bool:
+        """Whether the light tier left a document gray, or warned that it is unfit to judge it."""
+        gray = route(self._charters["light"], light.scores).gray
+        return (gray or bool(light.warnings)) and not light.sensitive
 
     def _conclude(self, assessment: Assessment, novelty: Novelty, tier: ModelTier) -> Verdict:
         scores = Scores(
@@ -144,7 +147,7 @@ class Cascade:
 def _route(charter: Charter, scores: Scores, novelty: Novelty) -> Route:
     """The route by the numbers, except that a version which differs goes to a person."""
     chosen = route(charter, scores)
-    if novelty.difference is None or chosen.ground == "out_of_scope":
+    if novelty.difference is None or (chosen.ground == "out_of_scope" and not novelty.of_the_wiki):
         return chosen
     if novelty.difference.revises:
         # One changed figure may be the most important news that the wiki gets.

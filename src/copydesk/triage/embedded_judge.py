@@ -9,7 +9,7 @@ import numpy as np
 
 from copydesk.errors import EmbeddingUnavailable
 from copydesk.models.embedding import Embedder
-from copydesk.prose.words import estimate_tokens, words
+from copydesk.prose.words import words
 from copydesk.records.charter import Charter
 from copydesk.records.document import Failure
 from copydesk.records.verdict import Action
@@ -18,15 +18,13 @@ from copydesk.triage.judge import Assessment, Case
 from copydesk.triage.learning import corrected, sigmoid
 from copydesk.triage.measures import is_english
 from copydesk.triage.odds import LIKELY, UNLIKELY, log_odds
-from copydesk.triage.passages import PASSAGE_TOKENS, spread_passages
 from copydesk.triage.pool import Floats, Pool
+from copydesk.triage.second_look import second_look
 from copydesk.triage.taxonomy import Labeller
 
 # Log-odds per unit of relevance's logit: the default thresholds then fall on the two lines of odds.
 _CAUTION = 2.45
 _DATED = 0.2  # the durability of a document like one that the charter's examples archive
-_STRONG_PASSAGES = 4
-_PASSAGE_WEIGHT = 0.5
 _SWAYED = 1.5  # log-odds by which people's decisions must move a document to be mentioned
 _SAME_SENTENCE = "The children are playing in the garden.", "孩子们正在花园里玩耍。"
 
@@ -47,17 +45,27 @@ class EmbeddedJudge:
     def assess(
         self, cases: Sequence[Case], history: Sequence[Case], advance: Callable[[], None]
     ) -> list[Assessment | Failure]:
+        waiting = iter(cases)
+
+        def step() -> None:
+            if next(waiting, None):
+                advance()
+
         try:
-            found = self._assess(cases, history, self._embedder)
+            found = self._assess(cases, history, self._embedder, step)
         except EmbeddingUnavailable:
             # The documents' vectors came from the cache, but the charter's are not there.
-            found = self._assess(cases, history, None)
-        for _ in cases:
+            found = self._assess(cases, history, None, step)
+        for _ in waiting:
             advance()
         return list(found)
 
     def _assess(
-        self, cases: Sequence[Case], history: Sequence[Case], embedder: Embedder | None
+        self,
+        cases: Sequence[Case],
+        history: Sequence[Case],
+        embedder: Embedder | None,
+        step: Callable[[], None],
     ) -> list[Assessment]:
         everyone = [*cases, *history]
         meanings = Meanings(self._charter, embedder) if embedder else None
@@ -68,7 +76,12 @@ class EmbeddedJudge:
             members = [at for at, flag in enumerate(understood) if flag == by_meaning]
             new = [at for at in members if at < len(cases)]
             group = [everyone[at] for at in members]
-            assessed = self._assess_group(group, len(new), meanings if by_meaning else None)
+            shifts = np.zeros(len(new))
+            if by_meaning and meanings and embedder and self._tier == "strong":
+                for row, shift in enumerate(second_look(group[: len(new)], meanings, embedder)):
+                    shifts[row] = shift
+                    step()
+            assessed = self._assess_group(group, shifts, meanings if by_meaning else None)
             for at, assessment in zip(new, assessed, strict=True):
                 profile = cases[at].profile
                 kind, tags = labeller.label(profile)
@@ -89,15 +102,15 @@ class EmbeddedJudge:
         ]
 
     def _assess_group(
-        self, group: Sequence[Case], count: int, meanings: Meanings | None
+        self, group: Sequence[Case], shifts: Floats, meanings: Meanings | None
     ) -> list[Assessment]:
-        """Assess the first `count` of a group, in the light of all of it."""
+        """Assess the first of a group, one for each of `shifts`, in the light of all of it."""
+        count = len(shifts)
         profiles = [case.profile for case in group]
         pool = Pool(profiles, np.array([p.vector for p in profiles]) if meanings else None)
         evidence = Evidence(self._charter, pool, meanings)
         by_charter = log_odds(evidence.strengths())
-        if meanings and self._tier == "strong":
-            by_charter[:count] += self._second_look(group[:count], meanings)
+        by_charter[:count] += shifts
         decisions = {row: c.decided for row, c in enumerate(group) if c.by_person and c.decided}
         learnt = corrected(by_charter, pool, decisions)
         relevances = sigmoid(learnt / _CAUTION)
@@ -119,32 +132,12 @@ class EmbeddedJudge:
             )
         return assessments
 
-    def _second_look(self, cases: Sequence[Case], meanings: Meanings) -> Floats:
-        """How much better or worse the rest of each document fits than its opening."""
-        assert self._embedder is not None
-        later = [
-            spread_passages(case.load(), _STRONG_PASSAGES * PASSAGE_TOKENS)[1:]
-            if estimate_tokens(case.profile.digest) > 2 * PASSAGE_TOKENS
-            else []
-            for case in cases
-        ]
-        shifts = np.zeros(len(cases))
-        if texts := [passage for passages in later for passage in passages]:
-            openings = meanings.fit(np.array([case.profile.vector for case in cases]))
-            ends = np.cumsum([len(passages) for passages in later])
-            for at, fits in enumerate(
-                np.split(meanings.fit(self._embedder.embed(texts)), ends[:-1])
-            ):
-                if len(fits):
-                    shifts[at] = (fits.max() + fits.mean()) / 2 - openings[at]
-        return _PASSAGE_WEIGHT * shifts
-
 
 def _doubts_of_words(row: int, include: RuleFit, exclude: RuleFit | None) -> tuple[Action, ...]:
     """Words alone admit nothing, and turn away only what matches exclusions and nothing else."""
     if exclude and not include.telling_words(row):
         return ("admit",)
-    return "admit", "discard"
+    return "admit", "archive", "discard"
 
 
 def _why(row: int, include: RuleFit, exclude: RuleFit | None, before: float, after: float) -> str:

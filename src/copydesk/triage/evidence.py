@@ -138,17 +138,14 @@ class Evidence:
         )
         if self._pool.size < _ENOUGH_DOCUMENTS:
             return alone
-        first = _standardised(
-            self._combine(
-                [fit.by_rare_words() for fit in self._wanted],
-                [fit.by_rare_words() for fit in self._unwanted],
-            )
+        overall = self._combine(
+            [fit.by_rare_words() for fit in self._wanted],
+            [fit.by_rare_words() for fit in self._unwanted],
         )
-        # Pseudo-relevance feedback: what the best matches share says what the charter left out.
-        weights = np.exp(np.minimum(first, _CLEAR))
-        company = self._pool.likeness_to(weights) - weights * self._pool.likeness_to_self()
-        refined = _standardised(first + _FEEDBACK * _standardised(company))
-        levelled: Floats = alone.mean() + alone.std() * refined
+        by_rule = overall + self._for.T - self._for.max(axis=1)
+        # Each rule has its own feedback, so that one with many documents drowns no other.
+        refined = [own + _FEEDBACK * overall.std() * self._company(own) for own in by_rule]
+        levelled: Floats = alone.mean() + alone.std() * _standardised(np.max(refined, axis=0))
         return levelled
 
     def best_include(self, row: int) -> RuleFit:
@@ -161,6 +158,12 @@ class Evidence:
         floor = 0 if self._by_meaning is None else _MEANING * _SAME_TOPIC / 2
         fits = self._against[row].max() > max(self._for[row].max(), floor)
         return self.exclude[self._against[row].argmax()] if fits else None
+
+    def _company(self, evidence: Floats) -> Floats:
+        """Likeness to the best matches, which share what a rule left unsaid (Rocchio feedback)."""
+        weights = np.exp(np.minimum(_standardised(evidence), _CLEAR))
+        others = self._pool.likeness_to(weights) - weights * self._pool.likeness_to_self
+        return _standardised(others)
 
     def _combine(self, wanted: Sequence[Floats], unwanted: Sequence[Floats]) -> Floats:
         against = np.max(unwanted, axis=0) if unwanted else 0

@@ -9,11 +9,14 @@ _LINK = re.compile(r"\[[^\]\n]{0,200}\]\([^()\s]*\)|https?://\S+")
 _FILLER = re.compile(
     r"\b(?:hi|hello|hey|thanks|thank you|cheers|regards|ok|okay|yeah|yep|lol|um|uh|haha|sorry"
     r"|sounds good|no worries|basically|really|you know|i guess|i think|let me know|awesome"
+    r"|generally speaking|needless to say|at the end of the day|going forward|as you can see"
+    r"|it is (?:important|worth) (?:to note|noting)|goes without saying|stuff|all sorts of"
     r"|click here|unsubscribe|subscribe|sign up|read more|all rights reserved|lorem ipsum)\b"
 )
 _FLEETING = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|asap|rsvp|tbd|tbc|for now|right now|out of office"
     r"|until further notice|last chance|limited time|expires? on|valid (?:until|through)"
+    r"|agenda|postponed|rescheduled|see you|back (?:on|at|in) \d+|for the time being"
     r"|(?:this|next) (?:morning|afternoon|evening|week|weekend|month|sprint)"
     r"|(?:on|by|this|next|until) (?:mon|tues|wednes|thurs|fri|satur|sun)day"
     r"|heute|übermorgen|(?:diese|nächste) woche|aujourd['’]hui|demain|cette semaine"

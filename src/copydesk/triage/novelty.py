@@ -26,6 +26,10 @@ class Novelty:
     original: Case | None = None  # the document that this one is a version of
     difference: Difference | None = None  # what it says that the original does not
 
+    @property
+    def of_the_wiki(self) -> bool:
+        return self.original is not None and self.original.decided == "admit"
+
 
 def measure_novelty(cases: Sequence[Case], history: Sequence[Case]) -> list[Novelty]:
     """One result per case. Of two versions in one run, the older counts as the original."""

@@ -15,7 +15,7 @@ UNLIKELY, LIKELY = -2.2, 1.7  # the log-odds at the two lines: chances of 10% an
 # what belongs, staying near or below the pool's average.
 _HOPELESS, _HIGHEST_LOWER_LINE = -2.0, 0.8
 _BEST, _BELOW_BEST = 0.97, 3.6
-_ABOVE_AVERAGE = 0.3  # standard deviations
+_ABOVE_AVERAGE = 0.15  # standard deviations
 # The upper line rises by up to 1 with the share of the pool that is unlikely.
 _LOWEST_UPPER_LINE = 2.5
 _HALF_TRUSTED = 10  # documents

@@ -51,6 +51,7 @@ class Pool:
         both: Floats = (1 - _MEANING_SHARE) * by_words + _MEANING_SHARE * by_meaning
         return both
 
+    @cached_property
     def likeness_to_self(self) -> Floats:
         by_words = self._by_row(self._tfidf**2) - 2 * self._pull + self._centre @ self._centre
         by_meaning = (self._meanings**2).sum(axis=1)
@@ -72,7 +73,7 @@ class Pool:
         by_words = table @ table.T - pull - pull[:, None] + self._centre @ self._centre
         meanings = self._meanings[rows]
         both: Floats = (1 - _MEANING_SHARE) * by_words + _MEANING_SHARE * meanings @ meanings.T
-        np.fill_diagonal(both, self.likeness_to_self()[rows])
+        np.fill_diagonal(both, self.likeness_to_self[rows])
         return both
 
     @cached_property

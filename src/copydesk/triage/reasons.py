@@ -22,16 +22,17 @@ def marked_by_pattern(number: int) -> str:
 
 
 def explain(assessment: Assessment, novelty: Novelty, route: Route) -> str:
-    why = shorten(assessment.why, 240)
-    if route.ground == "out_of_scope":
-        excluded = assessment.exclude_rule
-        fallback = "the charter excludes this" if excluded else "fits no include rule"
-        return f"{excluded or NO_RULE}: {why or fallback}"
-    if novelty.original is not None:
-        return f"{assessment.include_rule}: {_compare(novelty.original.profile.title, novelty)}"
-    if route.ground == "fits":
-        return f"{assessment.include_rule}: {why or 'fits this rule'}"
-    return f"{assessment.include_rule}: {_SHORTCOMINGS[route.ground]}"
+    why, excluded = shorten(assessment.why, 240), assessment.exclude_rule
+    outside = route.ground == "out_of_scope"
+    if novelty.original and (not outside or (novelty.difference and novelty.of_the_wiki)):
+        why = _compare(novelty.original.profile.title, novelty)
+    elif outside:
+        why = why or ("the charter excludes this" if excluded else "fits no include rule")
+    elif route.ground == "fits":
+        why = why or "fits this rule"
+    else:
+        why = _SHORTCOMINGS[route.ground]
+    return f"{(excluded or NO_RULE) if outside else assessment.include_rule}: {why}"
 
 
 def _compare(original: str, novelty: Novelty) -> str:
