@@ -5,12 +5,11 @@ from functools import cache
 
 from pydantic import BaseModel, Field, create_model
 
-from copydesk.drafting.rubrics import ORDER
 from copydesk.drafting.sections import Section
 from copydesk.models.fencing import FENCE_RULE, fence
 from copydesk.prose.words import shorten
 from copydesk.records.charter import Charter
-from copydesk.records.edit import Topic
+from copydesk.records.edit import SECTION_ORDER, Topic
 
 MOST_CLAIMS = 20
 
@@ -58,7 +57,7 @@ that stands only in a heading or the title goes in subject instead.
 page: a system, product, place, process or concept, in one to four words. Use the exact name of an \
 existing topic if it is the same thing. Leave it empty if the fact is only about this document.
 - section: the heading that it belongs under on that page: one that the page already has or \
-the wiki's conventions name, or else one of {", ".join(ORDER)}.
+the wiki's conventions name, or else one of {", ".join(SECTION_ORDER)}.
 
 Code checks every quote against the document and drops each claim that fails."""
 
