@@ -212,3 +212,13 @@ def test_line_numbers_in_the_margin_are_left_out(reader):
 def test_a_web_address_broken_between_lines_is_whole(reader):
     lines = ["The timetable is at https://www.", "example.org/ferries for all to read."]
     assert paragraphs(reader, Sheet().lines(72, 90, lines)) == ["".join(lines)]
+
+
+def test_columns_of_one_line_sentences_are_no_table(reader):
+    sides = [
+        [f"The {side} ramp has {n} hoses in all." for n in range(4)] for side in ("top", "low")
+    ]
+    sheet = Sheet()
+    for number, (left, right) in enumerate(zip(*sides, strict=True)):
+        sheet.text(72, 90 + 12 * number, left).text(320, 90 + 12 * number, right)
+    assert " ".join(paragraphs(reader, sheet)) == " ".join(sides[0] + sides[1])

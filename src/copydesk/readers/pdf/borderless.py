@@ -77,7 +77,7 @@ def _end_of_rows(lines: list[Line], start: int) -> int:
                 break
             end, widest = index + 1, max(widest, gap)
             columns = columns_of([columns, line.phrases])
-        elif line.size > 1.15 * lines[start].size:
+        elif line.size > 1.15 * min(lines[start].size, above.size):
             break
         elif spanning:
             if end < index or gap > widest + 0.5 or not _names_rows(line, columns):
@@ -101,7 +101,8 @@ def _is_tail(line: Line, hit: list[int]) -> bool:
 def _is_table(lines: list[Line]) -> bool:
     rows = [line.phrases for line in lines if _is_row(line)]
     columns = columns_of(rows)
-    if len(rows) < (2 if len(columns) > 2 else 3):
+    headed = lines[0].style.bold and not lines[-1].style.bold
+    if len(rows) < (2 if len(columns) > 2 or headed else 3) or _stands_apart(lines):
         return False
     hits = [overlapped(phrase, columns) for row in rows for phrase in row]
     if sum(len(hit) > 1 for hit in hits) > 0.25 * len(hits):
@@ -109,6 +110,13 @@ def _is_table(lines: list[Line]) -> bool:
     shared = sum(hits.count([index]) > 1 for index in range(len(columns)))
     labels = sum(row[0].text.endswith(":") for row in rows)
     return shared >= max(2, len(columns) / 2) and labels < 0.6 * len(rows)
+
+
+def _stands_apart(lines: list[Line]) -> bool:
+    """Whether the first line only happens to stand above a table."""
+    first, *gaps = (below.top - above.bottom for above, below in pairwise(lines))
+    is_shorter = len(lines[0].phrases) < len(lines[1].phrases)
+    return is_shorter and first > max(gaps, default=first) + 0.8 * lines[0].size
 
 
 def _heads(line: Line, table: list[Line]) -> bool:

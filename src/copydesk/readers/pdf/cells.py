@@ -139,7 +139,7 @@ def _wraps(row: list[str], line: list[str], gap: float, wide_gap: float) -> bool
     filled = [index for index, text in enumerate(line) if text]
     if len(filled) == len(line) and not all(text[0].islower() for text in line[1:]):
         return gap < wide_gap - 0.3 and any(text[0].islower() for text in line)
-    if gap < wide_gap - 0.3:
+    if gap < wide_gap - 0.3 and (len(filled) == 1 or not line[0][:1].isupper()):
         return True
     if not all(row[index] for index in filled):
         # A long label wraps, and its figures stand on its last line.

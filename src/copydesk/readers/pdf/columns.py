@@ -145,10 +145,18 @@ def _are_rows(lefts: list[Line], rights: list[Line]) -> bool:
     """Whether aligned lines are a table or a form, though drawn column by column."""
     if _most([line.text.endswith(":") for line in lefts]):
         return True
+    if all(_is_loose(side) for side in (lefts, rights)):
+        return True
     return any(
         _most([len(line.phrases) > 1 or is_number(line.text) for line in side])
         for side in (lefts, rights)
     )
+
+
+def _is_loose(lines: list[Line]) -> bool:
+    """Whether the lines lie further apart than those of a text box, and are as terse as entries."""
+    apart = [below.top - above.bottom > 0.9 * above.size for above, below in pairwise(lines)]
+    return _most(apart) and _most([len(line.words) < 4 for line in lines])
 
 
 def _aligned(lefts: list[Line], rights: list[Line]) -> int:
@@ -170,6 +178,8 @@ def _is_prose(phrases: list[Phrase]) -> bool:
         return False
     starts = [phrases[index + 1].text[0] for index in full]
     running = sum(start.isalpha() and not start.isupper() for start in starts)
+    if full[0] == 0:  # sentences of a line each count too, unless under a table's header
+        running += sum(phrases[index].text.endswith(".") for index in full)
     wordy = sum(
         phrases[index].text.count(" ") > 1 or bool(UNSPACED.search(phrases[index].text))
         for index in full

@@ -50,14 +50,18 @@ def _drawn_tick_boxes(page: Page) -> list[tuple[Box, str]]:
 
 
 def _placed(text: str, box: Box, printed: list[Word], turn: int) -> Word:
-    baseline = box.top + min(box.height, 20) * 0.7
+    baseline = box.top + min(box.height, 20) * 0.7  # where the first line of the value stands
 
     def distance(word: Word) -> float:
-        return max(box.left - word.right, word.left - box.right) + 8 * abs(word.baseline - baseline)
+        aside, off = (
+            max(box.left - word.right, word.left - box.right),
+            abs(word.baseline - baseline),
+        )
+        return aside + (2 if box.top < word.baseline < box.bottom else 8) * off
 
     label = min(printed, key=distance, default=Word("", 0, 0, baseline, Style(10)))
     size = min(label.style.size, 12)
-    if abs(label.baseline - baseline) < 0.7 * size:
+    if abs(label.baseline - baseline) < max(0.7 * size, min(box.height, 40) / 2):
         baseline = label.baseline
     right = min(box.right, box.left + 0.5 * size * max(2, len(text)))
     return Word(text, box.left, right, baseline, Style(size, turn=turn), order=label.order)

@@ -23,7 +23,7 @@ _LOOSE_ACCENT = re.compile(r"([¨˘ˇ˜ˆ¸˚˝˙]|´(?![stdm]|ll|re|ve))([A-Za-
 _ACCENTS = dict(
     zip("¨˘ˇ˜ˆ¸˚˝˙´", "\u0308\u0306\u030c\u0303\u0302\u0327\u030a\u030b\u0307\u0301", strict=True)
 )
-_FILLER = re.compile(r"_{3,}|\.{5,}|^\.\.(?:\.\.)?$|…{2,}|·{5,}")
+_FILLER = re.compile(r"_{3,}|\.{6,}|^\.\.(?:\.\.)?$|…{2,}|·{5,}")
 
 
 def spaced_glyphs(glyphs: list[Word]) -> list[Word]:

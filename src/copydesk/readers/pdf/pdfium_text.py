@@ -140,11 +140,10 @@ class Characters:
         baseline = (y, -x, -y, x, y)[turn]
         box = self._box(start)
         last = self._box(end - 1)
-        is_vertical = (
-            last.top > box.top + 0.9 * box.height and abs(last.left - box.left) < 0.3 * size
-        )
-        if turn == 0 and is_vertical:  # upright characters, one under the other
-            turn, baseline = 1, -box.right + ASCENT * size
+        is_below = last.top > box.top + 0.9 * max(size, box.height)
+        if turn == 0 and is_below and abs(last.left - box.left) < 1.5 * size:
+            # Upright characters, one under the other, read like a turned line.
+            turn, baseline = 1, -x + (ASCENT - 0.5) * size
         if box.upright(turn).height > 5 * size:  # a Type 3 font has a scale of its own
             size = max(self._box(index).upright(turn).height for index in range(start, end))
         return Style(max(round(size, 1), 0.5), bold, fixed_pitch, turn), baseline

@@ -103,6 +103,8 @@ def _drawn(container: Any, page: Page) -> Iterator[LTChar]:
 def _glyph(char: LTChar) -> Word:
     a, b, c, d, x, y = char.matrix
     turn = turn_of(a, -b)
+    if turn == 0 and char.adv < 0:  # upright characters, one under the other
+        turn = 1
     box = _box(char.bbox).upright(turn)
     text = "\ufffd" if char.get_text().startswith("(cid:") else char.get_text()
     size = box.height if box.height > 1 else max(box.width, hypot(c, d), 1)

@@ -106,7 +106,7 @@ class _Pages:
         is_blank = not page.words and not page.picture_share
         if is_blank or is_garbled(page):
             return self._second_opinion(index) or page
-        if page.skipped > 2:
+        if page.skipped:
             second = self._second_opinion(index)
             if second is None:
                 self._losses[_MAY_LACK].append(index)
