@@ -3,8 +3,9 @@
     python benchmarks/pdf_scale.py [--pages 600] [--reader pdfium]
 
 Writes a PDF of that many pages and one of a tenth as many: two columns of prose, a ruled table, a
-running header and a page number on each. Each is read three times in a new process. The time is
-the least CPU time, without imports; the memory is the peak of the whole process.
+running header and a page number on each. A new process reads the small one five times, the large
+one, and the small one five times more, so that both meet the same load on the machine. Times are
+CPU times without imports; the memory is the peak of the whole process.
 """
 
 import argparse
@@ -39,16 +40,25 @@ def sheet(number: int) -> Sheet:
     return page.table([72, 190, 310, 430, 540], 590, [header, *figures], ruled=True)
 
 
-def measure(data: bytes, pages: int, reader: str) -> tuple[float, float]:
-    """CPU seconds and megabytes."""
-    read(pdf(sheet(1)), READERS[reader])
+def seconds_for(data: bytes, pages: int, reader: str) -> float:
     start = time.process_time()
     document = read(data, READERS[reader])
     seconds = time.process_time() - start
     if len(document.segments) != pages:
         raise SystemExit(f"only {len(document.segments)} of {pages} pages were read")
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+    return seconds
+
+
+def measure(files: dict[int, bytes], reader: str) -> None:
+    few, many = files
+    read(pdf(sheet(1)), READERS[reader])
+    times = [seconds_for(files[pages], pages, reader) for pages in [*[few] * 5, many, *[few] * 5]]
+    large = times.pop(5)
+    small = sum(times) / len(times)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    print(f"{few} pages: {small:.2f} s\n{many} pages: {large:.2f} s, {megabytes:.0f} MB")
+    print(f"ten times the pages: {large / small:.1f} times the time", flush=True)
 
 
 def main() -> None:
@@ -57,15 +67,8 @@ def main() -> None:
     parser.add_argument("--reader", choices=READERS, default="pdfium")
     arguments = parser.parse_args()
     files = {n: pdf(*map(sheet, range(1, n + 1))) for n in (arguments.pages // 10, arguments.pages)}
-    runs: dict[int, list[tuple[float, float]]] = {pages: [] for pages in files}
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
-        for pages in [*files] * 3:
-            runs[pages].append(pool.submit(measure, files[pages], pages, arguments.reader).result())
-    for pages, results in runs.items():
-        print(f"{pages} pages: {min(results)[0]:.2f} s, {max(mb for _, mb in results):.0f} MB")
-    small, large = (min(results)[0] for results in runs.values())
-    print(f"ten times the pages: {large / small:.1f} times the time")
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        pool.submit(measure, files, arguments.reader).result()
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The words in a picture, found by RapidOCR. Only the extra `ocr` can import this module."""
 
+import math
 import os
 from functools import cache
 from pathlib import Path
@@ -119,7 +120,7 @@ def _slope(quads: Quads, ink: Pixels) -> float:
         heights = ys * np.cos(angle) - xs * np.sin(angle)
         return int(np.square(np.bincount((heights - heights.min() + 0.5).astype(int))).sum())
 
-    return max((rough + np.radians(step / 20) for step in range(-24, 25)), key=sharpness)
+    return max((rough + math.radians(step / 20) for step in range(-24, 25)), key=sharpness)
 
 
 def _levelling(slope: float, ink: Pixels) -> tuple[Pixels, tuple[int, int]]:
