@@ -7,6 +7,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -75,7 +76,7 @@ class Embedder:
         with self._lock:
             if self._model is None:
                 try:
-                    self._model = _OnnxModel(self.name)
+                    self._model = _load(self.name)
                 except Exception as error:  # noqa: BLE001 - the hub and onnxruntime share no base
                     cause = str(error).strip().partition("\n")[0]
                     self._model = EmbeddingUnavailable(
@@ -122,6 +123,11 @@ class _OnnxModel:
         feed = {name: np.array([columns[name]], np.int64) for name in self._inputs}
         mean = self._session.run(None, feed)[0][0].mean(axis=0)
         return bytes((mean / np.linalg.norm(mean)).astype(np.float16).tobytes())
+
+
+@lru_cache(maxsize=1)
+def _load(name: str) -> _OnnxModel:
+    return _OnnxModel(name)
 
 
 def _find_file(name: str, candidates: Sequence[str]) -> str:

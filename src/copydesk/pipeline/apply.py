@@ -207,7 +207,7 @@ def _write(
     same_text = held is not None and held == before.held_version
     standing = Standing(
         state=STATE_AFTER[action],
-        decided_version=proposal.version,
+        decided_version=held if judged.change == "missing" else proposal.version,
         held_version=held,
         # That a file has gone says nothing about what belongs in the wiki.
         by_person=(by_person or (before.by_person and before.state == STATE_AFTER[action]))

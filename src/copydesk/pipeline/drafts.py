@@ -1,5 +1,6 @@
 """Draft the lines that may be admitted: claims first, then the edits of the whole run at once."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
@@ -63,12 +64,14 @@ class Drafting:
                 [],
             )
             added = added - ledger.pages.dismissals(source_id).keys()
+            by_claim = defaultdict(list)
+            for edit in planned.get(source_id, []):
+                by_claim[edit.claim].append(edit)
             edits = [
                 edit
                 for claim in claims
                 if claim.id in added
-                for edit in self._citations(source_id, claim.id, claim.text)
-                or [e for e in planned.get(source_id, []) if e.claim == claim.id]
+                for edit in self._citations(source_id, claim.id, claim.text) or by_claim[claim.id]
             ]
             entry = line.entry
             entry.briefing, entry.claims, entry.edits = (

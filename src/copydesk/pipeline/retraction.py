@@ -56,14 +56,14 @@ def retract(job: Job, source_id: str) -> None:
             and not job.ledger.fulltext.statements_from(source.id)
         ):
             job.warn(f"{source.uri or source.id} was not in the wiki")
-            return
-        job.wiki.commit(
-            job.run,
-            "retract",
-            source.title or source.key,
-            partial(_turn_away, source.id),
-            source.id,
-        )
+        else:
+            job.wiki.commit(
+                job.run,
+                "retract",
+                source.title or source.key,
+                partial(_turn_away, source.id),
+                source.id,
+            )
     job.publish(embed=False)
 
 

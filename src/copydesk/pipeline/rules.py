@@ -93,7 +93,9 @@ def _keep_judgement(ledger: Ledger, line: Line) -> None:
 
 
 def _mark_duplicate(line: Line, original: SourceRow) -> None:
-    _propose(line, "discard", f"duplicate: the same text as {original.key}")
+    _propose(
+        line, "discard", f"duplicate: the same text as {file_name(original.uri)} ({original.id})"
+    )
     line.entry.scores = Scores(relevance=0, density=0, novelty=0, durability=0)
     line.entry.composite, line.is_duplicate = 0.0, True
     line.entry.title = file_name(

@@ -143,7 +143,7 @@ def _page_for(change: Change, admission: Admission, title: str) -> Page:
         return page
     name = slug(title) or slug(PurePosixPath(admission.resource).stem) or "document"
     page_id = f"{'archive' if archived else 'sources'}/{name}"
-    if not is_writable(page_id) or change.page(change.locate(page_id)):
+    if not is_writable(page_id) or change.namesake(page_id):
         page_id += source_id.removeprefix("s")
     moved = change.put(Page(page_id, page.text if page else ""))
     if row:

@@ -49,12 +49,15 @@ class Change:
     def page(self, page_id: str) -> Page | None:
         return self._copy(page_id).page
 
-    def locate(self, page_id: str) -> str:
-        """The page that an id means today: the same but for case, or its new name."""
+    def namesake(self, page_id: str) -> str | None:
+        """The page whose id is the same but for case, which many file systems ignore."""
         known = [*self._copies, *(page.id for page in self.ledger.pages.named(name_of(page_id)))]
         alike = [name for name in (page_id, *known) if name.casefold() == page_id.casefold()]
-        found = next((name for name in alike if self.page(name)), None)
-        return found or self.ledger.pages.redirect_of(page_id) or page_id
+        return next((name for name in alike if self.page(name)), None)
+
+    def locate(self, page_id: str) -> str:
+        """The page that an id means today, should it have been renamed or merged."""
+        return self.namesake(page_id) or self.ledger.pages.redirect_of(page_id) or page_id
 
     def create(self, page_id: str, title: str | None, by: str = PRODUCER) -> Page:
         page = Page.new(page_id, title, "topic" if page_id.startswith("topics/") else "note")

@@ -157,9 +157,9 @@ class Page:
         return sections
 
     def section(self, heading: str) -> Section | None:
-        """The whole heading must match. A section is preferred to the page's title."""
+        """The whole heading must match. The highest section wins, and the title comes last."""
         matching = [found for found in self.sections() if same_heading(found.heading, heading)]
-        return min(matching, key=lambda found: found.level == 1, default=None)
+        return min(matching, key=lambda found: (found.level == 1, found.level), default=None)
 
     def add_section(self, heading: str, level: int = 2, at: int | None = None) -> Section:
         at = self._body_end() if at is None else at

@@ -26,12 +26,8 @@ def write_edit(change: Change, edit: Edit, source_id: str, claim_id: str) -> Non
 def _make_section(page: Page, heading: str) -> bool:
     if page.section(heading) or heading not in SECTION_ORDER:
         return False
-    later = SECTION_ORDER[SECTION_ORDER.index(heading) + 1 :]
-    following = (
-        section.start
-        for section in page.sections()
-        if section.level == 2 and section.heading in later
-    )
+    earlier = SECTION_ORDER[: SECTION_ORDER.index(heading)]
+    following = (s.start for s in page.sections() if s.level == 2 and s.heading not in earlier)
     page.add_section(heading, at=next(following, None))
     return True
 

@@ -36,6 +36,8 @@ def resolve_conflict(change: Change, conflict_id: str, side: Side, text: str | N
         )
     elif side != "current":
         _let_in(change, case, keep_existing=side == "merged" and not text, text=text)
+    if side != "incoming" and not text:
+        _bring_forward(change, case)
     change.save_conflict(case)
     reconsider(change)
 
@@ -80,6 +82,16 @@ def _stands(ledger: Ledger, conflict: Conflict, overruled: set[str]) -> bool:
         found.claim_id == conflict.existing_claim and found.claim_id not in overruled
         for found in repeats_of(ledger, conflict.existing)
     )
+
+
+def _bring_forward(change: Change, case: ConflictCase) -> None:
+    """A claim that stands but is on no topic page goes where its rival would have."""
+    conflict, content = case.conflict, f"- {escape_markdown(case.conflict.existing)}"
+    source_id, claim_id = conflict.existing_source, conflict.existing_claim
+    placed = any(map(on_topic_page, change.ledger.fulltext.statements_of(claim_id)))
+    if source_id and claim_id and not placed:
+        for edit in (edit for held in case.held for edit in held.edits):
+            write_edit(change, edit.model_copy(update={"content": content}), source_id, claim_id)
 
 
 def _let_in(change: Change, case: ConflictCase, *, keep_existing: bool, text: str | None) -> None:

@@ -1,0 +1,141 @@
+import pytest
+from support.newsroom import FAULT, MANUAL, RIVAL, TOPIC, block, by_name
+
+from copydesk import UsageError
+
+ECHO = """\
+# Visitor safety in the dome
+
+Guests stay behind the yellow line while the dome rotates.
+The primary mirror of the Halden Telescope is washed every 60 days.
+"""
+
+
+@pytest.fixture
+def both(room):
+    room.first = room.admit("manual.md", MANUAL)
+    room.after_first = room.pages()
+    room.second = room.admit("fault.md", FAULT)
+    return room
+
+
+def test_a_repeated_fact_is_one_line_that_stays_while_a_source_says_it(room):
+    room.admit("manual.md", MANUAL), room.admit("safety.md", ECHO)
+    (line,) = (line for line in room.pages()[TOPIC].split("\n") if "60 days" in line)
+    assert line.count("[^s-") == 2
+    room.project.retract(room.inbox / "manual.md")
+    assert "60 days" in room.pages()[TOPIC]
+    assert "Ombrelune" not in room.text()
+    room.project.retract(room.inbox / "safety.md")
+    assert room.pages() == {}
+
+
+def test_a_retraction_is_a_persons_discard_and_can_be_undone(both):
+    before = both.pages()
+    both.project.retract(both.second.entries[0].source_id)
+    assert "comet" not in both.text()
+    assert both.propose(force=True).entries == []
+    both.project.undo()
+    assert both.pages() == before
+    assert both.project.status().sources.model_dump() == {
+        "admitted": 2,
+        "archived": 0,
+        "discarded": 0,
+        "pending": 0,
+    }
+
+
+def test_a_purge_erases_every_version_copy_and_mention(both):
+    both.admit("manual.md", MANUAL + "The Ombrelune brake of the Halden Telescope is blue.\n")
+    both.drop("copy.md", (both.inbox / "manual.md").read_text())
+    both.drop("storm.md", RIVAL)
+    both.review(both.propose(), {"storm.md": "admit"})
+    both.project.query("Ombrelune")
+    assert both.project.conflicts()
+    outcome = both.project.retract(both.inbox / "manual.md", purge=True)
+    assert (outcome.failures, "git history" in outcome.warnings[-1]) == ([], True)
+    for trace in ("ombrelun", "60 days", "Telescope manual", "telescope-manual", "manual.md"):
+        assert both.files_with(trace) == [], trace
+    assert "21 days" in both.pages()[TOPIC]
+    assert both.errors() == []
+    assert both.propose().entries == []
+    assert both.files_with("ombrelun") == []
+    with pytest.raises(UsageError, match="cannot be undone"):
+        both.project.undo()
+
+
+def test_undoing_a_later_run_cannot_bring_purged_text_back(both):
+    both.project.retract(both.inbox / "manual.md", purge=True)
+    both.project.undo(both.second.run_id)
+    assert both.pages() == {}
+
+
+def test_a_purge_lists_the_lines_that_a_person_changed(both):
+    both.edit(TOPIC, "a comet", "a bright comet")
+    (failure,) = both.project.retract(both.inbox / "fault.md", purge=True).failures
+    assert TOPIC in failure
+    assert "bright comet" in failure
+    assert "bright comet" in both.pages()[TOPIC]
+
+
+def test_undo_restores_the_pages_and_leaves_the_decision_to_a_person(both):
+    both.project.undo()
+    assert both.pages() == both.after_first
+    assert both.project.review(both.second.manifest).applied == {}
+    report = both.propose(mode="auto")
+    assert by_name(report)["fault.md"].needs_review
+    both.project.undo()
+    assert both.pages() == {}
+    assert both.review(both.project.pending(), {"fault.md": "admit"}).applied == {"admit": 1}
+
+
+def test_an_earlier_run_is_undone_around_later_lines(both):
+    both.edit(TOPIC, "", "\n## Mine\n\nA note.\n")
+    both.project.undo(both.first.run_id)
+    page = both.pages()[TOPIC]
+    assert ("comet" in page, "A note." in page, "60 days" in page, "manual" in page) == (
+        True,
+        True,
+        False,
+        False,
+    )
+    assert both.errors() == []
+
+
+def test_undoing_a_new_version_restores_the_old_one(both):
+    before = both.pages()
+    both.admit("manual.md", MANUAL.replace("60 days", "45 days"))
+    both.project.undo()
+    assert both.pages() == before
+    assert both.project.pending().entries[0].change == "changed"
+
+
+@pytest.mark.parametrize(
+    ("later", "cause"),
+    [
+        (
+            lambda room: room.edit(TOPIC, "60 days", "61 days"),
+            "a hand edit has since changed this line",
+        ),
+        (lambda room: room.admit("safety.md", ECHO), "has since changed this line"),
+        (lambda room: room.admit("storm.md", RIVAL), "was raised against one of its claims"),
+        (lambda room: room.admit("manual.md", MANUAL + "More.\n"), "has since decided on"),
+        (
+            lambda room: room.project.apply_diff(block("[[halden-telescope-manual]]", page="p")),
+            "has since linked",
+        ),
+    ],
+)
+def test_undo_refuses_where_later_work_depends_on_the_run(both, later, cause):
+    later(both)
+    before = both.pages(), both.project.status()
+    with pytest.raises(UsageError, match=cause):
+        both.project.undo(both.first.run_id)
+    assert (both.pages(), both.project.status()) == before
+
+
+def test_there_may_be_nothing_to_take_back(room):
+    with pytest.raises(UsageError, match="nothing to undo"):
+        room.project.undo()
+    with pytest.raises(UsageError, match="no source of this project"):
+        room.project.retract("absent.md")

@@ -1,0 +1,71 @@
+import pytest
+
+from copydesk import UsageError
+from copydesk.settings import load_settings
+from copydesk.wiki.catalog import template
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, encoding="utf-8"):
+        (tmp_path / "copydesk.toml").write_bytes(text.encode(encoding))
+        return load_settings(tmp_path / "copydesk.toml")
+
+    return load
+
+
+def test_a_flag_beats_a_variable_which_beats_the_file(load, monkeypatch):
+    text = '[models]\nlight = "a"\nstrong = "b"\nconcurrency = 3\ntimeout = 9\n'
+    monkeypatch.setenv("WIKI_LIGHTWEIGHT_MODEL", "c")
+    monkeypatch.setenv("WIKI_MODEL", "d")
+    monkeypatch.setenv("COPYDESK_MODELS__TIMEOUT", "5")
+    models = load(text).with_flags({"models": {"light": None, "strong": "e"}}).models
+    assert (models.light, models.strong, models.concurrency, models.timeout) == ("c", "e", 3, 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "words"),
+    [
+        ('engine = "auto"\n\n[models]\n# light = "x"\nligth = "x"\n', 5, "did you mean 'light'"),
+        ("[fetch]\ntimeout = 1\n[models]\ntimeout = -1\n", 4, "greater than 0"),
+        ('\nengine = "dask"\n', 2, "'auto', 'inline' or 'prefect'"),
+        ("[models]\nlight = gpt\n", 2, "not valid TOML"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(load, text, line, words):
+    with pytest.raises(UsageError) as caught:
+        load(text)
+    assert caught.value.line == line
+    assert words in str(caught.value)
+
+
+def test_a_bad_variable_is_named(load, monkeypatch):
+    monkeypatch.setenv("COPYDESK_FETCH__TIMEOUT", "soon")
+    with pytest.raises(UsageError, match="COPYDESK_FETCH__TIMEOUT"):
+        load("")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_settings_saved_on_windows_are_the_same(load, encoding):
+    text = '# Réglages du modèle\r\n[models]\r\nembedding = "modèles/léger"\r\n'
+    assert load(text, encoding).models.embedding == "modèles/léger"
+
+
+def test_every_example_in_the_template_is_a_real_setting(load):
+    lines = template("copydesk.toml").split("\n")
+    enabled = [line.removeprefix("# ") if " = " in line else line for line in lines]
+    assert load("\n".join(enabled)).readers.prefer == ["pdfplumber"]
+
+
+@pytest.mark.parametrize(
+    ("light", "strong", "roles"),
+    [
+        (None, None, ("embedded", "embedded", "embedded")),
+        ("a", None, ("a", None, "a")),
+        (None, "b", ("embedded", "b", "b")),
+        ("a", "embedded", ("a", "embedded", "a")),
+    ],
+)
+def test_the_strongest_named_model_drafts(load, light, strong, roles):
+    models = load("").with_flags({"models": {"light": light, "strong": strong}}).models
+    assert tuple(models.roles[role] for role in ("light", "strong", "draft")) == roles
