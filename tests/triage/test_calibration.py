@@ -75,6 +75,13 @@ def test_gray_lines_that_nobody_decided_count_as_wrong():
     assert proposed.admit > 0.7 and proposed.reject < 0.4
 
 
+def test_pending_lines_hold_back_the_bound_but_not_the_estimate():
+    waiting = [replace(line(0.9, None, None), needs_review=True)] * 40
+    report = calibrate(RULES, clear_cut(40) + waiting)
+    assert (report.precision.estimate, report.precision.threshold, report.pending) == (1, None, 40)
+    assert "Still pending: 40" in " ".join(report.summary())
+
+
 def test_thresholds_that_err_are_moved_outwards():
     wrong = [line(0.77, False), line(0.27, True)] * 30
     proposed = calibrate(RULES, clear_cut(100) + wrong).proposed

@@ -21,7 +21,7 @@ from copydesk.triage.routing import LOWEST_IN_SCOPE, is_gray, midpoint, shortcom
 
 __all__ = ["CalibrationReport", "Review", "calibrate"]
 
-_FEW = 5
+_FEW = 5  # weighted lines; fewer say little about how fast a sample grows
 _STEP = 0.01
 _GRID = [round(step * _STEP, 2) for step in range(101)]
 
@@ -54,6 +54,7 @@ def calibrate(charter: Charter, reviews: Sequence[Review]) -> CalibrationReport:
         confidence=confidence,
         documents=len(judged),
         random_reviews=sample.random_reviews,
+        pending=sum(line.needs_review and line.decision is None for line in routed),
         agreement=agreement("uniform"),
         near_threshold_agreement=agreement("near_threshold"),
         unsampled_agreement=agreement(None),
@@ -85,22 +86,26 @@ class _Sample:
         self.random_reviews = int(drawn.sum())
         self._unattended = max(int((~asked).sum()), 1)
         self._weights = drawn + asked * self.random_reviews / self._unattended
+        # For estimates, which unlike bounds need not fear the worst of what is pending.
+        self._decided_weights = self._weights * ~self._undecided
 
     def precision(self, charter: Charter) -> Finding:
         target, now = charter.calibration.target_precision, charter.thresholds.admit
         risk = _risk(charter) / STARTS
+        candidates = sorted({*_GRID, now}, reverse=True)
         lowest = max(min(LOWEST_IN_SCOPE, now), _STEP)
-        trials = [self._admitting(at) for at in sorted({*_GRID, now}, reverse=True) if at >= lowest]
+        trials = [self._admitting(at, self._weights) for at in candidates if at >= lowest]
         found = boldest(trials, now, target, risk)
-        current = self._admitting(now)
+        current = self._admitting(now, self._decided_weights)
         return self._finding(found, current, target, risk, int((self._levels >= now).sum()))
 
     def recall(self, charter: Charter) -> Finding:
         target, now = charter.calibration.target_recall, charter.thresholds
         risk = _risk(charter)
-        trials = [self._rejecting(at) for at in sorted({*_GRID, now.reject}) if at < now.admit]
+        candidates = sorted({*_GRID, now.reject})
+        trials = [self._rejecting(at, self._weights) for at in candidates if at < now.admit]
         found = last_passing(trials, target, risk)
-        current = self._rejecting(now.reject)
+        current = self._rejecting(now.reject, self._decided_weights)
         # A sample too small to bear one miss would only advise turning nothing away.
         if found and found.threshold < now.reject and current.rate > target:
             found = None
@@ -111,14 +116,14 @@ class _Sample:
         gray = (self._levels > thresholds.reject) & (self._levels < thresholds.admit)
         return round(float(gray.mean()), 4) if len(gray) else 0.0
 
-    def _admitting(self, threshold: float) -> Trial:
+    def _admitting(self, threshold: float, weights: Floats) -> Trial:
         admitted = self._levels >= threshold
-        return tally(threshold, self._weights, admitted & self._wanted, admitted & ~self._wanted)
+        return tally(threshold, weights, admitted & self._wanted, admitted & ~self._wanted)
 
-    def _rejecting(self, threshold: float) -> Trial:
+    def _rejecting(self, threshold: float, weights: Floats) -> Trial:
         kept = self._levels > threshold
         lost = ~kept & (self._wanted | self._undecided)
-        return tally(threshold, self._weights, kept & self._wanted, lost)
+        return tally(threshold, weights, kept & self._wanted, lost)
 
     def _finding(
         self, found: Trial | None, current: Trial, target: float, risk: float, bearing: int

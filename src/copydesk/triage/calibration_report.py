@@ -28,6 +28,7 @@ class CalibrationReport(BaseModel):
     confidence: float
     documents: int
     random_reviews: int
+    pending: int = Field(description="Lines that need review and count as wrong until decided.")
     agreement: Agreement | None = Field(description="In the uniform audit sample.")
     near_threshold_agreement: Agreement | None
     unsampled_agreement: Agreement | None
@@ -56,6 +57,8 @@ class CalibrationReport(BaseModel):
             _describe("Recall", "reject", self.recall),
             *self._light_lines(),
         ]
+        if self.pending:
+            lines.append(f"Still pending: {self.pending}. The bounds count those as wrong.")
         if self.reviews_needed:
             lines.append(
                 f"Review about {self.reviews_needed} more lines whose audit_stratum is uniform. "
