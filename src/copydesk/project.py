@@ -26,7 +26,7 @@ from copydesk.wiki.change import Change
 from copydesk.wiki.diffs import apply_diff
 from copydesk.wiki.indexing import CATEGORIES
 from copydesk.wiki.rearranging import delete_page, merge_page
-from copydesk.wiki.resolution import resolve_conflict
+from copydesk.wiki.resolution import open_conflict, resolve_conflict
 from copydesk.wiki.store import Run, Wiki, person
 
 if TYPE_CHECKING:
@@ -220,7 +220,7 @@ class Project:
             raise UsageError(
                 "the side is current, incoming or merged, and only merged takes a text"
             )
-        self._wiki()
+        open_conflict(self._wiki().ledger, conflict_id)
         return self._edit(
             "resolve",
             f"{conflict_id}, {side}",

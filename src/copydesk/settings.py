@@ -31,7 +31,7 @@ class ModelSettings(Table):
     light: str | None = None
     strong: str | None = None
     embedding: str = "Xenova/all-MiniLM-L6-v2"  # a Hugging Face repository, or a folder
-    concurrency: int = Field(8, ge=1)
+    concurrency: int = Field(16, ge=1)
     timeout: float = Field(120, gt=0)
     retries: int = Field(4, ge=0)
     context_tokens: int | None = Field(None, ge=1024)  # None: what LiteLLM knows of the model

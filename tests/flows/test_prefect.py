@@ -4,7 +4,10 @@ import json
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import time
+from pathlib import Path
 
 import httpx
 import psutil
@@ -22,6 +25,12 @@ def server(tmp_path_factory):
         yield running
 
 
+def client_of(server):
+    return httpx.Client(
+        base_url=server.url, auth=tuple(server.password.split(":")), trust_env=False
+    )
+
+
 def eventually(condition):
     deadline = time.monotonic() + 120
     while not (found := condition()):
@@ -37,7 +46,7 @@ def servers_of(process):
 
 def test_every_mode_is_a_flow_with_tasks_and_a_summary_free_of_text(filled, server):
     env = {"PREFECT_API_URL": server.url, "PREFECT_API_AUTH_STRING": server.password}
-    api = httpx.Client(base_url=server.url, auth=tuple(server.password.split(":")), trust_env=False)
+    api = client_of(server)
 
     def as_flow(*words, stdin=""):
         header = json.loads(filled.run("ingest", *words, "--json", env=env, stdin=stdin)[0])
@@ -61,7 +70,7 @@ def test_every_mode_is_a_flow_with_tasks_and_a_summary_free_of_text(filled, serv
     stages = {"read", "embed", "judge", "draft", "apply", "publish"}
     eventually(lambda: {task["name"].rpartition("-")[0] for task in tasks()} == stages)
     artifacts = api.post("/artifacts/filter", json={}).json()
-    assert sum("| documents | 3 |" in artifact["data"] for artifact in artifacts) == 2
+    assert sum("| documents | 3 |" in artifact["data"] for artifact in artifacts) >= 2
     seen = json.dumps([artifacts, tasks(), api.post("/flow_runs/filter", json={}).json()])
     assert "Halden" not in seen
     assert "manual.md" not in seen
@@ -104,3 +113,18 @@ def test_a_server_that_is_down_stops_only_a_run_that_insists(filled):
             "does not answer"
             in filled.run("ingest", ".", "--dry-run", "--prefect", env=env, status=2)[1]
         )
+
+
+def test_the_entry_point_runs_an_ingest_as_its_subflow(filled, server):
+    env = {"PREFECT_API_URL": server.url, "PREFECT_API_AUTH_STRING": server.password}
+    call = "import sys, sweep; print(sweep.sweep(sys.argv[1], sys.argv[2:]))"
+    run_id = subprocess.check_output(
+        [sys.executable, "-c", call, filled.root, filled.inbox],
+        cwd=Path(__file__).parents[2] / "flows",
+        env=os.environ | env,
+        text=True,
+    ).strip()
+    named = {"flow_runs": {"name": {"any_": [run_id]}}}
+    (run,) = client_of(server).post("/flow_runs/filter", json=named).json()
+    assert run["parent_task_run_id"]
+    assert filled.project.status().sources.admitted == 2

@@ -166,7 +166,8 @@ def _card(entry: Entry, question: Question) -> Panel:
 
 def _edits(entry: Entry) -> list[Text]:
     locators, lines, place = {claim.id: claim.locator for claim in entry.claims}, [], None
-    for edit in sorted(entry.edits, key=lambda edit: (edit.page, edit.section)):
+    places = list(dict.fromkeys((edit.page, edit.section) for edit in entry.edits))
+    for edit in sorted(entry.edits, key=lambda e: (e.page, places.index((e.page, e.section)))):
         if place != (place := (edit.page, edit.section)):
             lines.append(_text(f"\n{edit.page} › {edit.section}", "cyan"))
         sign, colour = ("-", "red") if edit.mode == "retire" else ("+", "green")

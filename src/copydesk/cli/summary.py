@@ -68,7 +68,7 @@ def _list_entries(entries: list[Entry]) -> None:
         if entry.applied:
             return _PAST[entry.applied] + (", audit" if entry.audit_sample else "")
         return (
-            "unread"
+            "failed"
             if entry.error
             else f"{entry.proposed_action}{'?' if entry.needs_review else ''}"
         )

@@ -1,5 +1,6 @@
 """Apply one WIKI_DIFF block to a page, so that applying it again changes nothing."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -47,13 +48,14 @@ def _trimmed(lines: list[str]) -> list[str]:
     return lines[filled[0] : filled[-1] + 1] if filled else []
 
 
-def _pieces(lines: list[str], deepest: int) -> Iterator[tuple[str, int, list[str]]]:
-    """The text under each heading down to a level; first what stands before any heading."""
-    found = {
-        number: match
-        for number, line in outside_code(enumerate(lines))
-        if (match := HEADING.fullmatch(line)) and len(match[1]) <= deepest and match[2]
-    }
+def _headings(lines: list[str]) -> dict[int, re.Match[str]]:
+    matches = ((number, HEADING.fullmatch(line)) for number, line in outside_code(enumerate(lines)))
+    return {number: match for number, match in matches if match and match[2]}
+
+
+def _pieces(lines: list[str]) -> Iterator[tuple[str, int, list[str]]]:
+    """The text under each heading; first what stands before any."""
+    found = _headings(lines)
     for start, end in pairwise([-1, *found, len(lines)]):
         match = found.get(start)
         heading, level = (unescape_markdown(match[2]), len(match[1])) if match else ("", 0)
@@ -61,22 +63,31 @@ def _pieces(lines: list[str], deepest: int) -> Iterator[tuple[str, int, list[str
 
 
 def _replace(page: Page, heading: str, lines: list[str]) -> None:
-    if not heading and not page.region():
-        title = [line for line in page.lines[:1] if line.startswith("# ")]
-        _put(page, len(title), len(page.lines), lines)
-        return
-    target = page.section(heading)
-    for name, level, text in _pieces(lines, max(target.level, 2) if target else 2):
-        if name or heading:
-            section = page.section(name or heading) or page.add_section(name or heading, level or 2)
-            _put(
-                page,
-                section.start + 1,
-                section.own_end if section.level == 1 else section.end,
-                text,
-            )
-        elif text:
-            _add_missing(page, None, text)
+    if heading:
+        section = page.section(heading) or page.add_section(heading)
+        end = section.own_end if section.level == 1 else section.end
+        _put(page, section.start + 1, end, _beneath(section, lines))
+    elif region := page.region():  # of a source's page, only the notes below it can be replaced
+        _put(page, region.end + 1, len(page.lines), lines)
+    else:
+        _put(
+            page, int(any(line.startswith("# ") for line in page.lines[:1])), len(page.lines), lines
+        )
+
+
+def _beneath(section: Section, lines: list[str]) -> list[str]:
+    """A section's new text, with its headings lowered so that none of it leaves the section."""
+    opening = HEADING.fullmatch(lines[0]) if lines else None
+    lines = (
+        _trimmed(lines[1:]) if opening and same_heading(opening[2], section.heading) else [*lines]
+    )
+    headings = _headings(lines)
+    drop = max((section.level + 1 - len(found[1]) for found in headings.values()), default=0)
+    for number, found in headings.items():
+        level = len(found[1]) + max(drop, 0)
+        is_bold = level > 6 or section.level == 1
+        lines[number] = f"**{found[2]}**" if is_bold else f"{'#' * level} {found[2]}"
+    return lines
 
 
 def _put(page: Page, start: int, end: int, lines: list[str]) -> None:
@@ -94,7 +105,7 @@ def _put(page: Page, start: int, end: int, lines: list[str]) -> None:
 
 def _append(page: Page, heading: str, lines: list[str]) -> None:
     trail: list[tuple[str, int]] = [(heading, 2)] if heading else []
-    for name, level, text in _pieces(lines, 6):
+    for name, level, text in _pieces(lines):
         if name and heading and same_heading(name, heading):
             trail = [(heading, 2)]
         elif name:

@@ -15,15 +15,20 @@ from copydesk.wiki.page import LIST_ITEM, Page, disarmed
 from copydesk.wiki.placement import place_claims, write_edit
 
 
-def resolve_conflict(change: Change, conflict_id: str, side: Side, text: str | None = None) -> None:
-    """`merged` keeps both sides, or puts a person's `text` in the place of both."""
-    case = change.ledger.conflicts.get(conflict_id)
+def open_conflict(ledger: Ledger, conflict_id: str) -> ConflictCase:
+    case = ledger.conflicts.get(conflict_id)
     if case is None:
         raise UsageError(f"there is no conflict {conflict_id!r}; `copydesk conflicts` lists them")
     if case.status != "open":
         raise UsageError(
             f"{conflict_id} is settled already ({case.status}); `copydesk undo` can reopen it"
         )
+    return case
+
+
+def resolve_conflict(change: Change, conflict_id: str, side: Side, text: str | None = None) -> None:
+    """`merged` keeps both sides, or puts a person's `text` in the place of both."""
+    case = open_conflict(change.ledger, conflict_id)
     case.status = side
     if side == "current" or text:
         case.overruled += [held.claim.id for held in case.held]
