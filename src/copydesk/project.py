@@ -25,7 +25,8 @@ from copydesk.wiki import browsing
 from copydesk.wiki.change import Change
 from copydesk.wiki.diffs import apply_diff
 from copydesk.wiki.indexing import CATEGORIES
-from copydesk.wiki.rearranging import delete_page, merge_page
+from copydesk.wiki.page_merging import merge_page
+from copydesk.wiki.rearranging import delete_page
 from copydesk.wiki.resolution import open_conflict, resolve_conflict
 from copydesk.wiki.store import Run, Wiki, person
 
@@ -216,9 +217,12 @@ class Project:
 
     def resolve(self, conflict_id: str, side: Side, *, text: str | None = None) -> reports.Outcome:
         """ "merged" keeps both sides, or writes `text` in the place of both."""
-        if side not in ("current", "incoming", "merged") or (text is not None and side != "merged"):
+        if side not in ("current", "incoming", "merged") or (
+            text is not None and (side != "merged" or not text.strip())
+        ):
             raise UsageError(
-                "the side is current, incoming or merged, and only merged takes a text"
+                "the side is current, incoming or merged, and only merged takes a text,"
+                " which must not be blank"
             )
         open_conflict(self._wiki().ledger, conflict_id)
         return self._edit(
@@ -252,8 +256,10 @@ class Project:
 
     def delete(self, page_id: str) -> reports.Outcome:
         """Delete a page and the links to it. A source's page goes by retracting the source."""
-        row = browsing.find_page(self._wiki(thorough=True).ledger, page_id, exactly=True)
-        if row.source_id:
+        ledger = self._wiki(thorough=True).ledger
+        row = browsing.find_page(ledger, page_id, exactly=True)
+        if row.source_id and len(ledger.pages.all_of_source(row.source_id)) == 1:
+            self._monitor.note(f"{row.id} is a source's page, so that source is retracted.")
             return self.retract(row.source_id)
         return self._edit("delete", row.id, partial(delete_page, row=row))
 
@@ -297,7 +303,10 @@ class Project:
             if stored:
                 layout.state.mkdir(exist_ok=True)
             self._opened = Wiki(
-                layout, Ledger(layout.ledger if stored else None), self._settings.wiki
+                layout,
+                Ledger(layout.ledger if stored else None),
+                self._settings.wiki,
+                self._monitor.warn,
             )
             self.__dict__.pop("_search", None)
         self._opened.sync(thorough=thorough)

@@ -17,7 +17,7 @@ _MODEL_VARIABLES = {"light": "WIKI_LIGHTWEIGHT_MODEL", "strong": "WIKI_MODEL"}
 
 
 class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Price(Table):

@@ -187,8 +187,9 @@ def test_a_sensitive_line_quotes_nothing_until_a_person_admits_it(room):
     assert room.review(report, accept_proposed=True).applied == {}
     room.review(report, {"manual.md": "admit"})
     assert list(room.pages()) == ["sources/halden-telescope-manual"]
-    (line,) = room.propose(mode="auto").entries
-    assert (line.change, line.applied) == ("changed", "admit")
+    report = room.propose(mode="auto")
+    assert [(line.change, line.needs_review) for line in report.entries] == [("changed", True)]
+    room.review(report, {"manual.md": "admit"})
     assert TOPIC in room.pages()
     assert room.propose().entries == []
 

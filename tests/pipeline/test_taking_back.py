@@ -1,3 +1,8 @@
+import re
+import sqlite3
+import zlib
+from contextlib import closing
+
 import pytest
 from support.newsroom import FAULT, MANUAL, RIVAL, TOPIC, block, by_name
 
@@ -139,3 +144,40 @@ def test_there_may_be_nothing_to_take_back(room):
         room.project.undo()
     with pytest.raises(UsageError, match="no source of this project"):
         room.project.retract("absent.md")
+
+
+def test_a_purged_file_that_is_then_edited_is_put_to_a_person(both):
+    both.project.retract(both.inbox / "manual.md", purge=True)
+    both.drop("manual.md", MANUAL.replace("Ombrelune", "main"))
+    assert by_name(both.propose(mode="auto"))["manual.md"].needs_review
+
+
+def test_a_purge_keeps_listing_a_persons_line_and_erases_it_once_deleted(both):
+    both.edit(TOPIC, "a comet", "a Zorbic comet")
+    source = both.second.entries[0].source_id
+    for _ in range(2):
+        assert len(both.project.retract(source, purge=True).failures) == 1
+    both.edit(TOPIC, next(line for line in both.pages()[TOPIC].split("\n") if "Zorbic" in line), "")
+    assert both.project.retract(source, purge=True).failures == []
+    assert both.files_with("zorbic") == []
+    with closing(sqlite3.connect(both.root / ".copydesk/ledger.db")) as ledger:
+        stored = ledger.execute(
+            "SELECT content FROM revisions WHERE content IS NOT NULL"
+        ).fetchall()
+    assert not any(
+        word in zlib.decompress(row[0]) for row in stored for word in (b"Zorbic", b"jammed")
+    )
+
+
+def test_a_purge_works_on_a_page_whose_markers_a_formatter_stripped(both):
+    path = both.wiki / "sources/dome-shutter-failure.md"
+    path.write_text(re.sub("<!--.*?-->", "", path.read_text()))
+    assert both.project.retract(both.inbox / "fault.md", purge=True).failures == []
+    assert both.files_with("verdigran") == []
+
+
+def test_undoing_a_retraction_is_refused_where_the_wiki_now_says_otherwise(both):
+    retraction = both.project.retract(both.inbox / "manual.md")
+    both.admit("storm.md", RIVAL)
+    with pytest.raises(UsageError, match="now says otherwise"):
+        both.project.undo(retraction.run_id)

@@ -124,3 +124,11 @@ def test_calibrate_amends_the_charter_from_audits(room, model):
     amended = (room.root / "charter.yaml").read_text()
     assert amended.startswith("# What the observatory keeps.")
     assert f"admit: {proposed.admit}" in amended
+
+
+def test_what_a_model_found_sensitive_stays_so_under_another_model(room, model):
+    model.fields = {"sensitive": True}
+    room.propose(room.drop("manual.md", MANUAL), mode="auto")
+    room.settings = {}
+    assert room.propose(mode="auto").entries[0].sensitive
+    assert room.pages() == {}

@@ -110,3 +110,33 @@ def test_ground_gives_both_sides_with_their_quotes(disputed):
         ("contradicts", "manual.md"),
     ]
     assert disputed.project.ground("The cafeteria opens at nine.") == []
+
+
+@pytest.mark.parametrize(
+    ("side", "winner", "returns"),
+    [("incoming", "storm.md", "60 days"), ("current", "manual.md", "21 days")],
+)
+def test_the_loser_returns_when_the_winner_is_retracted(disputed, side, winner, returns):
+    disputed.project.resolve(disputed.project.conflicts()[0].id, side)
+    claim = f"The primary mirror of the Halden Telescope is washed every {returns}."
+    assert disputed.project.ground(claim)[-1].standing == "overruled"
+    disputed.project.retract(disputed.inbox / winner)
+    assert returns in disputed.pages()[TOPIC]
+
+
+def test_a_resolution_leaves_a_persons_diary_alone(room):
+    room.admit("manual.md", MANUAL)
+    diary = (
+        "In May. The primary mirror of the Halden Telescope is washed every 60 days. Too seldom."
+    )
+    room.project.apply_diff(block(diary, page="diary"))
+    room.project.resolve(room.admit("storm.md", RIVAL).conflicts[0], "incoming")
+    assert room.pages()["diary"].endswith(f"{diary}\n")
+    assert "60 days" not in room.pages()[TOPIC]
+
+
+def test_a_conflict_is_not_settled_on_text_that_has_changed_since(disputed):
+    (conflict,) = disputed.project.conflicts()
+    disputed.edit(TOPIC, "60 days", "30 days")
+    assert "has changed since" in disputed.project.resolve(conflict.id, "incoming").failures[0]
+    assert ["30 days" in found.existing for found in disputed.project.conflicts()] == [True]

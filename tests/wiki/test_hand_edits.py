@@ -122,3 +122,56 @@ def test_a_clone_without_a_ledger_knows_its_sources_and_their_lines(wiki, tmp_pa
     assert "upstairs" in clone.text()
     assert "Ombrelune" not in clone.text()
     assert "Dome shutter failure" in (clone.wiki / "log.md").read_text()
+
+
+def test_a_lost_wiki_can_be_proposed_again(wiki, caplog):
+    shutil.rmtree(wiki.wiki)
+    assert [line.needs_review for line in wiki.propose(force=True).entries] == [True]
+    assert "ingest --force" in caplog.text
+
+
+def test_deleting_the_copy_of_a_source_page_keeps_the_source(wiki):
+    before = wiki.pages()
+    shutil.copy(wiki.wiki / f"{SOURCE}.md", wiki.wiki / f"{SOURCE} 1.md")
+    assert [finding.page for finding in wiki.errors()] == [f"{SOURCE} 1"]
+    wiki.project.delete(f"{SOURCE} 1")
+    assert wiki.pages() == before
+    assert len(wiki.propose(wiki.drop("manual.md", REVISED)).entries[0].claims) == 3
+
+
+@pytest.mark.parametrize(
+    ("page", "old", "new"),
+    [
+        (TOPIC, "# Halden Telescope", "# Our Quince"),
+        (TOPIC, "", "[^mine]: Quince\n"),
+        (TOPIC, "-->\n\n## Procedures", "-->\n  - Quince\n\n## Procedures"),
+        (SOURCE, "tags: []", "tags: [Quince]"),
+    ],
+)
+def test_no_small_addition_is_lost_with_its_source(wiki, page, old, new):
+    wiki.edit(page, old, new)
+    wiki.project.retract(wiki.inbox / "manual.md")
+    assert "Quince" in wiki.text()
+
+
+def test_a_line_that_was_only_wrapped_is_still_ours(wiki):
+    wiki.edit(TOPIC, " and locks", "\n  and locks")
+    assert wiki.project.retract(wiki.inbox / "manual.md").conflicts == []
+    assert wiki.pages() == {}
+
+
+def test_a_claim_deleted_from_its_source_page_does_not_go_stale_elsewhere(wiki):
+    lines = wiki.pages()[SOURCE].split("\n")
+    at = next(n for n, line in enumerate(lines) if "60 days.[^" in line)
+    wiki.edit(SOURCE, "\n".join(lines[at : at + 2]) + "\n", "")
+    wiki.admit("manual.md", REVISED)
+    assert "60 days" not in wiki.text()
+    assert wiki.pages()[SOURCE].count("word for word") == 3
+
+
+def test_after_the_ledger_is_lost_a_new_version_still_replaces_only_our_text(wiki):
+    wiki.edit(SOURCE, "## Claims\n", "Ask about the Sorrel key.\n\n## Claims\n")
+    shutil.rmtree(wiki.root / ".copydesk")
+    assert wiki.admit("manual.md", REVISED.replace("2026-01-05", "2026-03-01")).conflicts == []
+    assert not any(stale in wiki.text() for stale in ("60 days", "2026-01-05"))
+    assert "Sorrel" in wiki.text()

@@ -171,3 +171,20 @@ def test_what_is_no_backup_is_neither_restored_nor_overwritten(wiki, tmp_path):
     with pytest.raises(UsageError, match="no backup"):
         wiki.project.backup(wiki.root / "charter.yaml")
     assert wiki.pages() == before
+
+
+def test_merge_loses_nothing_of_two_hand_written_pages(room):
+    write(
+        room,
+        "notes/a",
+        "Opens a.[^1] ![p](img/a.png)\n\n## Steps\n\n1. Open\n2. Wait\n\n[^1]: From a.",
+    )
+    write(
+        room,
+        "b",
+        "Opens b.[^1]\n\n## Steps\n\n1. Shut\n2. Wait\n\n## Warnings\n\nCold.\n\n[^1]: From b.",
+    )
+    room.project.merge("notes/a", "b")
+    merged = room.pages()["b"]
+    assert "Opens b.[^1]\n\nOpens a.[^1-2] ![p](notes/img/a.png)\n\n## Steps" in merged
+    assert all(kept in merged for kept in ("1. Open\n2. Wait", "[^1]: From b.", "[^1-2]: From a."))

@@ -59,7 +59,7 @@ def resolve(
     """Settle a conflict."""
     project = open_project(path, by=by)
     outcome = project.resolve(conflict_id, side, text=text)
-    if not as_json:
+    if not as_json and not outcome.failures:
         say(f"Settled {conflict_id}: {side}.")
     _finish(project, outcome, as_json)
 

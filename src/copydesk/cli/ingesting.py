@@ -147,9 +147,9 @@ def ingest(
 
     if sum(map(bool, (dry_run, interactive, auto, review))) != 1:
         raise UsageError("choose one of --dry-run, --interactive, --auto and --review MANIFEST")
-    if review and (sources or manifest):
+    if review and (sources or manifest or limit or force):
         raise UsageError(
-            "--review takes no source and no --manifest: its manifest names the documents"
+            "--review applies its manifest whole: no source, --manifest, --limit or --force"
         )
     if accept_proposed and not review:
         raise UsageError("--accept-proposed goes with --review; --auto does the same for a new run")
@@ -186,12 +186,16 @@ def ingest(
 def diff(
     manifest: Annotated[Path, Argument(metavar="MANIFEST")],
     unified: Annotated[
-        bool, Option("--unified", help="Show it as a diff against today's pages.")
+        bool, Option("--unified", help="As the lines that today's topic pages would gain and lose.")
     ] = False,
     path: ProjectPath = None,
+    as_json: AsJson = False,
 ) -> None:
     """Show a manifest's edits as WIKI_DIFF."""
     text = open_project(path).diff(manifest, unified=unified)
+    if as_json:
+        say_json({"diff": text})
+        return
     colours = {"+": "green", "-": "red", "@": "cyan"} if unified else {}
     for line in text.removesuffix("\n").split("\n") if text else []:
         say(line, fg=colours.get(line[:1]))

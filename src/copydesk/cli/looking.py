@@ -183,6 +183,7 @@ def ground(
         return
     for found in evidence:
         where = ", ".join(filter(None, [found.page, found.locator, found.date]))
+        where += "" if found.standing == "accepted" else f"; {found.standing}"
         say(f"{found.stance}  [{where}]", fg="green" if found.stance == "supports" else "red")
         say(f"  “{found.quote}”")
     if not evidence:
@@ -197,6 +198,7 @@ def conflicts(path: ProjectPath = None, as_json: AsJson = False) -> None:
     if as_json:
         say_json(found)
         return
+    titles = {page.source_id: page.title for page in project.pages("source")} if found else {}
     for conflict in found:
         place = " › ".join(filter(None, [conflict.page, conflict.section]))
         say(
@@ -206,7 +208,8 @@ def conflicts(path: ProjectPath = None, as_json: AsJson = False) -> None:
         sides = conflict.model_dump()
         for label, side in (("current ", "existing"), ("incoming", "incoming")):
             text, quote = sides[side] or "(nothing)", sides[f"{side}_quote"]
-            origin = ", ".join(filter(None, [sides[f"{side}_source"], sides[f"{side}_date"]]))
+            source = sides[f"{side}_source"]
+            origin = ", ".join(filter(None, [titles.get(source, source), sides[f"{side}_date"]]))
             say(
                 f"  {label}  "
                 + text.replace("\n", "\n" + " " * 12)

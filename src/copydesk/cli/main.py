@@ -9,11 +9,10 @@ import typer
 
 from copydesk.cli import editing, ingesting, looking
 from copydesk.cli.options import ProjectPath
+from copydesk.cli.terminal import INTERRUPTED
 from copydesk.errors import CopydeskError, UsageError
 from copydesk.prose.escaping import printable
 from copydesk.version import __version__
-
-INTERRUPTED = 130
 
 app = typer.Typer(
     name="copydesk",

@@ -4,13 +4,23 @@ from pathlib import Path
 
 import typer
 
-from copydesk.cli.terminal import command, counted, say, say_json, say_table, short_path, tell, warn
+from copydesk.cli.terminal import (
+    INTERRUPTED,
+    command,
+    counted,
+    say,
+    say_json,
+    say_table,
+    short_path,
+    tell,
+    warn,
+)
+from copydesk.ledger.sources import STATE_AFTER
 from copydesk.prose.words import shorten
 from copydesk.records.manifest import Entry
 from copydesk.records.reports import Outcome, RunReport
 
 _MOST_ROWS = 20
-_PAST = {"admit": "admitted", "archive": "archived", "discard": "discarded"}
 
 
 def finish_edit(outcome: Outcome, project: Path, *, as_json: bool, can_undo: bool = True) -> None:
@@ -51,7 +61,7 @@ def finish_run(report: RunReport, project: Path, *, as_json: bool, quiet: bool =
     _report_trouble(report)
     if report.interrupted:
         tell("Interrupted. Finished work is kept; run the same command to go on.", fg="yellow")
-    raise typer.Exit(130 if report.interrupted else 1 if report.failures else 0)
+    raise typer.Exit(INTERRUPTED if report.interrupted else 1 if report.failures else 0)
 
 
 def _report_trouble(outcome: Outcome) -> None:
@@ -66,7 +76,7 @@ def _report_trouble(outcome: Outcome) -> None:
 def _list_entries(entries: list[Entry]) -> None:
     def verdict(entry: Entry) -> str:
         if entry.applied:
-            return _PAST[entry.applied] + (", audit" if entry.audit_sample else "")
+            return STATE_AFTER[entry.applied] + (", audit" if entry.audit_sample else "")
         return (
             "failed"
             if entry.error
@@ -91,7 +101,7 @@ def _list_entries(entries: list[Entry]) -> None:
 def _what_happened(report: RunReport) -> list[str]:
     counts, cost, mode = report.header.counts, report.header.cost, report.header.mode
     lines = []
-    if mode in ("dry-run", "auto") and counts.documents:
+    if mode in ("dry-run", "auto", "pending") and counts.documents:
         proposed = (
             f"{counts.admit} to admit, {counts.archive} to archive, {counts.discard} to discard"
         )
@@ -107,7 +117,7 @@ def _what_happened(report: RunReport) -> list[str]:
         "unchanged": counts.unchanged,
         "failed before and unchanged (see `copydesk status`)": counts.known_failures,
         "left for the next run": counts.deferred,
-        "applied before or overtaken": report.skipped,
+        "skipped, with nothing to apply": report.skipped,
     }
     if any(others.values()):
         lines.append(
@@ -115,7 +125,9 @@ def _what_happened(report: RunReport) -> list[str]:
             + "."
         )
     if report.applied:
-        applied = ", ".join(f"{report.applied[a]} {_PAST[a]}" for a in _PAST if a in report.applied)
+        applied = ", ".join(
+            f"{report.applied[a]} {STATE_AFTER[a]}" for a in STATE_AFTER if a in report.applied
+        )
         lines.append(
             f"Applied: {applied}; {counted(len(report.pages), 'page')} changed,"
             f" as run {report.run_id}."

@@ -13,6 +13,8 @@ import typer
 
 from copydesk.prose.escaping import printable
 
+INTERRUPTED = 130  # the exit status after Ctrl-C
+
 _already_said: set[str] = set()
 
 

@@ -27,7 +27,7 @@ class ConflictCase(BaseModel):
     status: Side | Literal["open", "lapsed"] = "open"
     held: list[HeldClaim] = []
     block: Block | None = None
-    overruled: list[str] = []  # the ids of the claims that lost
+    overruled: list[HeldClaim] = []  # those that lost; they return if the winner leaves
 
 
 class Conflicts:
@@ -47,8 +47,8 @@ class Conflicts:
         return [ConflictCase.model_validate_json(record) for record in records]
 
     def settled(self) -> list[ConflictCase]:
-        records = self._db.column("SELECT record FROM conflicts WHERE status != 'open'")
-        return [ConflictCase.model_validate_json(record) for record in records]
+        settled = "SELECT record FROM conflicts WHERE status NOT IN ('open', 'lapsed')"
+        return [ConflictCase.model_validate_json(record) for record in self._db.column(settled)]
 
     def count_open(self) -> int:
         return int(self._db.value("SELECT count(*) FROM conflicts WHERE status = 'open'"))
@@ -59,16 +59,20 @@ class Conflicts:
             self._db.column(
                 "SELECT json_extract(value, '$.claim.id')"
                 " FROM conflicts, json_each(record, '$.held') WHERE status = 'open'"
-                " UNION SELECT value FROM conflicts, json_each(record, '$.overruled')"
+                " UNION SELECT json_extract(value, '$.claim.id')"
+                " FROM conflicts, json_each(record, '$.overruled')"
             )
         )
 
-    def save(self, case: ConflictCase, commit_id: int) -> None:
+    def _remember(self, conflict_id: str, commit_id: int) -> None:
         self._db.run(
             "INSERT OR IGNORE INTO conflict_revisions"
             " VALUES (?1, ?2, (SELECT record FROM conflicts WHERE id = ?2))",
-            *(commit_id, case.conflict.id),
+            *(commit_id, conflict_id),
         )
+
+    def save(self, case: ConflictCase, commit_id: int) -> None:
+        self._remember(case.conflict.id, commit_id)
         self._db.run(
             "INSERT OR REPLACE INTO conflicts VALUES (?, ?, ?, ?)",
             *(case.conflict.id, case.status, commit_id, case.model_dump_json()),
@@ -84,14 +88,13 @@ class Conflicts:
             commit_id,
         )
 
-    def revert(self, commit_id: int) -> None:
+    def revert(self, commit_id: int, by_commit: int) -> None:
         changed = "SELECT conflict_id, before FROM conflict_revisions WHERE commit_id = ?"
         for conflict_id, before in self._db.rows(changed, commit_id):
+            self._remember(conflict_id, by_commit)
             self._db.run("DELETE FROM conflicts WHERE id = ?", conflict_id)
             if before:
-                status = ConflictCase.model_validate_json(before).status
-                values = (conflict_id, status, commit_id, before)
-                self._db.run("INSERT INTO conflicts VALUES (?, ?, ?, ?)", *values)
+                self.save(ConflictCase.model_validate_json(before), by_commit)
 
     def purge(self, source_id: str) -> None:
         self._db.run("DELETE FROM conflicts WHERE instr(record, ?)", source_id)

@@ -157,6 +157,9 @@ class FullText:
     def statements_of(self, claim_id: str | None) -> list[Statement]:
         return self._statements("claim_id = ? ORDER BY id", claim_id)
 
+    def persons_lines(self) -> list[Statement]:
+        return self._statements("edited ORDER BY page, id")
+
     def locators(self, claim_ids: Sequence[str | None]) -> list[str]:
         return self._db.column(
             "SELECT locator FROM statements WHERE claim_id IN (SELECT value FROM json_each(?))"

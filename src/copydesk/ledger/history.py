@@ -178,6 +178,16 @@ class History:
         )
         return None if stored is None else unpack(stored)
 
+    def last_rendering(self, source_id: str) -> str | None:
+        latest = "SELECT checksum FROM renderings WHERE source_id = ? ORDER BY rowid DESC"
+        return self.rendering(source_id, self._db.value(latest, source_id))
+
+    def add_leftover(self, source_id: str, checksum: str) -> None:
+        self._db.run("INSERT OR IGNORE INTO leftovers VALUES (?, ?)", source_id, checksum)
+
+    def leftovers(self, source_id: str) -> set[str]:
+        return set(self._db.column("SELECT checksum FROM leftovers WHERE source_id = ?", source_id))
+
     def note_diff(self, digest: str, commit_id: int) -> None:
         self._db.run("INSERT OR REPLACE INTO applied_diffs VALUES (?, ?)", digest, commit_id)
 
@@ -189,17 +199,23 @@ class History:
         )
         return commit_id
 
-    def purge(self, source_id: str, scrub: Callable[[str, str], str | None]) -> None:
-        """Erase a source. `scrub(page, content)` gives a revision without it, or None."""
+    def purge(self, source_id: str, scrub: Callable[[str, str], str | None]) -> list[str]:
+        """Erase a source. `scrub(page, content)` gives a revision without it, or None.
+
+        Returns the pages that never held anything else, whose very names can give it away.
+        """
         for page, commit_id in self._db.rows("SELECT page, commit_id FROM revisions"):
             content = self.page_at(page, commit_id)
-            if content is not None and source_id in content:
-                self.add_revision(page, commit_id, scrub(page, content))
-        # The name of a page that held nothing else can give the source away.
-        self._db.run(
-            "DELETE FROM revisions WHERE page IN"
-            " (SELECT page FROM revisions GROUP BY page HAVING count(content) = 0)"
+            if content is not None and (scrubbed := scrub(page, content)) != content:
+                self.add_revision(page, commit_id, scrubbed)
+        emptied = self._db.column(
+            "SELECT page FROM revisions WHERE page NOT IN (SELECT id FROM pages)"
+            " GROUP BY page HAVING count(content) = 0"
         )
+        for page in emptied:
+            self._db.run("DELETE FROM revisions WHERE page = ?", page)
+            self._db.run("DELETE FROM redirects WHERE page = ?", page)
+            self._db.run("UPDATE commits SET summary = '' WHERE instr(summary, ?)", page)
         self._db.run("DELETE FROM redirects WHERE target NOT IN (SELECT page FROM revisions)")
         self._db.run("UPDATE commits SET summary = source_id WHERE source_id = ?", source_id)
         self._db.run(
@@ -208,6 +224,7 @@ class History:
         self._db.run("UPDATE decisions SET standing_before = '{}' WHERE source_id = ?", source_id)
         for table in ("renderings", "dismissals"):
             self._db.run(f"DELETE FROM {table} WHERE source_id = ?", source_id)
+        return emptied
 
     def rewrite_entries(self, rewrite: Callable[[Entry], Entry]) -> None:
         """Change the lines kept with decisions and in the queue."""

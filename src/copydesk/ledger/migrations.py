@@ -113,6 +113,10 @@ CREATE TABLE dismissals (
     claim_id TEXT PRIMARY KEY, source_id TEXT NOT NULL, everywhere INTEGER NOT NULL
 );
 CREATE INDEX dismissals_by_source ON dismissals (source_id);
+-- Checksums of people's lines that a source's citation has left, for a purge to find.
+CREATE TABLE leftovers (
+    source_id TEXT NOT NULL, checksum TEXT NOT NULL, PRIMARY KEY (source_id, checksum)
+);
 CREATE TABLE redirects (page TEXT PRIMARY KEY, target TEXT NOT NULL);
 CREATE TABLE applied_diffs (hash TEXT PRIMARY KEY, commit_id INTEGER NOT NULL);
 

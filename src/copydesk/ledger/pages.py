@@ -53,8 +53,12 @@ class Pages:
     def get(self, page: str) -> PageRow | None:
         return next(iter(self._where("id = ?", page)), None)
 
+    def all_of_source(self, source_id: str) -> list[PageRow]:
+        """One, unless a person has copied it; a copy usually has the longer name."""
+        return self._where("source_id = ? ORDER BY length(id), id", source_id)
+
     def of_source(self, source_id: str) -> PageRow | None:
-        return next(iter(self._where("source_id = ? ORDER BY length(id), id", source_id)), None)
+        return next(iter(self.all_of_source(source_id)), None)
 
     def source_uri(self, page: str) -> str | None:
         uri: str | None = self._db.value(

@@ -27,6 +27,11 @@ class Judgement(BaseModel):
     charter_sha256: str | None = None
     charter_version: str | None = None
     model: str | None = None
+    # Ids alone, by which to tell what a reviewer deleted or reworded.
+    claim_ids: list[str] = []
+    wording: list[str] = []
+    draft_id: str | None = None
+    yardstick: str | None = None  # the same for lines whose scores can be compared
     audits: str | None = None  # the line that --auto applied, where this is its copy for a person
 
 
@@ -71,6 +76,14 @@ class Proposals:
             "INSERT OR REPLACE INTO proposals VALUES (?, ?, ?, ?, ?, ?)",
             *(proposal.id, proposal.source_id, proposal.run_id, proposal.version),
             *(proposal.seen_commit, proposal.judgement.model_dump_json(exclude_defaults=True)),
+        )
+
+    def last_issued(self, source_id: str) -> int:
+        """Larger for a source whose latest line is more recent."""
+        return int(
+            self._db.value(
+                "SELECT coalesce(max(rowid), 0) FROM proposals WHERE source_id = ?", source_id
+            )
         )
 
     def latest_judgements(self) -> dict[str, Judgement]:

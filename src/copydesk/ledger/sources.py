@@ -35,7 +35,8 @@ class Standing(BaseModel):
     sensitive: bool = False
     duplicate: bool = False
     kept_missing: bool = False  # its file is gone, and a person chose to keep it
-    taken_back: bool = False  # by `undo`, so that only a person decides it again
+    taken_back: bool = False  # by `undo` or by deleting its page, so only a person decides again
+    reworded: dict[str, str] = {}  # a title or briefing that a reviewer wrote
 
     def covers(self, version: int | None) -> bool:
         """Whether that version needs no further decision."""

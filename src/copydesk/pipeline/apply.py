@@ -1,237 +1,171 @@
 """From a decision to the wiki. The terminal, manifests and --auto all end here."""
 
-import hashlib
-from functools import partial
-from pathlib import Path
+from dataclasses import dataclass
 
 from copydesk.errors import UsageError
-from copydesk.ledger.history import UNDO, Decision
+from copydesk.ledger.history import Decision
 from copydesk.ledger.proposals import Proposal, Waiting
-from copydesk.ledger.sources import STATE_AFTER, SourceRow, Standing
+from copydesk.ledger.sources import STATE_AFTER, Standing
 from copydesk.pipeline.difference import compare
-from copydesk.pipeline.intake import is_gone
 from copydesk.pipeline.job import Job
 from copydesk.pipeline.lines import file_name
-from copydesk.pipeline.undoing import take_back
-from copydesk.prose.quotes import QuoteFinder
-from copydesk.records.layout import is_local
+from copydesk.pipeline.validity import decisions_to_revise, is_repeat, overtaken_by, why_stale
+from copydesk.records.edit import short_id
 from copydesk.records.manifest import DecisionSource, Entry
 from copydesk.records.verdict import Action
-from copydesk.sources.files import text_path
 from copydesk.wiki.admission import Admission, mark_verified, write_source
 from copydesk.wiki.change import Change
+from copydesk.wiki.reverting import revert
 from copydesk.wiki.withdrawal import withdraw
-
-
-def check_line(job: Job, entry: Entry, file: Path | str, number: int | None) -> None:
-    """Raise `UsageError` if the line, as a reviewer left it, cannot be applied."""
-    proposal = job.ledger.proposals.get(entry.proposal_id)
-    if proposal is None or proposal.source_id != entry.source_id:
-        remedy = "check --path, or make a new manifest with `copydesk ingest --dry-run`"
-        raise UsageError(f"this project never proposed {entry.proposal_id}; {remedy}", file, number)
-    for edit in entry.edits:
-        if edit.mode == "retire" and not edit.claim:
-            raise UsageError("an edit that retires must name its claim; restore it", file, number)
-    if entry.claims and job.ledger.sources.has_text(proposal.version):
-        segments = job.ledger.sources.document(proposal.version).segments
-        finder = QuoteFinder((segment.locator, segment.text) for segment in segments)
-        if invented := next(
-            (claim for claim in entry.claims if not finder.find(claim.quote)), None
-        ):
-            remedy = "restore the quote, or delete the claim"
-            raise UsageError(
-                f"the quote of {invented.id} is not in the source; {remedy}", file, number
-            )
 
 
 def apply_decision(job: Job, entry: Entry, action: Action, how: DecisionSource) -> bool:
     """Apply one line in one commit. False where it is a repeat, overtaken or refused."""
+    failures, ledger, by_person = job.run.outcome.failures, job.ledger, how == "human"
     if entry.error:
         if action != "discard":
-            job.run.outcome.failures.append(
-                f"{entry.source_uri}: cannot {action} it: {entry.error.message}"
-            )
+            failures.append(f"{entry.source_uri}: cannot {action} it: {entry.error.message}")
         return False
     with job.wiki.locked():
-        proposal, source = (
-            job.ledger.proposals[entry.proposal_id],
-            job.ledger.sources[entry.source_id],
-        )
-        decisions = job.ledger.history.decisions_on(source.id)
-        own = [decision for decision in decisions if _is_from(decision, proposal)]
-        if own and _is_repeat(job, entry, action, how, own[-1]):
+        proposal, source = ledger.proposals[entry.proposal_id], ledger.sources[entry.source_id]
+        own = decisions_to_revise(ledger, proposal, by_person=by_person)
+        if is_repeat(job, entry, action, own, by_person=by_person):
             return False
-        if cause := _overtaken_by(source, proposal, [d for d in decisions if d not in own], how):
+        if cause := overtaken_by(ledger, proposal, own, by_person=by_person):
             job.warn(f"{entry.source_uri}: skipped, overtaken by {cause}")
             return False
-        if cause := _why_stale(job, source, proposal):
-            job.run.outcome.failures.append(f"{source.uri}: stale: {cause}; propose it again")
+        if cause := why_stale(job, source, proposal):
+            remedy = "run `copydesk ingest` on it again" + (
+                ", or `copydesk retract` it" if own else ""
+            )
+            failures.append(f"{source.uri}: stale: {cause}; {remedy}")
             return False
+        line = _Application(job, entry, action, how, proposal, [d for d in own if not d.undone])
         try:
-            _commit(job, entry, action, how, proposal, [d for d in own if not d.undone])
+            job.wiki.commit(job.run, action, entry.title, line.carry_out, source.id)
         except UsageError as refusal:
-            job.run.outcome.failures.append(f"{source.uri}: {refusal}")
+            failures.append(f"{source.uri}: {refusal}")
             return False
     return True
 
 
-def _is_from(decision: Decision, proposal: Proposal) -> bool:
-    audited = (
-        decision.proposal_id == proposal.judgement.audits
-        and decision.commit_id <= proposal.seen_commit
-    )
-    return decision.proposal_id == proposal.id or (decision.proposal_id is not None and audited)
+@dataclass(frozen=True)
+class _Application:
+    job: Job
+    entry: Entry
+    action: Action
+    how: DecisionSource
+    proposal: Proposal
+    earlier: list[Decision]  # those that this one confirms or revises
 
-
-def _is_repeat(job: Job, entry: Entry, action: Action, how: DecisionSource, last: Decision) -> bool:
-    """A person's first word on a line counts, even where it agrees with what was applied."""
-    if how != "human":
-        return True
-    if last.action != action or last.decision_source != "human":
-        return False
-    if last.undone:
-        job.warn(
-            f"{entry.source_uri}: skipped, as this decision was undone; see `copydesk pending`"
-        )
-    elif action == "admit" and last.entry and last.entry.draft_id != entry.draft_id:
-        job.warn(
-            f"{entry.source_uri}: admitted already, so changes to its line are not written;"
-            " edit the page"
-        )
-    return True
-
-
-def _overtaken_by(
-    source: SourceRow, proposal: Proposal, others: list[Decision], how: DecisionSource
-) -> str | None:
-    later = [d for d in others if d.commit_id > proposal.seen_commit and not d.undone]
-    if later:
-        return "a later decision" if later[-1].proposal_id else "a retraction"
-    if source.version != proposal.version:
-        return "a newer version"
-    return "an undo" if source.standing.taken_back and how != "human" else None
-
-
-def _why_stale(job: Job, source: SourceRow, proposal: Proposal) -> str | None:
-    """URLs, and files that are gone, are applied from the copy that was reviewed."""
-    places = dict.fromkeys([job.layout.uri_of(source.key), source.uri])
-    present = [uri for uri in places if is_local(uri) and not is_gone(uri)]
-    if proposal.judgement.change == "missing":
-        return "the file is back" if present else None
-    version = job.ledger.sources.version(proposal.version)
-    try:
-        for uri in present:
-            with text_path(uri).open("rb") as file:
-                if (
-                    version
-                    and version.file_hash
-                    == f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
-                ):
-                    return None
-    except OSError as error:
-        return f"the file cannot be checked ({error.strerror})"
-    return "the file has changed since its line was written" if present else None
-
-
-def _commit(
-    job: Job,
-    entry: Entry,
-    action: Action,
-    how: DecisionSource,
-    proposal: Proposal,
-    own: list[Decision],
-) -> None:
-    last = own[-1] if own else None
-    confirms = bool(
-        last and last.action == action and last.entry and last.entry.draft_id == entry.draft_id
-    )
-    if (
-        last
-        and not confirms
-        and proposal.judgement.change != "new"
-        and own[0].standing_before.held_version
-    ):
-        # The line replaced an earlier version, and only taking that back restores it.
-        commits = [job.ledger.history.commit(decision.commit_id) for decision in own]
-        summary = f"an earlier decision on {entry.title}"
-        job.wiki.commit(
-            job.run, UNDO, summary, partial(take_back, commits=commits), entry.source_id
-        )
-        last = None
-
-    def work(change: Change) -> None:
-        ledger, source = job.ledger, job.ledger.sources[entry.source_id]
-        if confirms:
-            mark_verified(change, source.id, job.run.actor)
-            standing = source.standing.model_copy(update={"by_person": True, "note": entry.note})
+    def carry_out(self, change: Change) -> None:
+        ledger, entry = change.ledger, self.entry
+        before = ledger.sources[entry.source_id].standing
+        if self._only_confirms():
+            mark_verified(change, entry.source_id, self.job.run.actor)
+            standing = before.model_copy(update={"by_person": True, "note": entry.note})
         else:
-            if last and last.action == action:  # a person has changed what --auto wrote
-                withdraw(change, source.id)
-            standing = _write(job, change, source, entry, action, how, proposal)
-        decision = (source.id, proposal.id, action, how, entry.note, entry, source.standing)
-        ledger.history.add_decision(Decision(change.commit.id, *decision))
-        ledger.sources.set_standing(source.id, standing)
-        ledger.proposals.dequeue(source.id)
-        if proposal.judgement.audit_stratum and how != "human":
-            audited = entry.model_copy(update={"applied": action, "decision_source": how})
+            standing = self._write(change, self._set_earlier_aside(change, before))
+        made = (entry.source_id, self.proposal.id, self.action, self.how, entry.note, entry, before)
+        ledger.history.add_decision(Decision(change.commit.id, *made))
+        ledger.sources.set_standing(entry.source_id, standing)
+        ledger.proposals.dequeue(entry.source_id)
+        if self.proposal.judgement.audit_stratum and self.how != "human":
+            audited = entry.model_copy(update={"applied": self.action, "decision_source": self.how})
             ledger.proposals.enqueue(Waiting(audited))
         change.is_event = True
 
-    job.wiki.commit(job.run, action, entry.title, work, entry.source_id)
+    def _only_confirms(self) -> bool:
+        last = self.earlier[-1] if self.earlier else None
+        if last is None or last.action != self.action or last.entry is None:
+            return False
+        return last.entry.draft_id == self.entry.draft_id
 
+    def _set_earlier_aside(self, change: Change, before: Standing) -> Standing:
+        """Clear away what earlier decisions on the line wrote, and return the standing then."""
+        if not self.earlier:
+            return before
+        at_first = self.earlier[0].standing_before
+        if self.proposal.judgement.change != "new" and at_first.held_version:
+            # The line replaced another version, which only reverting brings back.
+            revert(change, [change.ledger.history.commit(d.commit_id) for d in self.earlier])
+            return at_first
+        if self.earlier[-1].action == self.action:  # a person has changed what --auto wrote
+            withdraw(change, self.entry.source_id)
+        return before
 
-def _write(
-    job: Job,
-    change: Change,
-    source: SourceRow,
-    entry: Entry,
-    action: Action,
-    how: DecisionSource,
-    proposal: Proposal,
-) -> Standing:
-    """Do what the decision means for the pages, and return where it leaves the source."""
-    before, judged, by_person = source.standing, proposal.judgement, how == "human"
-    if judged.change == "missing" and action == "admit":
-        return before.model_copy(update={"kept_missing": True, "taken_back": False})
-    if judged.change == "changed" and action == "discard" and before.held_version:
-        drafted = before.drafted or before.held_version == proposal.version
-        kept = {"decided_version": proposal.version, "drafted": drafted, "taken_back": False}
-        return before.model_copy(update=kept)
-    held = (
-        None
-        if action == "discard"
-        else before.held_version
-        if judged.change == "missing"
-        else proposal.version
-    )
-    same_text = held is not None and held == before.held_version
-    standing = Standing(
-        state=STATE_AFTER[action],
-        decided_version=held if judged.change == "missing" else proposal.version,
-        held_version=held,
-        # That a file has gone says nothing about what belongs in the wiki.
-        by_person=(by_person or (before.by_person and before.state == STATE_AFTER[action]))
-        and judged.change != "missing",
-        note=entry.note or (before.note if same_text else None),
-        drafted=judged.drafted,
-        sensitive=judged.sensitive or (same_text and before.sensitive),
-        duplicate=judged.duplicate and action == "discard",
-        kept_missing=judged.change == "missing",
-    )
-    version = job.ledger.sources.version(held)
-    if action == "discard" or version is None:
-        withdraw(change, source.id)
+    def _write(self, change: Change, before: Standing) -> Standing:
+        """Do what the decision means for the pages, and return where it leaves the source."""
+        judged, version, state = (
+            self.proposal.judgement,
+            self.proposal.version,
+            STATE_AFTER[self.action],
+        )
+        settled = before.model_copy(update={"taken_back": False})
+        if judged.change == "missing" and self.action == "admit":
+            return settled.model_copy(update={"kept_missing": True})
+        if judged.change == "changed" and self.action == "discard" and before.held_version:
+            drafted = before.drafted or before.held_version == version
+            return settled.model_copy(update={"decided_version": version, "drafted": drafted})
+        if judged.change == "missing":  # that a file has gone teaches nothing about the charter
+            held = before.held_version if self.action == "archive" else None
+            standing = Standing(
+                state=state, decided_version=held, held_version=held, kept_missing=True
+            )
+        else:
+            same_text = version == before.held_version
+            standing = Standing(
+                state=state,
+                decided_version=version,
+                held_version=None if self.action == "discard" else version,
+                by_person=self.how == "human" or (before.by_person and before.state == state),
+                note=self.entry.note or (before.note if same_text else None),
+                drafted=judged.drafted,
+                sensitive=judged.sensitive or (same_text and before.sensitive),
+                duplicate=judged.duplicate and self.action == "discard",
+                reworded=self._reworded(before),
+            )
+        self._write_pages(change, standing, was_held=before.held_version is not None)
         return standing
-    document = job.ledger.sources.document(held)
-    written = entry.model_copy(update={"drafted": judged.drafted, "sensitive": standing.sensitive})
-    if entry.title == file_name(entry.source_uri):
-        written.title = document.title
-    if not judged.drafted and before.held_version:  # no new claims, but stale ones must go
-        kept_claims, _, retirements = compare(job.ledger, source.id, document, entry.claims)
-        written.claims, written.edits = kept_claims, [*retirements, *entry.edits]
-    seen_by = job.run.actor if by_person else None
-    admission = Admission(
-        written, document, action, source.key, version.file_hash, version.text_hash, seen_by
-    )
-    write_source(change, admission, newer_wins=job.settings.wiki.newer_wins)
-    return standing
+
+    def _reworded(self, before: Standing) -> dict[str, str]:
+        """The title and briefing where they are a reviewer's, for later drafts to keep."""
+        entry, proposed = self.entry, self.proposal.judgement.wording
+        words = {"title": entry.title, "briefing": entry.briefing}
+        return {
+            name: text
+            for name, text in words.items()
+            if text == before.reworded.get(name) or short_id(name, text) not in proposed
+        }
+
+    def _write_pages(self, change: Change, standing: Standing, *, was_held: bool) -> None:
+        from copydesk.models.redaction import redact_text
+
+        ledger, entry, judged = change.ledger, self.entry, self.proposal.judgement
+        version = ledger.sources.version(standing.held_version)
+        if self.action == "discard" or version is None:
+            withdraw(change, entry.source_id)
+            return
+        for deleted in set(judged.claim_ids) - {claim.id for claim in entry.claims}:
+            ledger.pages.dismiss(deleted, entry.source_id, everywhere=True)
+        document = ledger.sources.document(version.id)
+        written = entry.model_copy(
+            update={"drafted": judged.drafted, "sensitive": standing.sensitive}
+        )
+        if entry.title == file_name(entry.source_uri):
+            written.title = document.title
+        if was_held and not judged.drafted:  # no new claims, but stale ones must go
+            written.claims, _, retirements = compare(
+                ledger, entry.source_id, document, entry.claims
+            )
+            written.edits = [*retirements, *entry.edits]
+        admission = Admission(
+            entry=written,
+            document=document,
+            action=self.action,
+            resource=redact_text(ledger.sources[entry.source_id].key),
+            file_hash=version.file_hash,
+            text_hash=version.text_hash,
+            seen_by=self.job.run.actor if self.how == "human" else None,
+        )
+        write_source(change, admission, newer_wins=self.job.settings.wiki.newer_wins)

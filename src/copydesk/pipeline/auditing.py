@@ -1,11 +1,13 @@
 """Check the unattended decisions: the audit sample, agreement, and calibration."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from copydesk.ledger.ledger import Ledger
+from copydesk.ledger.proposals import Judgement
 from copydesk.pipeline.job import Job
+from copydesk.pipeline.lines import yardstick
 from copydesk.records.charter import Charter
 from copydesk.records.charter_file import CharterFile, amend_charter
 from copydesk.records.manifest import Entry
@@ -39,7 +41,9 @@ def flag_audit_sample(job: Job, entries: Sequence[Entry], charter: Charter, rate
 def check_agreement(job: Job, loaded: CharterFile) -> tuple[CharterFile, bool]:
     """The charter for an unattended run, and whether that run may apply anything."""
     charter = loaded.charter
-    low = low_agreement(charter, _reviews(job.ledger, loaded.sha256))
+    low = low_agreement(
+        charter, _reviews(job.ledger, lambda judged: judged.charter_sha256 == loaded.sha256)
+    )
     if low is None:
         return loaded, True
     finding = f"in the audits, {low}, which is below the charter's min_agreement"
@@ -60,7 +64,11 @@ def check_agreement(job: Job, loaded: CharterFile) -> tuple[CharterFile, bool]:
 def calibrate(job: Job, loaded: CharterFile, *, apply: bool) -> "CalibrationReport":
     from copydesk.triage.calibration import calibrate
 
-    report = calibrate(loaded.charter, _reviews(job.ledger))
+    measure = yardstick(loaded.charter, job.settings.models)
+    reviews = _reviews(job.ledger, lambda judged: judged.yardstick == measure)
+    if others := len(_reviews(job.ledger, lambda judged: judged.yardstick != measure)):
+        job.monitor.note(f"Left out: {others} judged under another scope, weights or models.")
+    report = calibrate(loaded.charter, reviews)
     if apply and report.proposed:
         values = report.proposed.model_dump(exclude_none=True)
         listed = ", ".join(f"{name} {value:g}" for name, value in values.items())
@@ -70,7 +78,7 @@ def calibrate(job: Job, loaded: CharterFile, *, apply: bool) -> "CalibrationRepo
     return report
 
 
-def _reviews(ledger: Ledger, charter_sha256: str | None = None) -> list[Review]:
+def _reviews(ledger: Ledger, counts: Callable[[Judgement], bool]) -> list[Review]:
     """Every judged document; where a person decided, with the judgement that they saw."""
     decided = ledger.history.reviews()
     undecided = [
@@ -88,9 +96,5 @@ def _reviews(ledger: Ledger, charter_sha256: str | None = None) -> list[Review]:
             j.audit_stratum,
         )
         for decision, j in [*undecided, *decided.values()]
-        if j.scores
-        and j.composite is not None
-        and j.tier
-        and j.proposed_action
-        and charter_sha256 in (None, j.charter_sha256)
+        if j.scores and j.composite is not None and j.tier and j.proposed_action and counts(j)
     ]

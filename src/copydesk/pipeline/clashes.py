@@ -17,7 +17,7 @@ def find_conflicts(ledger: Ledger, lines: Sequence[Line], *, newer_wins: bool) -
     sidelined = ledger.conflicts.sidelined_claims()
     found: dict[str, dict[str, Conflict]] = {line.source.id: {} for line in lines}
     earlier: dict[tuple[str, ...], list[tuple[Line, Voice]]] = defaultdict(list)
-    for line in sorted(lines, key=lambda line: (str(line.entry.date or ""), line.source.uri)):
+    for line in sorted(lines, key=lambda line: line.entry.turn):
         for voice in _new_claims(ledger, line):
             conflict = conflict_with_wiki(ledger, voice, sidelined)
             groups = telling_groups(voice.text)

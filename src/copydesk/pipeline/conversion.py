@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from copydesk.errors import UsageError
-from copydesk.pipeline.intake import is_gone
+from copydesk.pipeline.copies import is_gone
 from copydesk.pipeline.job import Job
 from copydesk.pipeline.modes import Tally
 from copydesk.pipeline.options import Options, plan_sweep
@@ -43,8 +43,12 @@ def _convert(
     proposed = propose(job, sweep, "dry-run")
     for entry in proposed.entries:
         entry.decision = None if entry.error else decisions.get(entry.source_uri)
+    lined = {entry.source_uri for entry in proposed.entries}
+    for uri in (uri for uri, decision in decisions.items() if decision and uri not in lined):
+        job.warn(f"{uri} is decided here already, so its {decisions[uri]} is not carried over")
     job.run.outcome.failures += [f"{uri}: no such file" for uri in gone]
     job.warn(
-        "an AI-Parrot manifest is bound to no content, so nothing was applied; review the new one"
+        "an AI-Parrot manifest is bound to no content, so nothing was applied. Check the new one:"
+        " its decisions, also any that a model made, count as yours once you apply them"
     )
     return Tally(job).close(proposed, None)

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from copydesk.ledger.fulltext import Statement
 from copydesk.ledger.ledger import Ledger
 from copydesk.prose.escaping import escape_markdown
 from copydesk.prose.quotes import QuoteFinder
 from copydesk.records.document import Document
 from copydesk.records.edit import Claim, Edit
+from copydesk.records.page_id import is_writable
 from copydesk.wiki.citations import says_the_same
 from copydesk.wiki.disagreements import on_topic_page
 
@@ -29,7 +31,7 @@ def compare(
     claims = {claim.id: claim for claim in drafted if claim.id not in deleted}
     added = set(claims) - {found.claim_id for found in statements}
     finder = QuoteFinder((segment.locator, segment.text) for segment in document.segments)
-    retirements = []
+    retirements: list[Edit] = []
     for old in statements:
         if not (old.claim_id and old.quote) or old.claim_id in claims:
             continue
@@ -45,14 +47,17 @@ def compare(
                 added.remove(twin.id)
             continue
         places = [s for s in statements if s.claim_id == old.claim_id and on_topic_page(s)] or [old]
-        retirements += [
-            Edit.model_construct(
-                page=place.page,
-                section=place.section or "Notes",
-                mode="retire",
-                claim=old.claim_id,
-                content=f"- {escape_markdown(place.text)}",
-            )
-            for place in places
-        ]
+        retirements += map(_retirement, places)
+    # Where a person deleted a claim from its source's page, its lines elsewhere have no quote.
+    known = {s.claim_id for s in statements if s.quote} | {claim.id for claim in drafted}
+    unquoted = (
+        s for s in statements if (s.claim_id or "").startswith("c-") and s.claim_id not in known
+    )
+    retirements += map(_retirement, unquoted)
     return Difference(list(claims.values()), added, retirements)
+
+
+def _retirement(line: Statement) -> Edit:
+    content, section = f"- {escape_markdown(line.text)}", line.section or "Notes"
+    page = line.page if is_writable(line.page) else "unnamed"  # it is retired wherever it stands
+    return Edit(page=page, section=section, mode="retire", claim=line.claim_id, content=content)

@@ -37,8 +37,8 @@ class Drafting:
     def draft(self, lines: Sequence[Line]) -> None:
         """Find claims. A sensitive document that a person admitted still reaches no chat model."""
         models = self._job.settings.models.chat_models
-        hosted = [line for line in lines if models and not line.source.standing.sensitive]
-        local = [line for line in lines if not models or line.source.standing.sensitive]
+        hosted = [line for line in lines if models and not line.stays_local]
+        local = [line for line in lines if not models or line.stays_local]
         work: list[tuple[Drafter, Sequence[Line]]] = [(ExtractiveDrafter(self._charter), local)]
         # A chat model's draft is kept while the line waits, so that no night pays for it again.
         if unpaid := [line for line in hosted if not line.entry.drafted]:
@@ -80,6 +80,8 @@ class Drafting:
                 [*retirements, *edits],
             )
             entry.warnings = list(dict.fromkeys([*entry.warnings, *draft.warnings]))
+            entry.title = line.source.standing.reworded.get("title", entry.title)
+            entry.briefing = line.source.standing.reworded.get("briefing", entry.briefing)
             entry.drafted = True
 
     def _citations(self, source_id: str, claim_id: str, text: str) -> list[Edit]:

@@ -1,11 +1,13 @@
 """Recognise each source, read what is new or changed, and pass over what is decided."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from copydesk.ledger.sources import SourceRow
+from copydesk.pipeline.copies import is_gone, is_original, twins_of
 from copydesk.pipeline.job import BATCH, Job
 from copydesk.pipeline.lines import Line
 from copydesk.pipeline.reading import Reading, Request, reading
@@ -14,43 +16,42 @@ from copydesk.records.document import Document, Failure
 from copydesk.records.edit import short_id
 from copydesk.records.layout import is_local
 from copydesk.records.manifest import Counts
-from copydesk.sources.files import path_text, text_path
+from copydesk.sources.files import path_text
 from copydesk.sources.source import Source
 
 
-def is_gone(uri: str) -> bool:
-    """Whether a local file is surely not there. One that we may not look at could be."""
-    if not uri or not is_local(uri):
-        return False
-    try:
-        os.lstat(text_path(uri))
-    except (FileNotFoundError, NotADirectoryError):
-        return True
-    except OSError:
-        return False
-    return False
-
-
 class Intake:
-    def __init__(self, job: Job, *, force: bool) -> None:
+    def __init__(self, job: Job, limit: int | None, *, force: bool) -> None:
+        self._limit = limit or sys.maxsize
         self._job, self._sources, self._force = job, job.ledger.sources, force
         self._readers = fingerprint(job.settings.readers)
         self._seen: set[str] = set()
         self.lines: list[Line] = []
         self.counts = Counts()
 
-    def take(self, sources: Sequence[Source], limit: int | None) -> None:
-        """With a limit, documents never seen go before those that already wait."""
-        if limit is not None:
-            sources = sorted(sources, key=lambda source: self._known(source.uri) is not None)
+    def take(self, sources: Sequence[Source]) -> bool:
+        """Returns whether every source never seen was read, so that none can be a moved file."""
+        unseen = len(sources)
+        if self._limit < len(sources):
+            turns = {source.uri: self._turn(source) for source in sources}
+            sources = sorted(sources, key=lambda source: turns[source.uri])
+            unseen = sum(turn[0] == 0 for turn in turns.values())
         self.counts.deferred = len(sources)
         stage = self._job.monitor.stage("Reading", len(sources))
         with stage as advance, reading(self._job.settings) as read:
-            while self.counts.deferred and (limit is None or len(self.lines) < limit):
-                size = BATCH if limit is None else min(BATCH, limit - len(self.lines))
+            while self.counts.deferred and (room := self._limit - len(self.lines)):
                 start = len(sources) - self.counts.deferred
+                size = min(BATCH, room) if start < unseen else BATCH  # known ones are cheap
                 requests = [self._request(source) for source in sources[start : start + size]]
                 self._job.task("read", partial(self._take_batch, read, requests, advance))
+        return len(sources) - self.counts.deferred >= unseen
+
+    def _turn(self, source: Source) -> tuple[int, int]:
+        """Under a limit: the unseen, the decided, then those that wait or failed; oldest first."""
+        known, proposals = self._known(source.uri), self._job.ledger.proposals
+        if known is None or (not (issued := proposals.last_issued(known.id)) and not known.failure):
+            return 0, 0
+        return (3 if known.failure else 2 if proposals.waiting(known.id) else 1), issued
 
     def note_missing(self, folders: Sequence[Path], *, recursive: bool) -> None:
         """A file that has left a swept folder is put to a person, never removed unasked."""
@@ -63,7 +64,14 @@ class Intake:
                 self._seen.add(source.id)
                 held = self._sources.version(source.standing.held_version)
                 if held and not source.standing.kept_missing:
-                    self.lines.append(_missing(Line.about(source, held.file_hash, "missing")))
+                    line = _missing(Line.about(source, held.file_hash, "missing"))
+                    copies = (
+                        twin.uri
+                        for twin in twins_of(self._sources, source)
+                        if not is_gone(twin.uri)
+                    )
+                    line.entry.warnings = [f"{uri} has the same text" for uri in copies]
+                    self.lines.append(line)
                 elif source.failure or self._job.ledger.proposals.waiting(source.id):
                     self._job.ledger.proposals.dequeue(source.id, keep_audit=True)
                     self._sources.set_failure(source.id, None, None)
@@ -112,8 +120,9 @@ class Intake:
         finally:  # so that Ctrl-C keeps what was read
             with self._job.ledger.transaction():
                 for result in done:
-                    self._record(result)
-                    self.counts.deferred -= 1
+                    if len(self.lines) < self._limit:
+                        self._record(result)
+                        self.counts.deferred -= 1
 
     def _record(self, result: Reading) -> None:
         origin, document = result.request.source, result.document
@@ -136,7 +145,11 @@ class Intake:
                 back = source.standing.model_copy(update={"kept_missing": False})
                 self._sources.set_standing(source.id, back)
             if document and result.file_hash:
-                self._sources.add_version(source.id, result.file_hash, document.text_hash, document)
+                version = self._sources.add_version(
+                    source.id, result.file_hash, document.text_hash, document
+                )
+                if version != source.version:  # a newer version replaces a pending one
+                    self._job.ledger.proposals.dequeue(source.id)
             self._pass_on(self._sources[source.id], result.file_hash, asked_again)
 
     def _recognise(self, uri: str, document: Document | None, *, unhide: bool) -> SourceRow:
@@ -157,6 +170,10 @@ class Intake:
     def _has_left(self, source: SourceRow) -> bool:
         return is_gone(source.uri) and is_gone(self._job.layout.uri_of(source.key))
 
+    def _has_lost_its_original(self, source: SourceRow) -> bool:
+        is_copy = source.standing.duplicate and bool(source.uri)
+        return is_copy and not any(map(is_original, twins_of(self._sources, source)))
+
     def _record_failure(self, source: SourceRow, result: Reading, failure: Failure) -> None:
         content = result.file_hash or short_id("unread", failure.message)
         basis = None if failure.is_passing else f"{content} {self._readers}"
@@ -176,14 +193,16 @@ class Intake:
         standing = source.standing
         turned_away = standing.state != "admitted" and (asked_again or not standing.by_person)
         if not standing.covers(source.version):
-            self.lines.append(Line.about(source, file_hash, "changed" if standing.state else "new"))
+            self.lines.append(
+                Line.about(source, file_hash, "changed" if standing.decided_version else "new")
+            )
         elif (
             standing.state == "admitted"
             and standing.held_version == source.version
             and not standing.drafted
         ):
             self.lines.append(Line.about(source, file_hash, "changed"))
-        elif self._force and turned_away:
+        elif (self._force and turned_away) or self._has_lost_its_original(source):
             self.lines.append(Line.about(source, file_hash))
         else:
             self.counts.unchanged += 1

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from copydesk.errors import EmbeddingUnavailable
@@ -91,7 +91,10 @@ class Job:
         """End a run that may have written: moved paths, index.md, log.md and the vectors."""
         wiki, budget = self.wiki, self.settings.wiki.index_tokens
         if self.ledger.pages.moved_sources():
-            wiki.commit(Run(self.run.actor), MOVE, "a source's file has moved", follow_moves)
+            from copydesk.models.redaction import redact_text
+
+            follow = partial(follow_moves, redact=redact_text)
+            wiki.commit(Run(self.run.actor), MOVE, "a source's file has moved", follow)
         wiki.commit(self.run, "catalog", "", lambda change: update_catalog(change, budget))
         if embed:
             self.embed_passages()

@@ -1,6 +1,5 @@
 """Put documents before the cascade, with what the ledger knows besides."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -28,6 +27,7 @@ def judge_lines(job: Job, lines: Sequence[Line], charter: Charter, chat: Chat) -
         (source, version)
         for source in job.ledger.sources.precedents(_OTHER_DOCUMENTS)
         if (version := _version_to_learn_from(source, in_run))
+        and job.ledger.sources.has_text(version)
     ]
     wanted = [line.source.version or 0 for line in lines]
     embedder: Embedder | None = job.embedder
@@ -55,9 +55,7 @@ def judge_lines(job: Job, lines: Sequence[Line], charter: Charter, chat: Chat) -
     history = [
         case(source, version, decided=True)
         for source, version in earlier
-        if not any(
-            re.search(pattern, profiles[version].digest, re.I) for pattern in charter.sensitive
-        )
+        if charter.sensitive_pattern_in(profiles[version].digest) is None
     ]
     cascade = Cascade(charter, job.settings.models, embedder, chat)
     with job.monitor.stage("Judging", len(cases)) as advance:

@@ -7,12 +7,20 @@ from pathlib import PurePath
 from copydesk.ledger.proposals import Judgement, Proposal, Waiting
 from copydesk.ledger.sources import SourceRow
 from copydesk.pipeline.job import Job
+from copydesk.records.charter import Charter
 from copydesk.records.document import Failure
+from copydesk.records.edit import short_id
 from copydesk.records.manifest import Change, Entry
+from copydesk.settings import ModelSettings
 
 
 def new_proposal_id() -> str:
     return f"p-{secrets.token_hex(6)}"
+
+
+def yardstick(charter: Charter, models: ModelSettings) -> str:
+    """Changes with whatever changes the meaning of a score. New thresholds do not."""
+    return short_id("y", charter.model_dump_json(include={"scope", "weights"}), str(models.roles))
 
 
 def file_name(uri: str) -> str:
@@ -25,6 +33,7 @@ class Line:
     entry: Entry
     priority: float = 0.0
     is_duplicate: bool = False
+    stays_local: bool = False  # no chat model may see it
     is_complete: bool = False
     fails_run: bool = False
 
@@ -62,7 +71,9 @@ def record_line(job: Job, line: Line, basis: str, seen_commit: int, **under: str
             ledger.sources.set_failure(line.source.id, entry.error, None)
         return
     judged = entry.model_dump(include=set(Judgement.model_fields))
-    judgement = Judgement.model_validate(judged | under | {"duplicate": line.is_duplicate})
+    judgement = Judgement.model_validate(
+        judged | under | {"duplicate": line.is_duplicate} | _fingerprints(entry)
+    )
     place = (line.source.id, job.run.id, line.source.version, seen_commit)
     ledger.proposals.save(Proposal(entry.proposal_id, *place, judgement))
     # A person may have decided the document while this run was judging it.
@@ -70,17 +81,29 @@ def record_line(job: Job, line: Line, basis: str, seen_commit: int, **under: str
         ledger.proposals.enqueue(Waiting(entry, basis, line.priority))
 
 
+def _fingerprints(entry: Entry) -> dict[str, object]:
+    return {
+        "claim_ids": [claim.id for claim in entry.claims],
+        "wording": [short_id("title", entry.title), short_id("briefing", entry.briefing)],
+        "draft_id": entry.draft_id,
+    }
+
+
 def reissue(job: Job, entry: Entry) -> Entry:
     """The same line for another manifest. It gets its own id, so neither can undo the other."""
     ledger = job.ledger
     earlier = ledger.proposals[entry.proposal_id]
-    audits = {"audits": earlier.judgement.audits or earlier.id} if entry.applied else {}
+    audits: dict[str, object] = (
+        {"audits": earlier.judgement.audits or earlier.id} if entry.applied else {}
+    )
     proposal = replace(
         earlier,
         id=new_proposal_id(),
         run_id=job.run.id,
         seen_commit=ledger.history.last_commit_id(),
-        judgement=earlier.judgement.model_copy(update=audits),
+        judgement=earlier.judgement.model_copy(
+            update=audits | {"needs_review": entry.needs_review}
+        ),
     )
     ledger.proposals.save(proposal)
     uri = ledger.sources[entry.source_id].uri

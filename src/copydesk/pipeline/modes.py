@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Protocol
 
 from copydesk.errors import UsageError
-from copydesk.pipeline.apply import apply_decision, check_line
+from copydesk.pipeline.apply import apply_decision
 from copydesk.pipeline.auditing import check_agreement, flag_audit_sample
+from copydesk.pipeline.clashes import find_conflicts
 from copydesk.pipeline.job import Job, batches
-from copydesk.pipeline.lines import reissue
+from copydesk.pipeline.lines import Line, reissue
 from copydesk.pipeline.manifests import save_manifest
 from copydesk.pipeline.propose import Proposed, Sweep, count, propose
+from copydesk.pipeline.validity import check_line, why_stale
 from copydesk.records.document import Document
 from copydesk.records.manifest import Counts, DecisionSource, Entry, Header
 from copydesk.records.manifest_file import Manifest
@@ -58,8 +60,7 @@ class Tally:
                 self.apply(*line)
                 advance()
 
-        # Oldest first, so that in a conflict the later source is the incoming one.
-        in_order = sorted(decided, key=lambda line: (str(line[0].date or ""), line[0].source_uri))
+        in_order = sorted(decided, key=lambda line: line[0].turn)
         try:
             with self._job.monitor.stage("Applying", len(decided)) as advance:
                 for batch in batches(in_order):
@@ -130,9 +131,14 @@ def interactive(
     try:
         for number, place in enumerate(places, 1):
             entry = proposed.entries[place]
-            document = partial(
-                job.ledger.sources.document, job.ledger.proposals[entry.proposal_id].version
+            proposal, source = (
+                job.ledger.proposals[entry.proposal_id],
+                job.ledger.sources[entry.source_id],
             )
+            if cause := why_stale(job, source, proposal):  # before a person spends time on it
+                job.warn(f"{source.uri}: passed over: {cause}; run `copydesk ingest` on it again")
+                continue
+            document = partial(job.ledger.sources.document, proposal.version)
             check = partial(check_line, job, file="the edited line", number=None)
             answer = reviewer(Question(entry, number, len(places), document, check))
             if answer is None:
@@ -174,6 +180,8 @@ def decisions_in(job: Job, manifest: Manifest, *, accept_proposed: bool) -> list
 def review(job: Job, manifest: Manifest, decided: Sequence[Decided]) -> RunReport:
     job.wiki.sync()
     tally, entries = Tally(job), list(manifest.entries.values())
+    if entries and not decided:
+        job.warn('no line has a decision: fill in "decision", or add --accept-proposed')
     tally.apply_all(decided)
     tally.publish()
     header = _header(job, "review", entries)
@@ -191,8 +199,17 @@ def pending(job: Job, manifest: Path | None) -> RunReport:
 
 def _waiting(job: Job, mode: str) -> Proposed:
     job.wiki.sync()
-    with job.ledger.transaction():
-        entries = [reissue(job, waiting.entry) for waiting in job.ledger.proposals.queue()]
+    ledger = job.ledger
+    lines = [
+        Line(ledger.sources[waiting.entry.source_id], waiting.entry)
+        for waiting in ledger.proposals.queue()
+    ]
+    undecided = [line for line in lines if not line.entry.applied]
+    find_conflicts(
+        ledger, undecided, newer_wins=job.settings.wiki.newer_wins
+    )  # the wiki has moved on
+    with ledger.transaction():
+        entries = [reissue(job, line.entry) for line in lines]
     entries.sort(key=_by_attention)
     return Proposed(_header(job, mode, entries), entries, False)
 

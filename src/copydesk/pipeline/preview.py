@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from copydesk.errors import UsageError
 from copydesk.pipeline.job import Job
-from copydesk.records.edit import short_id
+from copydesk.records.edit import Conflict, Edit, short_id
 from copydesk.records.manifest import Entry
 from copydesk.records.manifest_file import Manifest
 from copydesk.records.wiki_diff import Block, DeclaredConflict, WikiDiff, format_diff
@@ -15,19 +15,14 @@ from copydesk.wiki.removal import retire_lines
 
 
 def wiki_diff(manifest: Manifest) -> str:
-    diff, seen = WikiDiff(), set()
-    for entry in _to_admit(manifest):
-        held = {conflict.incoming_claim for conflict in entry.conflicts}
-        for edit in entry.edits:
-            if edit.claim is None or edit.claim not in held:
-                diff.blocks.append(Block(**edit.model_dump(exclude={"content"}), body=edit.content))
-        for conflict in entry.conflicts:
-            if conflict.id not in seen and conflict.incoming_source == entry.source_id:
-                seen.add(conflict.id)
-                sides = conflict.model_dump(include=set(DeclaredConflict.model_fields))
-                diff.conflicts.append(
-                    DeclaredConflict.model_construct(**sides, source=entry.source_uri)
-                )
+    diff = WikiDiff()
+    for entry, conflicts, edits in _to_admit(manifest):
+        diff.blocks += [Block(**e.model_dump(exclude={"content"}), body=e.content) for e in edits]
+        for conflict in conflicts:
+            sides = conflict.model_dump(include=set(DeclaredConflict.model_fields))
+            diff.conflicts.append(
+                DeclaredConflict.model_construct(**sides, source=entry.source_uri)
+            )
     return format_diff(diff)
 
 
@@ -36,15 +31,12 @@ def unified(job: Job, manifest: Manifest) -> str:
     entries = list(_to_admit(manifest))
 
     def rehearse(change: Change) -> None:
-        for entry in entries:
-            held = {conflict.incoming_claim for conflict in entry.conflicts}
-            retired = {edit.claim for edit in entry.edits if edit.mode == "retire" and edit.claim}
-            if retired:
+        for entry, _, edits in entries:
+            if retired := {edit.claim for edit in edits if edit.mode == "retire" and edit.claim}:
                 retire_lines(change, entry.source_id, retired)
-            for edit in entry.edits:
-                if edit.mode == "append" and (edit.claim is None or edit.claim not in held):
-                    claim_id = edit.claim or short_id("e", entry.source_id, edit.content)
-                    write_edit(change, edit, entry.source_id, claim_id)
+            for edit in (edit for edit in edits if edit.mode == "append"):
+                claim_id = edit.claim or short_id("e", entry.source_id, edit.content)
+                write_edit(change, edit, entry.source_id, claim_id)
 
     lines: list[str] = []
     for page, before, after in job.wiki.rehearse(rehearse):
@@ -56,11 +48,21 @@ def unified(job: Job, manifest: Manifest) -> str:
     return "".join(lines)
 
 
-def _to_admit(manifest: Manifest) -> Iterator[Entry]:
+def _to_admit(manifest: Manifest) -> Iterator[tuple[Entry, list[Conflict], list[Edit]]]:
+    """Each line that may be admitted, the conflicts that it would raise, and its other edits."""
     if manifest.foreign:
         raise UsageError(
             "an AI-Parrot manifest holds no edits; convert it with `ingest --review`", manifest.path
         )
-    for entry in sorted(manifest.entries.values(), key=lambda e: (str(e.date or ""), e.source_uri)):
-        if entry.decision in ("admit", None):
-            yield entry
+    entries = sorted(manifest.entries.values(), key=lambda entry: entry.turn)
+    refused = {
+        c.id for entry in entries if entry.decision not in ("admit", None) for c in entry.claims
+    }
+    for entry in (entry for entry in entries if entry.decision in ("admit", None)):
+        raised = [
+            c
+            for c in entry.conflicts
+            if c.incoming_source == entry.source_id and c.existing_claim not in refused
+        ]
+        held = {conflict.incoming_claim for conflict in raised}
+        yield entry, raised, [edit for edit in entry.edits if edit.claim not in held]

@@ -9,7 +9,7 @@ from copydesk.models.chat import Chat
 from copydesk.pipeline.clashes import find_conflicts
 from copydesk.pipeline.intake import Intake
 from copydesk.pipeline.job import Job
-from copydesk.pipeline.lines import Line, record_line
+from copydesk.pipeline.lines import Line, record_line, yardstick
 from copydesk.pipeline.rules import apply_rules, defer_to_people
 from copydesk.records.charter_file import CharterFile
 from copydesk.records.edit import short_id
@@ -44,10 +44,9 @@ def propose(job: Job, sweep: Sweep, mode: str) -> Proposed:
     """On Ctrl-C the finished lines are kept, and so is every reading, vector and reply."""
     job.wiki.sync(thorough=True)
     seen_commit, interrupted = job.ledger.history.last_commit_id(), False
-    intake, stages = Intake(job, force=sweep.force), _Stages(job, sweep)
+    intake, stages = Intake(job, sweep.limit, force=sweep.force), _Stages(job, sweep)
     try:
-        intake.take(sweep.sources, sweep.limit)
-        if not intake.counts.deferred:
+        if intake.take(sweep.sources):
             intake.note_missing(sweep.folders, recursive=sweep.recursive)
         stages.run(intake.lines)
     except KeyboardInterrupt:
@@ -71,6 +70,7 @@ def propose(job: Job, sweep: Sweep, mode: str) -> Proposed:
     header.counts.unsupported = sum(bool(line.entry.error) and not line.fails_run for line in lines)
     header.counts.errors = sum(line.fails_run for line in lines)
     under = {"charter_sha256": charter.sha256, "charter_version": charter.charter.version}
+    under["yardstick"] = yardstick(charter.charter, job.settings.models)
     with job.ledger.transaction():
         for line in lines:
             cost = sweep.chat.cost_of(line.source.id)
@@ -105,7 +105,9 @@ class _Stages:
         )
 
     def run(self, lines: Sequence[Line]) -> None:
-        apply_rules(self._job.ledger, lines, "forced" if self._sweep.force else self.basis)
+        apply_rules(
+            self._job.ledger, lines, self._charter, "forced" if self._sweep.force else self.basis
+        )
         if unjudged := [line for line in lines if not line.is_complete and not line.entry.tier]:
             from copydesk.pipeline.judging import judge_lines
 

@@ -11,6 +11,7 @@ from copydesk.errors import UsageError
 from copydesk.ledger.history import PURGE, Decision
 from copydesk.ledger.sources import SourceRow, Standing
 from copydesk.models.replies import forget_source
+from copydesk.pipeline.copies import twins_of
 from copydesk.pipeline.job import Job
 from copydesk.pipeline.lines import file_name
 from copydesk.prose.decoding import decode
@@ -21,7 +22,7 @@ from copydesk.sources.files import path_text
 from copydesk.sources.urls import is_url, normalise_url
 from copydesk.wiki.catalog import forget_in_log
 from copydesk.wiki.change import Change
-from copydesk.wiki.removal import without_source
+from copydesk.wiki.removal import leftovers_of, without_source
 from copydesk.wiki.withdrawal import withdraw
 
 _PURGED = "[purged]"
@@ -75,9 +76,11 @@ def purge(job: Job, source_id: str) -> None:
         for doomed in (source, *_copies(job, source)):
             _scrub_manifests(job, doomed)
             forget_source(job.layout.cache, doomed.id)
-            job.wiki.commit(job.run, PURGE, doomed.id, partial(_erase, job, doomed), doomed.id)
-        for leftover in (*job.layout.cache.glob("embeddings.db*"), *job.layout.state.glob("*.zip")):
-            leftover.unlink()
+            job.wiki.commit(job.run, PURGE, doomed.id, partial(_erase, doomed), doomed.id)
+        for vectors in job.layout.cache.glob("embeddings.db*"):
+            vectors.unlink()
+        for saved in job.layout.state.glob("*.zip"):
+            job.run.outcome.failures.append(f"{saved} may hold it too; move or delete that backup")
         job.publish(embed=False)
         if not job.ledger.database.scrub():
             job.run.outcome.failures.append(
@@ -88,9 +91,9 @@ def purge(job: Job, source_id: str) -> None:
     )
 
 
-def _turn_away(source_id: str, change: Change, *, for_good: bool = False) -> list[str]:
-    ledger = change.ledger
-    source, edited = ledger.sources[source_id], withdraw(change, source_id, for_good=for_good)
+def _turn_away(source_id: str, change: Change) -> None:
+    ledger, source = change.ledger, change.ledger.sources[source_id]
+    withdraw(change, source_id)
     ledger.history.add_decision(
         Decision(change.commit.id, source_id, None, "discard", "human", None, None, source.standing)
     )
@@ -102,38 +105,33 @@ def _turn_away(source_id: str, change: Change, *, for_good: bool = False) -> lis
     ledger.sources.set_standing(source_id, turned_away)
     ledger.proposals.dequeue(source_id)
     change.is_event = True
-    return [f"{line.page}: {shorten(line.text, 200)}" for line in edited]
 
 
-def _erase(job: Job, source: SourceRow, change: Change) -> None:
+def _erase(source: SourceRow, change: Change) -> None:
     ledger = change.ledger
-    earlier = [
-        case.conflict for case in ledger.conflicts.open(source.id) if case.kind == "hand_edit"
-    ]
-    edited = [f"{conflict.page}: {shorten(conflict.existing, 200)}" for conflict in earlier]
-    edited += _turn_away(source.id, change, for_good=True)
+    _turn_away(source.id, change)
     change.flush()
-    forget_in_log(change, source.id)
-    ledger.history.purge(
-        source.id, lambda page, text: without_source(ledger, page, text, source.id)
-    )
+    emptied = ledger.history.purge(source.id, partial(without_source, ledger, source.id))
+    forget_in_log(change, [source.id, *emptied])
     ledger.history.rewrite_entries(
         lambda entry: Entry.model_validate(_without(entry.model_dump(mode="json"), source))
     )
     ledger.conflicts.purge(source.id)
     ledger.sources.purge(source)
-    job.run.outcome.failures += [f"changed by hand, so not removed: {line}" for line in edited]
+    change.raised = [raised for raised in change.raised if ledger.conflicts.get(raised)]
+    for line in leftovers_of(ledger, source.id):
+        remedy = "is a person's, so it stays; delete it and purge again"
+        change.failures.append(f"this line of {line.page} {remedy}: {shorten(line.text, 200)}")
 
 
 def _copies(job: Job, source: SourceRow) -> Iterator[SourceRow]:
     """Other files with the same text. One that is in the wiki is for the person to purge."""
-    version = job.ledger.sources.version(source.version)
-    for twin in job.ledger.sources.with_content(version.text_hash) if version else []:
-        if twin.id != source.id and twin.standing.held_version:
+    for twin in twins_of(job.ledger.sources, source):
+        if twin.standing.held_version:
             job.run.outcome.failures.append(
                 f"{twin.uri} has the same text and is in the wiki; purge it too"
             )
-        elif twin.id != source.id and twin.uri:
+        else:
             yield twin
 
 

@@ -16,13 +16,11 @@ from copydesk.wiki.reverting import LaterWork, name_of_work, revert
 def undo_run(job: Job, run_id: str | None) -> None:
     """Nothing changes if any part of the run cannot be undone."""
     history = job.ledger.history
-    if not history.last_commit_id():
+    if run_id is None and history.last_run_to_undo() is None:
         raise UsageError("there is nothing to undo: no run has changed the wiki")
     with job.wiki.locked():
         job.wiki.sync(thorough=True)
-        run_id = run_id or history.last_run_to_undo()
-        if run_id is None:
-            raise UsageError("there is nothing to undo: no run has changed the wiki")
+        run_id = run_id or history.last_run_to_undo() or ""
         made = history.commits_of_run(run_id)
         commits = [c for c in made if not c.undone and c.action not in (UNDO, HAND_EDIT)]
         if not commits:
@@ -32,26 +30,34 @@ def undo_run(job: Job, run_id: str | None) -> None:
             raise UsageError(f"run {run_id} was a purge, which cannot be undone")
         try:
             job.wiki.commit(
-                job.run, UNDO, f"run {run_id}", lambda change: take_back(change, commits)
+                job.run, UNDO, f"run {run_id}", lambda change: _take_back(change, commits)
             )
         except LaterWork as cause:
             raise UsageError(
-                f"run {run_id} cannot be undone: {cause}. Undo that first, or use `retract`"
+                f"run {run_id} cannot be undone: {cause}. Take that back first, or use `retract`"
             ) from cause
-    job.monitor.note(f"Undid run {run_id}.")
+    more = f", and {len(commits) - 1} more" if len(commits) > 1 else ""
+    job.monitor.note(f"Undid run {run_id} ({commits[0].action}: {commits[0].summary}{more}).")
     job.publish(embed=False)
 
 
-def take_back(change: Change, commits: Sequence[Commit]) -> None:
-    ledger = change.ledger
-    for commit in reversed(commits):
-        standing = [d for d in ledger.history.decisions_on(commit.source_id or "") if not d.undone]
-        if later := [decision for decision in standing if decision.commit_id > commit.id]:
-            work = name_of_work(ledger.history.commit(later[-1].commit_id))
-            raise LaterWork(f"{work} has since decided on {commit.summary}")
-        revert(change, commit)
-        if standing and standing[-1].commit_id == commit.id:
-            _wait_again(ledger, standing[-1], change.commit)
+def _take_back(change: Change, commits: Sequence[Commit]) -> None:
+    history, undoing = change.ledger.history, {commit.id for commit in commits}
+    decisions = []
+    for commit in commits:
+        for decision in history.decisions_on(commit.source_id or ""):
+            if decision.commit_id == commit.id:
+                decisions.append(decision)
+            elif decision.commit_id > commit.id and not (
+                decision.undone or decision.commit_id in undoing
+            ):
+                work = name_of_work(history.commit(decision.commit_id))
+                raise LaterWork(f"{work} has since decided on {commit.summary}")
+    revert(change, commits)
+    for commit in commits:
+        history.mark_undone(commit.id)
+    for decision in reversed(decisions):
+        _wait_again(change.ledger, decision, change.commit)
 
 
 def _wait_again(ledger: Ledger, decision: Decision, undoing: Commit) -> None:

@@ -4,7 +4,7 @@ import datetime
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from copydesk.records.verdict import Action, Scores, Unit
 
@@ -141,4 +141,19 @@ class Charter(Section):
     examples_file: str | None = None
     amendments: list[Amendment] = []
     taxonomy: Taxonomy = Taxonomy()
-    sensitive: list[Annotated[Text, AfterValidator(_compilable)]] = []  # matched ignoring case
+    sensitive: list[Annotated[Text, AfterValidator(_compilable)]] = []
+
+    @field_validator("destinations")
+    @classmethod
+    def _lead_somewhere(cls, destinations: list[Destination]) -> list[Destination]:
+        if "wiki" not in destinations:
+            raise ValueError("add wiki, or nothing could be admitted")
+        return destinations
+
+    def sensitive_pattern_in(self, text: str) -> int | None:
+        """The number of the first pattern that matches, ignoring case, line breaks and emphasis."""
+        forms = (text, " ".join(re.sub(r"[\\*]", "", text).split())) if self.sensitive else ()
+        numbered = enumerate(self.sensitive, 1)
+        return next(
+            (n for n, pattern in numbered for form in forms if re.search(pattern, form, re.I)), None
+        )

@@ -93,6 +93,11 @@ class Entry(BaseModel):
         return self.proposed_action is not None and not (self.needs_review or self.sensitive)
 
     @property
+    def turn(self) -> tuple[str, str]:
+        """Lines are applied oldest first, so that in a conflict the later source is incoming."""
+        return str(self.date or ""), self.source_uri
+
+    @property
     def draft_id(self) -> str:
         """Changes with anything that admitting this line would write."""
         written = {"title", "briefing", "claims", "edits", "type", "tags"}

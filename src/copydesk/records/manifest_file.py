@@ -57,6 +57,8 @@ def read_manifest(path: Path) -> Manifest:
         if manifest.foreign and (manifest.entries or manifest.header):
             message = "a line has lost its source_id and proposal_id; restore them or delete it"
             raise UsageError(message, path, number)
+    if not (manifest.header or manifest.entries or manifest.foreign or read_text(path).strip()):
+        raise UsageError("is empty; `copydesk pending` writes the waiting lines again", path)
     return manifest
 
 
@@ -66,6 +68,7 @@ def _objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             continue
         try:
             fields = json.loads(line.strip(), object_pairs_hook=_without_repeats, strict=False)
+            json.dumps(fields, ensure_ascii=False).encode()  # refuses half of a surrogate pair
         except json.JSONDecodeError as error:
             remedy = 'keep each document on one line, and write "decision": "admit" in plain quotes'
             message = f"not valid JSON at column {error.colno} ({error.msg}); {remedy}"

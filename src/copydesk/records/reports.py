@@ -42,6 +42,7 @@ class PageSummary(BaseModel):
     category: str
     description: str
     tokens: int
+    source_id: str | None
 
 
 class PageView(PageSummary):
@@ -64,6 +65,7 @@ class Evidence(BaseModel):
     locator: str
     source_uri: str | None
     date: str | None
+    standing: Literal["accepted", "disputed", "overruled"] = "accepted"
 
 
 class Finding(BaseModel):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from copydesk.records.charter import Charter, Thresholds
+from copydesk.records.manifest import Stratum
 from copydesk.records.verdict import Action, Scores, Tier
-from copydesk.triage.audit import Stratum
 from copydesk.triage.bounds import lower_bound, upper_bound
 
 _RECENT_AUDITS = 100

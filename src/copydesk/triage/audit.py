@@ -2,11 +2,9 @@
 
 import random
 from collections.abc import Mapping
-from typing import Literal
 
 from copydesk.records.charter import Charter
-
-Stratum = Literal["uniform", "near_threshold"]
+from copydesk.records.manifest import Stratum
 
 
 def draw_audit_sample(

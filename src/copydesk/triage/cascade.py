@@ -1,6 +1,5 @@
 """The cascade: the charter's patterns, the light judge, then the strong one for the gray zone."""
 
-import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -35,7 +34,6 @@ class Cascade:
         strong = models.strong or (EMBEDDED if light == EMBEDDED else None)
         self._light = self._judge(light, "light")
         self._strong = self._judge(strong, "strong") if strong else None
-        self._patterns = [re.compile(pattern, re.IGNORECASE) for pattern in charter.sensitive]
 
     def judge(
         self, cases: Sequence[Case], history: Sequence[Case], advance: Callable[[], None]
@@ -57,31 +55,28 @@ class Cascade:
 
     def _screen(self, case: Case) -> Verdict | None:
         """The verdict on a document that matches one of the charter's sensitive patterns."""
-        if not self._patterns:
+        if not self._charter.sensitive:
             return None
         document = case.load()
-        text = f"{document.title}\n{document.markdown}"
-        # A phrase must be found across a line break, an emphasis or an escape too.
-        forms = text, " ".join(text.replace("\\", "").replace("*", "").split())
-        for number, pattern in enumerate(self._patterns, 1):
-            if any(map(pattern.search, forms)):
-                scores = Scores(
-                    relevance=_UNJUDGED,
-                    density=case.profile.density,
-                    novelty=_UNJUDGED,
-                    durability=case.profile.durability,
-                )
-                return Verdict(
-                    action="discard",
-                    needs_review=True,
-                    tier="rules",
-                    reason=reasons.marked_by_pattern(number),
-                    scores=scores,
-                    composite=self._charter.weights.composite(scores),
-                    priority=1.0,
-                    sensitive=True,
-                )
-        return None
+        number = self._charter.sensitive_pattern_in(f"{document.title}\n{document.markdown}")
+        if number is None:
+            return None
+        scores = Scores(
+            relevance=_UNJUDGED,
+            density=case.profile.density,
+            novelty=_UNJUDGED,
+            durability=case.profile.durability,
+        )
+        return Verdict(
+            action="discard",
+            needs_review=True,
+            tier="rules",
+            reason=reasons.marked_by_pattern(number),
+            scores=scores,
+            composite=self._charter.weights.composite(scores),
+            priority=1.0,
+            sensitive=True,
+        )
 
     def _run_models(
         self, cases: Sequence[Case], history: Sequence[Case], progress: "_Progress"

@@ -1,5 +1,6 @@
 """Write an approved document into the wiki: its own page, then its lines on topic pages."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
@@ -14,11 +15,12 @@ from copydesk.records.edit import Claim, short_id
 from copydesk.records.manifest import Entry
 from copydesk.records.page_id import is_writable
 from copydesk.wiki.change import PRODUCER, Change
+from copydesk.wiki.lapsing import reconsider
 from copydesk.wiki.page import Page
 from copydesk.wiki.placement import place_claims, write_edit
 from copydesk.wiki.rearranging import relink
 from copydesk.wiki.removal import EditedLine, hand_edit_conflict, retire_lines
-from copydesk.wiki.resolution import let_newer_win, reconsider
+from copydesk.wiki.resolution import let_newer_win
 from copydesk.wiki.source_page import render_source
 from copydesk.wiki.source_region import Rendering, rewrite_region
 
@@ -56,8 +58,7 @@ def write_source(change: Change, admission: Admission, *, newer_wins: bool) -> N
     if was_held:
         reconsider(change)
     for line in edited:
-        if not line.still_cited:
-            _hold_for_hand_edit(change, admission, line, earlier.get(line.claim_id, ""), arriving)
+        _hold_for_hand_edit(change, admission, line, earlier.get(line.claim_id, ""), arriving)
     cases = place_claims(change, arriving, passed_over={line.text for line in edited})
     for edit in appends:
         if edit.claim not in {claim.id for claim in entry.claims}:  # the reviewer's own
@@ -72,18 +73,18 @@ def mark_verified(change: Change, source_id: str, by: str) -> None:
         page.set_meta(verified=[*page.listed("verified"), {"by": by, "at": change.commit.at}])
 
 
-def follow_moves(change: Change) -> None:
+def follow_moves(change: Change, redact: Callable[[str], str]) -> None:
     """Name each moved file's new path on its page."""
     for row in change.ledger.pages.moved_sources():
         if (page := change.page(row.id)) and row.source_id:
-            _name_source(page, row.source_id, change.ledger.sources[row.source_id].key)
+            _name_source(page, row.source_id, redact(change.ledger.sources[row.source_id].key))
 
 
 def _hold_for_hand_edit(
     change: Change, admission: Admission, line: EditedLine, was: str, arriving: list[HeldClaim]
 ) -> None:
     """The claim that would take the edited line's place waits in the same conflict."""
-    case = hand_edit_conflict(line, admission.entry.source_id)
+    case = hand_edit_conflict(change.ledger, line, admission.entry.source_id)
     rivals = (h for h in arriving if any(disagreement(t, h.claim.text) for t in (was, line.text)))
     if line.claim_id and (held := next(rivals, None)):
         arriving.remove(held)

@@ -20,7 +20,7 @@ _LOOSE_FILES = ("copydesk.toml", "charter.yaml")
 def back_up(wiki: Wiki, target: Path) -> None:
     """The ledger and the pages are from one moment, since writers wait meanwhile."""
     layout, target = wiki.layout, target.resolve()
-    if target.is_dir() or (target.exists() and not zipfile.is_zipfile(target)):
+    if target.is_dir() or (target.exists() and not _is_backup(target)):
         raise UsageError("exists and is no backup; name a new file, such as backup.zip", target)
     if wiki.ledger.database.path is None:
         raise UsageError("holds no project to back up; check --path", layout.root)
@@ -90,6 +90,13 @@ def check_backup(source: Path) -> None:
         raise UsageError("is not a backup made by `copydesk backup`", source)
     if damaged:
         raise UsageError(f"is damaged at {damaged}; use another backup", source)
+
+
+def _is_backup(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return _LEDGER in archive.namelist()
 
 
 def _belongs(name: str) -> bool:

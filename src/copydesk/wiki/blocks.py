@@ -10,7 +10,6 @@ from copydesk.wiki.citations import lines_of, plain, without_citations
 from copydesk.wiki.footnotes import take_footnotes
 from copydesk.wiki.page import (
     HEADING,
-    LIST_ITEM,
     Page,
     Section,
     closed,
@@ -131,7 +130,12 @@ def _section_at(page: Page, trail: list[tuple[str, int]]) -> Section | None:
 
 def _add_missing(page: Page, section: Section | None, lines: list[str]) -> None:
     present = _comparable(page.lines[section.start : section.own_end] if section else page.lines)
-    missing = [line for unit in _units(lines) if _comparable(unit) not in present for line in unit]
+    missing: list[str] = []
+    for unit in _units(lines):
+        if unit[0].startswith("|") and _comparable(unit[:2]) in present:  # more rows for a table
+            missing += [row for row in unit if not row or _comparable([row]) not in present]
+        elif _comparable(unit) not in present:
+            missing += unit
     if (missing := _trimmed(missing)) and section:
         page.insert(section.own_end, missing)
     elif missing:
@@ -139,14 +143,14 @@ def _add_missing(page: Page, section: Section | None, lines: list[str]) -> None:
 
 
 def _units(lines: list[str]) -> Iterator[list[str]]:
-    """List items, table rows, paragraphs and code blocks, each with the blank lines after it."""
+    """Bullets, paragraphs, code blocks and whole numbered lists, with the blank lines after."""
     prose = dict(outside_code(enumerate(lines)))
     starts = [
         number
         for number, line in enumerate(lines)
         if number == 0
         or (line[:1].strip() and prose.get(number - 1) == "")
-        or (number in prose and line[:1].strip() and LIST_ITEM.match(line))
+        or (number in prose and line[:2] in ("- ", "* ", "+ "))
     ]
     for start, end in pairwise([*starts, len(lines)]):
         yield lines[start:end]

@@ -50,10 +50,11 @@ def update_catalog(change: Change, index_tokens: int) -> None:
     _write_log(change)
 
 
-def forget_in_log(change: Change, source_id: str) -> None:
+def forget_in_log(change: Change, names: list[str]) -> None:
     lines = (change.folder.text("log.md") or "").splitlines(keepends=True)
-    if any(source_id in line for line in lines):
-        change.write_file("log.md", "".join(line for line in lines if source_id not in line))
+    kept = [line for line in lines if not any(name in line for name in names)]
+    if kept != lines:
+        change.write_file("log.md", "".join(kept))
 
 
 def unlisted_pages(folder: Folder, pages: set[str]) -> set[str]:
@@ -75,7 +76,7 @@ def _write_index(change: Change, budget: int) -> None:
         heading: [_page_item(*row) for row in change.ledger.pages.listing(category)]
         for category, heading in _HEADINGS.items()
     }
-    room = budget - 80  # for the headings and markers
+    room = budget - 100  # for the headings and markers
     parts: dict[str, tuple[str, list[_Item]]] = {}
     while sum(map(_size, groups.values())) > room:
         heading = max(groups, key=lambda name: (len(groups[name]) > 1, _size(groups[name])))
@@ -137,7 +138,11 @@ def _chunks(items: list[_Item], room: int) -> Iterator[list[_Item]]:
 
 
 def _listing(origin: str, groups: dict[str, list[_Item]]) -> str:
-    lines = [_BEGIN]
+    lines = [
+        _BEGIN,
+        "",
+        "*copydesk rewrites these lists. Your own text is safe above or below them.*",
+    ]
     for heading, items in groups.items():
         if items:
             lines += ["", f"# {heading}", ""]

@@ -38,6 +38,7 @@ class Change:
     def __init__(self, ledger: Ledger, folder: Folder, commit: Commit) -> None:
         self.ledger, self.folder, self.commit = ledger, folder, commit
         self.warnings: list[str] = []
+        self.failures: list[str] = []
         self.raised: list[str] = []
         self.is_event = False  # whether to record the commit even if no page changes
         self.deletes_for_good = False  # whether a person means the claims that vanish to stay away
@@ -117,7 +118,14 @@ class Change:
         for claim_id, _, on_source_page in after - self._claims_before:
             self.ledger.pages.reinstate(claim_id, everywhere=on_source_page)
         for claim_id, source_id, on_source_page in self._claims_before - after:
-            if self.deletes_for_good and self.ledger.pages.of_source(source_id):
+            own = self.ledger.pages.of_source(source_id)
+            claimed = any(found.quote for found in self.ledger.fulltext.statements_of(claim_id))
+            if (
+                self.deletes_for_good
+                and own
+                and own.category == "source"
+                and not (on_source_page and claimed)
+            ):
                 self.ledger.pages.dismiss(claim_id, source_id, everywhere=on_source_page)
         writes = [
             FileWrite(f"{page_id}.md", copy.on_disk, self._bytes(copy))

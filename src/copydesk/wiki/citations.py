@@ -9,6 +9,7 @@ A citation without one supports a line that is somebody else's.
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from copydesk.prose.escaping import escape_markdown, unescape_markdown
 from copydesk.prose.statements import same_fact
@@ -62,6 +63,7 @@ class Line:
 
 def plain(markdown: str) -> str:
     """What a reader sees of a line."""
+    markdown = markdown.lstrip("> ")
     bullet = LIST_ITEM.match(markdown)
     bare = _MARKUP.sub(
         lambda m: m[1] or m[2] or m[3] or "", markdown[bullet.end() if bullet else 0 :]
@@ -98,16 +100,33 @@ def lines_of(page: Page, *, generated: bool = False) -> list[Line]:
         )
         if not citations and (not line.strip() or HEADING.fullmatch(line) or FOOTNOTE.match(line)):
             continue
-        start = max(number + 1 - max((c.length for c in citations), default=1), 0)
-        markdown = without_citations("\n".join(page.lines[start : number + 1]))
-        whole = Line(start, number + 1, markdown, citations)
-        if whole.is_ours:
-            while found and found[-1].end > start:
-                found.pop()
-        else:  # after a person's edit, the lines above may no longer be the ones covered
-            whole = Line(number, number + 1, without_citations(line), citations)
+        covered = max((citation.length for citation in citations), default=1)
+        whole = _line(page, max(number + 1 - covered, 0), number, citations)
+        if not whole.is_ours:  # after an edit, the lines above may no longer be the ones covered
+            whole = _line(
+                page, _wrapped_from(page, number) if citations else number, number, citations
+            )
+        while found and found[-1].end > whole.start:
+            found.pop()
         found.append(whole)
     return found
+
+
+def _line(page: Page, start: int, last: int, citations: tuple[Citation, ...]) -> Line:
+    return Line(
+        start, last + 1, without_citations("\n".join(page.lines[start : last + 1])), citations
+    )
+
+
+def _wrapped_from(page: Page, number: int) -> int:
+    """The first line of the bullet that an editor has wrapped onto this one."""
+    for start in range(number, -1, -1):
+        line = page.lines[start]
+        if not line.strip() or (start < number and _CITATION.search(line)):
+            break
+        if LIST_ITEM.match(line):
+            return start
+    return number
 
 
 def add_line(page: Page, section: str, markdown: str, source_id: str, claim_id: str) -> None:
@@ -138,30 +157,39 @@ def says_the_same(one: str, other: str) -> bool:
     return one == other or same_fact(one, other)
 
 
+class Leftover(NamedTuple):
+    """A line that stays although a citation has left it, because it is a person's."""
+
+    section: str
+    text: str
+    is_unsupported: bool  # no source is cited any more
+    is_edited: bool  # it was ours, as opposed to the person's from the start
+
+
 def remove_citations(
     page: Page, leaving: Callable[[Citation], bool], wording_of: Callable[[Citation], str | None]
-) -> list[tuple[str, Line]]:
-    """Take citations off, and with the last one its line, unless a person has changed that.
-
-    Returns those changed lines, each with its section and the citations that it still has.
-    """
-    edited = []
+) -> list[Leftover]:
+    """Take citations off, and with the last one its line, unless a person has added to that."""
+    leftovers = []
     for line in reversed(lines_of(page)):
         staying = tuple(citation for citation in line.citations if not leaving(citation))
         if staying == line.citations:
             continue
         section = page.heading_over(line.start)
-        if line.is_ours and not staying:
+        is_annotated = not staying and page.lines_under(line.start, line.end) > 0
+        if line.is_ours and not staying and not is_annotated:
             page.delete(line.start, line.end)
             page.drop_if_empty(section)
             continue
         for citation in set(line.citations) - set(staying):
             page.lines[line.end - 1] = page.lines[line.end - 1].replace(str(citation), "")
-        if line.is_edited:
-            edited.append((section, replace(line, citations=staying)))
-        elif line.is_ours and leaving(line.citations[0]) and (words := wording_of(staying[0])):
+        if not line.is_ours or is_annotated:
+            leftovers.append(
+                Leftover(section, line.text, not staying, line.is_ours or line.is_edited)
+            )
+        elif leaving(line.citations[0]) and (words := wording_of(staying[0])):
             # The wording came from the source that is leaving, so it leaves too.
             markdown = f"- {escape_markdown(words)}"
             renewed = (replace(c, checksum=_checksum(markdown), length=1) for c in staying)
             page.lines[line.start : line.end] = [markdown + "".join(map(str, renewed))]
-    return edited[::-1]
+    return leftovers[::-1]

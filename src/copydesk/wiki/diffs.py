@@ -34,7 +34,9 @@ def write_block(change: Change, block: Block) -> None:
         title = block.title or (plain(opening[2:]) if opening.startswith("# ") else None)
         page = change.create(page_id, title, change.commit.actor)
     if page:
-        apply_block(page, block)
+        # Only code cites. A line that comes back unchanged gets its citations again.
+        uncited = without_citations(block.body)
+        apply_block(page, block.model_copy(update={"body": uncited}))
 
 
 def _apply_guarded(change: Change, block: Block) -> None:
@@ -63,16 +65,20 @@ def _would_change(page: Page, block: Block) -> bool:
     return trial.text != page.text
 
 
-def _hold(change: Change, block: Block, page: Page | None, objection: str) -> None:
+def text_in_the_way(page: Page | None, block: Block) -> str:
     lines = page.lines if page else []
     if page and block.section:
         section = page.section(block.section)
         lines = lines[section.start + 1 : section.end] if section else []
+    return without_citations("\n".join(lines)).strip()
+
+
+def _hold(change: Change, block: Block, page: Page | None, objection: str) -> None:
     conflict = Conflict(
         id=short_id("x", block.model_dump_json()),
         page=page.id if page else block.page,
         section=block.section or "",
-        existing=without_citations("\n".join(lines)).strip(),
+        existing=text_in_the_way(page, block),
         incoming=block.body,
         reason=objection,
     )

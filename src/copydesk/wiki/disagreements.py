@@ -82,7 +82,7 @@ def conflict_with_wiki(
         and found.claim_id not in sidelined
         and found.text not in passed_over
     )
-    for found in sorted(others, key=lambda other: (not on_topic_page(other), not other.edited)):
+    for found in sorted(others, key=lambda other: (not on_topic_page(other), other.edited)):
         if reason := disagreement(found.text, incoming.text):
             section = found.section if on_topic_page(found) else "Claims"
             return conflict_between(voice_of(ledger, found), incoming, found.page, section, reason)

@@ -47,6 +47,9 @@ def write_footnotes(page: Page, ledger: Ledger | None) -> None:
                 footnote = f"[^{source_id}]: {note}<!--{checksum(note)}-->"
         footnotes += [footnote] if footnote else []
         sources += [entry] if entry else []
+    for source_id, footnote in written.items():
+        if source_id not in claims and (remark := _remark_in(footnote)):
+            page.append("Notes", [remark])
     if footnotes:
         follows_footnote = page.lines and FOOTNOTE.match(page.lines[-1])
         page.lines += footnotes if follows_footnote else ["", *footnotes]
@@ -57,6 +60,12 @@ def write_footnotes(page: Page, ledger: Ledger | None) -> None:
 def _our_id(entry: Any) -> str | None:
     named = str(entry.get("id")) if isinstance(entry, dict) else ""
     return named if re.fullmatch(r"s-[0-9a-f]+", named) else None
+
+
+def _remark_in(footnote: str) -> str:
+    """What a person added after a footnote of ours."""
+    _, marked, remark = footnote.rpartition("-->")
+    return remark.strip() if marked else ""
 
 
 def _is_edited(footnote: str | None) -> bool:

@@ -1,5 +1,6 @@
 """YAML frontmatter. Only the keys that we set are rewritten; the rest keeps its very characters."""
 
+import json
 import re
 from typing import Any
 
@@ -20,7 +21,8 @@ def parse(front: str) -> dict[str, Any] | None:
     """None where it is not a YAML mapping."""
     try:
         meta = yaml.load(front, _LOADER)
-    except (yaml.YAMLError, ValueError):
+        json.dumps(meta, default=str, skipkeys=True)  # refuses a value that contains itself
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError):  # a bad !!tag gives these
         return None
     return {} if meta is None else meta if isinstance(meta, dict) else None
 

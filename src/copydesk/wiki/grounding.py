@@ -13,6 +13,15 @@ from copydesk.records.reports import Evidence
 def ground(ledger: Ledger, claim: str, passages: Iterable[Passage]) -> list[Evidence]:
     """Looks at the stored claims, and at each sentence of the passages that search found."""
     found: dict[tuple[str, str], Evidence] = {}
+    kept_out = {
+        **{
+            held.claim.quote: "overruled"
+            for case in ledger.conflicts.settled()
+            for held in case.overruled
+        },
+        **{held.claim.quote: "disputed" for case in ledger.conflicts.open() for held in case.held},
+    }
+    standings = {wording(quote): standing for quote, standing in kept_out.items()}
     for page, text, quote, locator in _candidates(ledger, claim, passages):
         contradicts = disagreement(text, claim) is not None
         if contradicts or supports(text, claim):
@@ -25,8 +34,12 @@ def ground(ledger: Ledger, claim: str, passages: Iterable[Passage]) -> list[Evid
                 source_uri=ledger.pages.source_uri(page),
                 date=row and row.date,
             )
-            found.setdefault((page, wording(quote)), evidence)
-    return sorted(found.values(), key=lambda evidence: evidence.stance != "supports")
+            standing = {"standing": standings.get(wording(quote), "accepted")}
+            found.setdefault((page, wording(quote)), evidence.model_copy(update=standing))
+    return sorted(
+        found.values(),
+        key=lambda evidence: (evidence.standing == "overruled", evidence.stance != "supports"),
+    )
 
 
 def _candidates(

@@ -13,6 +13,7 @@ from copydesk.wiki.folder import content_hash
 from copydesk.wiki.indexing import category_of
 from copydesk.wiki.page import Page
 from copydesk.wiki.source_page import full_text
+from copydesk.wiki.source_region import recover_rendering
 
 
 def take_in_hand_edits(change: Change, layout: Layout) -> None:
@@ -31,18 +32,30 @@ def take_in_hand_edits(change: Change, layout: Layout) -> None:
             page = Page(page_id, decode(data))
             change.record(page_id, page, data)
             _adopt(ledger, layout, page)
+            recover_rendering(ledger, page)
             if before:
                 gone.append(before)
             elif traits and (row := ledger.pages.get(page_id)):
                 for old in {traits[trait] for trait in _traits(ledger, row) if trait in traits}:
                     ledger.pages.redirect(old, page_id)
         ledger.pages.set_stamp(page_id, stamp)
-    for source_id in {row.source_id for row in gone if row.source_id}:
-        if (source := ledger.sources.get(source_id)) and not ledger.pages.of_source(source_id):
-            # Deleting a source's page is a person's way of turning it away.
-            turned_away = {"state": "discarded", "held_version": None, "by_person": True}
-            ledger.sources.set_standing(source_id, source.standing.model_copy(update=turned_away))
-            ledger.proposals.dequeue(source_id)
+    held = {row.source_id for row in gone if row.source_id}
+    _let_go(change, [source_id for source_id in held if not ledger.pages.of_source(source_id)])
+
+
+def _let_go(change: Change, source_ids: list[str]) -> None:
+    """A source whose page was deleted stays out, but teaches nothing: a slip looks the same."""
+    sources = change.ledger.sources
+    left = {"state": "discarded", "held_version": None, "by_person": False, "taken_back": True}
+    for source in filter(None, map(sources.get, source_ids)):
+        sources.set_standing(source.id, source.standing.model_copy(update=left))
+        change.ledger.proposals.dequeue(source.id)
+    if source_ids:
+        change.warnings.append(
+            f"{len(source_ids)} source page(s) were deleted, so those sources count as discarded."
+            " Put the files back to keep them, or propose them again with `ingest --force`;"
+            " `lint --fix` removes their lines from other pages."
+        )
 
 
 def _traits(ledger: Ledger, row: PageRow) -> set[str]:

@@ -50,12 +50,10 @@ def links_to(ledger: Ledger, page: PageRow) -> list[Link]:
     return [link for link in ledger.pages.links_named(names) if resolve(ledger, link) == page]
 
 
-def rewrite_links(
-    page: Page, moves: Mapping[Link, str | None], written_for: str | None = None
-) -> None:
+def rewrite_links(page: Page, moves: Mapping[Link, str | None]) -> None:
     """Point links at other pages, or turn them into plain text where the move is to None."""
     for number, line in page.prose():
-        for found, link in reversed(list(_links_in(written_for or page.id, line))):
+        for found, link in reversed(list(_links_in(page.id, line))):
             if link in moves:
                 line = (
                     line[: found.start()]
@@ -63,6 +61,27 @@ def rewrite_links(
                     + line[found.end() :]
                 )
         page.lines[number] = line
+
+
+def rebase_links(page: Page, written_for: str) -> None:
+    """Keep the relative links and images working of text that comes from another page."""
+
+    def rebased(found: re.Match[str]) -> str:
+        group = "angled" if found["angled"] else "bare"
+        path = found[group]
+        if not path or re.match(r"[a-zA-Z][\w+.-]*:|[/#]", path):
+            return found[0]
+        target = posixpath.join("/", posixpath.dirname(written_for), path)
+        moved = posixpath.relpath(target, posixpath.dirname(f"/{page.id}"))
+        start, end = (at - found.start() for at in found.span(group))
+        return (
+            found[0][:start]
+            + (moved if found["angled"] else moved.replace(" ", "%20"))
+            + found[0][end:]
+        )
+
+    for number, line in page.prose():
+        page.lines[number] = _LINK.sub(rebased, line)
 
 
 def _is_source(page: PageRow) -> bool:
@@ -74,7 +93,8 @@ def _moved(origin: str, found: re.Match[str], target: str | None) -> str:
     if target is None:
         return label
     if found["wiki"]:
-        shown = f"|{found['alias']}" if found["alias"] else ""
+        is_as_named = found["embed"] or name_of(label) == name_of(target) or "/" in found["wiki"]
+        shown = "" if is_as_named and not found["alias"] else f"|{label}"
         return f"{found['embed'] or ''}[[{target}{found['part'] or ''}{shown}]]"
     _, mark, part = (found["angled"] or found["bare"]).partition("#")
     return f"[{label}]({href(origin, target)}{mark}{part})"

@@ -2,7 +2,7 @@
 
 import datetime
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Literal
@@ -15,8 +15,10 @@ from copydesk.prose.statements import disagreement
 from copydesk.prose.words import shorten, stem, words
 from copydesk.records.reports import Finding
 from copydesk.wiki.catalog import unlisted_pages
+from copydesk.wiki.citations import lines_of
 from copydesk.wiki.disagreements import on_topic_page
 from copydesk.wiki.folder import content_hash
+from copydesk.wiki.footnotes import OUR_FOOTNOTE
 from copydesk.wiki.indexing import passages_of
 from copydesk.wiki.links import resolve
 from copydesk.wiki.page import Page
@@ -64,8 +66,11 @@ def _check_file(wiki: Wiki, row: PageRow) -> Iterator[Finding]:
         )
     if row.source_id:
         finder = QuoteFinder((segment.locator, segment.text) for segment in full_text(page))
-        for quote, _ in evidence_on(page).values():
-            if finder.find(quote) is None:
+        edited = {
+            found.claim_id for found in wiki.ledger.fulltext.statements_on(row.id) if found.edited
+        }
+        for claim_id, (quote, _) in evidence_on(page).items():
+            if claim_id not in edited and finder.find(quote) is None:
                 message = f"this quote is no longer in the source's text: {shorten(quote, 100)}"
                 yield _finding("quote-missing", "error", row.id, message)
     elif row.tokens > wiki.settings.page_tokens:
@@ -73,8 +78,24 @@ def _check_file(wiki: Wiki, row: PageRow) -> Iterator[Finding]:
             f"{row.tokens} tokens, over wiki.page_tokens ({wiki.settings.page_tokens}); split it"
         )
         yield _finding("oversized", "warning", row.id, message)
+    yield from _check_text(page)
     if cause := _staleness(wiki, row, page):
         yield _finding("stale", "warning", row.id, cause)
+
+
+def _check_text(page: Page) -> Iterator[Finding]:
+    lines = [line for _, line in page.prose(generated=True)]
+    if any(line.startswith("<<<<<<< ") for line in lines):
+        yield _finding("merge-markers", "error", page.id, "git left both sides of a merge in it")
+    if page.is_blank():
+        yield _finding("empty", "warning", page.id, "nothing stands under its title")
+    cited = {c.source_id for line in lines_of(page) for c in line.citations}
+    for source_id in sorted(
+        cited - {found[1] for found in map(OUR_FOOTNOTE.fullmatch, lines) if found}
+    ):
+        yield _finding(
+            "footnote-missing", "warning", page.id, f"it cites {source_id} with no footnote"
+        )
 
 
 def _staleness(wiki: Wiki, row: PageRow, page: Page) -> str | None:
@@ -115,15 +136,15 @@ def _check_links(ledger: Ledger, rows: list[PageRow]) -> Iterator[Finding]:
 
 
 def _check_citations(ledger: Ledger, rows: list[PageRow]) -> Iterator[Finding]:
-    held = Counter(row.source_id for row in rows if row.source_id)
+    held = {row.source_id for row in rows if row.category == "source"}
     for row in rows:
-        if row.source_id and held[row.source_id] > 1:
-            message = f"another page also has the source_id {row.source_id}; delete the copy"
+        if (original := ledger.pages.of_source(row.source_id or "")) and original != row:
+            message = f"is a copy of {original.id}; delete one of them"
             yield _finding("duplicate-source", "error", row.id, message)
         for found in filter(on_topic_page, ledger.fulltext.statements_on(row.id)):
             line = shorten(found.text, 80)
             if found.source_id and found.source_id not in held:
-                message = f"cites {found.source_id}, whose page is gone: {line}"
+                message = f"cites {found.source_id}, whose page is gone or archived: {line}"
                 yield _finding("source-missing", "error", row.id, message)
             elif (
                 (found.claim_id or "").startswith("c-")
@@ -167,10 +188,15 @@ def _check_contradictions(ledger: Ledger, rows: list[PageRow]) -> Iterator[Findi
     pairs = (
         (c.conflict.existing, c.conflict.incoming) for c in cases if c.status in ("open", "merged")
     )
+    sidelined = ledger.conflicts.sidelined_claims()
     known = {frozenset(map(wording, pair)) for pair in pairs}
     for row in rows:
         for found in filter(on_topic_page, ledger.fulltext.statements_on(row.id)):
-            for other in filter(on_topic_page, ledger.fulltext.statements_like(found.text)):
+            for other in sorted(
+                ledger.fulltext.statements_like(found.text), key=lambda s: s.quote is not None
+            ):
+                if other.claim_id in sidelined and not on_topic_page(other):
+                    continue
                 if other.text == found.text or (
                     other.source_id and other.source_id == found.source_id
                 ):

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from copydesk.prose.escaping import escape_markdown, printable, unescape_markdown
@@ -191,6 +192,14 @@ class Page:
         if start and blank_after and not self.lines[start - 1].strip():
             del self.lines[start - 1]
 
+    def lines_under(self, number: int, end: int) -> int:
+        """How many of the lines from `end` on are indented under the one at `number`."""
+        depth = len(self.lines[number]) - len(self.lines[number].lstrip())
+        below = takewhile(
+            lambda line: line.strip() and not line[: depth + 1].strip(), self.lines[end:]
+        )
+        return len(list(below))
+
     def heading_over(self, number: int) -> str:
         over = [section for section in self.sections() if section.start < number]
         return over[-1].heading if over and over[-1].level > 1 else ""
@@ -203,9 +212,9 @@ class Page:
                 self.delete(section.start, section.start + 1)
 
     def is_blank(self) -> bool:
-        """Whether nothing is left but the title and footnotes."""
-        said = [line for line in self.lines if line.strip() and not FOOTNOTE.match(line)]
-        return not said or (len(said) == 1 and said[0].startswith("# "))
+        """Whether nothing is left but the title."""
+        said = [line for line in self.lines if line.strip()]
+        return said in ([], [f"# {escape_markdown(self.title)}"])
 
     def _body_end(self) -> int:
         """Where the footnotes at the foot of the page start."""

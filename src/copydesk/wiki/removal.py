@@ -4,13 +4,15 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from copydesk.ledger.conflicts import ConflictCase
+from copydesk.ledger.fulltext import Statement
 from copydesk.ledger.ledger import Ledger
+from copydesk.prose.sentences import sentences
 from copydesk.records.edit import Conflict, short_id
 from copydesk.wiki.change import Change
-from copydesk.wiki.citations import Citation, remove_citations, without_citations
+from copydesk.wiki.citations import Citation, lines_of, plain, remove_citations, without_citations
 from copydesk.wiki.footnotes import write_footnotes
 from copydesk.wiki.links import links_to
-from copydesk.wiki.page import Page
+from copydesk.wiki.page import Page, checksum
 from copydesk.wiki.rearranging import relink
 from copydesk.wiki.source_region import OWN_KEYS, rewrite_region
 
@@ -24,7 +26,6 @@ class EditedLine(NamedTuple):
     section: str
     text: str
     claim_id: str | None = None
-    still_cited: bool = False
 
 
 def take_out(change: Change, source_id: str) -> list[EditedLine]:
@@ -45,7 +46,10 @@ def take_out(change: Change, source_id: str) -> list[EditedLine]:
 def retire_lines(
     change: Change, source_id: str, claim_ids: Collection[str] | None = None
 ) -> list[EditedLine]:
-    """Take a source's citations off the pages: all, or those of some claims."""
+    """Take a source's citations off the pages: all, or those of some claims.
+
+    Returns the lines that would have gone, had a person not changed them.
+    """
     ledger, edited = change.ledger, []
 
     def leaving(citation: Citation) -> bool:
@@ -59,9 +63,15 @@ def retire_lines(
     }
     for page in filter(None, map(change.page, sorted(pages))):
         claims = {s.text: s.claim_id for s in cited if s.page == page.id}
-        for section, line in remove_citations(page, leaving, lambda c: _wording(ledger, c)):
-            place = (page.id, section, line.text, claims.get(line.text))
-            edited.append(EditedLine(*place, still_cited=bool(line.citations)))
+        for left in remove_citations(page, leaving, lambda c: _wording(ledger, c)):
+            note_leftover(ledger, source_id, left.text)
+            if left.is_unsupported and left.is_edited:
+                edited.append(EditedLine(page.id, left.section, left.text, claims.get(left.text)))
+            elif left.is_unsupported:
+                change.warnings.append(
+                    f"no source supports this line of {page.id} any more: {left.text}"
+                )
+        write_footnotes(page, ledger)
         row = ledger.pages.get(page.id)
         if is_spent(page) and row and not links_to(ledger, row):
             change.remove(page.id)
@@ -69,7 +79,8 @@ def retire_lines(
     return edited
 
 
-def hand_edit_conflict(line: EditedLine, source_id: str) -> ConflictCase:
+def hand_edit_conflict(ledger: Ledger, line: EditedLine, source_id: str) -> ConflictCase:
+    note_leftover(ledger, source_id, line.text)
     conflict = Conflict(
         id=short_id("x", line.page, line.text),
         page=line.page,
@@ -91,14 +102,42 @@ def is_spent(page: Page) -> bool:
     return ours and untouched and page.meta.keys() <= _TOPIC_KEYS and page.is_blank()
 
 
-def without_source(ledger: Ledger, page_id: str, text: str, source_id: str) -> str | None:
+def note_leftover(ledger: Ledger, source_id: str, markdown: str) -> None:
+    """Remember, by checksums alone, text of a person's that a purge of the source must list."""
+    for line in map(plain, markdown.split("\n")):
+        for part in filter(None, [line, *sentences(line)]):
+            ledger.history.add_leftover(source_id, checksum(part))
+
+
+def leftovers_of(ledger: Ledger, source_id: str) -> list[Statement]:
+    """A person's lines, still in the wiki, that came from the source or cited it."""
+    marks = ledger.history.leftovers(source_id)
+    found = (line for line in ledger.fulltext.persons_lines() if checksum(line.text) in marks)
+    return list({(line.page, line.text): line for line in found}.values()) if marks else []
+
+
+def without_source(ledger: Ledger, source_id: str, page_id: str, text: str) -> str | None:
     """An old revision of a page as if the source had never been, or None if nothing is left."""
+    marks = ledger.history.leftovers(source_id)
+    if source_id not in text and not marks:
+        return text
     page = Page(page_id, text)
     if page.source_id == source_id:
         return None
-    remove_citations(page, lambda c: c.source_id == source_id, lambda c: _wording(ledger, c) or "…")
-    write_footnotes(page, None)
-    return None if is_spent(page) else page.text
+    marks |= {
+        checksum(left.text)
+        for left in remove_citations(
+            page, lambda c: c.source_id == source_id, lambda c: _wording(ledger, c) or "…"
+        )
+    }
+    for line in reversed(lines_of(page)):
+        if marks & set(map(checksum, [line.text, *sentences(line.text)])):
+            page.delete(line.start, line.end)
+    if source_id in text:
+        write_footnotes(page, None)
+    for section in reversed(page.sections()) if page.text != text else []:
+        page.drop_if_empty(section.heading)
+    return None if page.text != text and is_spent(page) else page.text
 
 
 def _wording(ledger: Ledger, citation: Citation) -> str | None:

@@ -7,6 +7,7 @@ from copydesk.wiki.change import Change
 from copydesk.wiki.folder import content_hash
 from copydesk.wiki.footnotes import write_footnotes
 from copydesk.wiki.indexing import index_page
+from copydesk.wiki.lapsing import reconsider
 from copydesk.wiki.links import resolve, rewrite_links
 from copydesk.wiki.page import Page
 from copydesk.wiki.store import Wiki
@@ -39,16 +40,17 @@ def repair_pages(change: Change, findings: list[Finding]) -> None:
                 for found in ledger.fulltext.statements_on(page_id)
                 if found.source_id
             }
-            for source_id in sorted(
-                source for source in cited if not ledger.pages.of_source(source)
-            ):
-                withdraw(change, source_id)
-        elif rule == "broken-link" and (page := change.page(page_id)):
+            for source_id in sorted(cited):
+                own = ledger.pages.of_source(source_id)
+                if own is None or own.category == "archive":
+                    withdraw(change, source_id, keep_page=True)
+        elif rule in ("broken-link", "footnote-missing") and (page := change.page(page_id)):
             broken = (link for link in ledger.pages.links(page_id) if not resolve(ledger, link))
             rewrite_links(page, {link: to for link in broken if (to := _new_target(change, link))})
             write_footnotes(page, ledger)
         elif rule == "frontmatter" and (page := change.page(page_id)):
             page.set_meta(type="note")
+    reconsider(change)
 
 
 def _new_target(change: Change, link: Link) -> str | None:

@@ -1,18 +1,22 @@
 """Settle conflicts. The losing line leaves the topic pages and stays in history."""
 
 from collections.abc import Iterable
+from textwrap import dedent
 
 from copydesk.errors import UsageError
-from copydesk.ledger.conflicts import ConflictCase, Side
+from copydesk.ledger.conflicts import ConflictCase, HeldClaim, Side
+from copydesk.ledger.fulltext import Statement
 from copydesk.ledger.ledger import Ledger
 from copydesk.prose.escaping import escape_markdown
-from copydesk.records.edit import Conflict, Edit
+from copydesk.records.edit import Claim, Edit
+from copydesk.records.page_id import is_writable
 from copydesk.wiki.change import Change
 from copydesk.wiki.citations import Citation, lines_of, plain, says_the_same
 from copydesk.wiki.diffs import write_block
 from copydesk.wiki.disagreements import newer_side, on_topic_page, repeats_of
+from copydesk.wiki.lapsing import reconsider
 from copydesk.wiki.page import LIST_ITEM, Page, disarmed
-from copydesk.wiki.placement import place_claims, write_edit
+from copydesk.wiki.placement import write_edit
 
 
 def open_conflict(ledger: Ledger, conflict_id: str) -> ConflictCase:
@@ -28,10 +32,18 @@ def open_conflict(ledger: Ledger, conflict_id: str) -> ConflictCase:
 
 def resolve_conflict(change: Change, conflict_id: str, side: Side, text: str | None = None) -> None:
     """`merged` keeps both sides, or puts a person's `text` in the place of both."""
-    case = open_conflict(change.ledger, conflict_id)
+    shown = open_conflict(change.ledger, conflict_id).conflict
+    reconsider(change)
+    case = change.ledger.conflicts.get(conflict_id)
+    if case is None or case.status != "open" or case.conflict != shown:
+        remedy = "look at `copydesk conflicts` again"
+        change.failures.append(
+            f"{conflict_id} is not settled, as a side has changed since; {remedy}"
+        )
+        return
     case.status = side
     if side == "current" or text:
-        case.overruled += [held.claim.id for held in case.held]
+        case.overruled += case.held
     if case.block and side != "current":
         mode = "append" if side == "merged" and not text else case.block.mode
         if case.block.action == "create" and (text or side == "incoming"):
@@ -59,36 +71,6 @@ def let_newer_win(change: Change, cases: Iterable[ConflictCase]) -> None:
             )
 
 
-def reconsider(change: Change) -> None:
-    """Close the conflicts that have lost a side, and place again the claims that they held."""
-    change.flush()
-    ledger = change.ledger
-    overruled = {claim for case in ledger.conflicts.settled() for claim in case.overruled}
-    for listed in ledger.conflicts.open():
-        case = ledger.conflicts.get(listed.conflict.id) or listed
-        standing = [held for held in case.held if ledger.fulltext.statements_of(held.claim.id)]
-        if case.kind == "hand_edit" and standing != case.held:
-            nothing = {key: None for key in Conflict.model_fields if key.startswith("incoming_")}
-            case.held, case.conflict = (
-                [],
-                case.conflict.model_copy(update=nothing | {"incoming": ""}),
-            )
-            change.save_conflict(case)
-        elif case.kind == "claims" and (
-            standing != case.held or not _stands(ledger, case.conflict, overruled)
-        ):
-            change.save_conflict(case.model_copy(update={"status": "lapsed"}))
-            place_claims(change, standing)
-            change.flush()
-
-
-def _stands(ledger: Ledger, conflict: Conflict, overruled: set[str]) -> bool:
-    return any(
-        found.claim_id == conflict.existing_claim and found.claim_id not in overruled
-        for found in repeats_of(ledger, conflict.existing)
-    )
-
-
 def _bring_forward(change: Change, case: ConflictCase) -> None:
     """A claim that stands but is on no topic page goes where its rival would have."""
     conflict, content = case.conflict, f"- {escape_markdown(case.conflict.existing)}"
@@ -102,11 +84,13 @@ def _bring_forward(change: Change, case: ConflictCase) -> None:
 def _let_in(change: Change, case: ConflictCase, *, keep_existing: bool, text: str | None) -> None:
     conflict = case.conflict
     rivals = [] if case.kind == "hand_edit" else repeats_of(change.ledger, conflict.existing)
-    places = {found.page: found.section for found in rivals if on_topic_page(found)}
+    # Of a person's lines, only the one that the conflict showed is theirs to give up.
+    lines = [s for s in rivals if on_topic_page(s) and (not s.edited or s.page == conflict.page)]
+    places = {found.page: found.section for found in lines}
     if case.kind != "claims":
         places[change.locate(conflict.page)] = conflict.section
     if not keep_existing:
-        case.overruled += [found.claim_id for found in rivals if found.claim_id]
+        case.overruled += [_as_held(found, lines) for found in rivals if not on_topic_page(found)]
     if text and not places:
         places = {edit.page: edit.section for held in case.held for edit in held.edits}
         places = places or {conflict.page: "Notes"}
@@ -125,13 +109,27 @@ def _let_in(change: Change, case: ConflictCase, *, keep_existing: bool, text: st
                 content = next(
                     (e.content for e in held.edits), f"- {escape_markdown(held.claim.text)}"
                 )
-                edit = Edit(page=page_id, section=section, content=content)
+                edit = Edit.model_construct(page=page_id, section=section, content=content)
                 write_edit(change, edit, held.source_id, held.claim.id)
         if not keep_existing:
             _strike(page, conflict.existing)
     for held in [] if text else case.held:
         for edit in held.edits:
             write_edit(change, edit, held.source_id, held.claim.id)
+
+
+def _as_held(claimed: Statement, lines: list[Statement]) -> HeldClaim:
+    """A claim with the edits that would put it back where it stands."""
+    fields = claimed._asdict()
+    claim = Claim(
+        id=fields["claim_id"], **{key: fields[key] for key in ("text", "locator", "quote")}
+    )
+    edits = [
+        Edit(page=line.page, section=line.section, content=f"- {escape_markdown(line.text)}")
+        for line in lines
+        if line.claim_id == claim.id and is_writable(line.page)
+    ]
+    return HeldClaim(source_id=fields["source_id"], claim=claim, edits=edits)
 
 
 def _write(page: Page, section: str, old: str, new: str, citations: str) -> None:
@@ -152,6 +150,8 @@ def _strike(page: Page, statement: str) -> None:
     for line in reversed(lines_of(page)):
         section = page.heading_over(line.start)
         if any(says_the_same(line.text, part) for part in parts):
+            notes = slice(line.end, line.end + page.lines_under(line.start, line.end))
+            page.lines[notes] = dedent("\n".join(page.lines[notes])).splitlines()
             page.delete(line.start, line.end)
             page.drop_if_empty(section)
         elif not line.citations and f" {statement} " in f" {line.markdown} ":

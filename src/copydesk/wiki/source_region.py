@@ -1,19 +1,23 @@
 """Rewrite copydesk's part of a source page around what a person has made of it."""
 
 import json
+import re
 from typing import Any, NamedTuple
 
 from copydesk.ledger.ledger import Ledger
-from copydesk.wiki.citations import without_citations
+from copydesk.wiki.citations import plain, without_citations
 from copydesk.wiki.merge import merge_lines
-from copydesk.wiki.page import END, SOURCE_TEXT, Page, checksum
+from copydesk.wiki.page import END, Page, checksum
+from copydesk.wiki.source_page import is_evidence
 
-EDITABLE_KEYS = ("type", "title", "description", "tags", "date")
+_EDITABLE_KEYS = ("type", "title", "description", "tags", "date")
 OWN_KEYS = (
-    *EDITABLE_KEYS,
     *("resource", "source_id", "file_hash", "text_hash", "decision", "drafted", "sensitive"),
     *("sources", "generated", "verified"),
 )
+
+
+_IN_SUMMARY = re.compile(r"^$|^# |^## (Claims|Full text)$|\[\^s-")
 
 
 class Rendering(NamedTuple):
@@ -23,24 +27,32 @@ class Rendering(NamedTuple):
 
 def rewrite_region(ledger: Ledger, page: Page, source_id: str, new: Rendering | None) -> list[str]:
     """Write `new`, or remove our part. Returns the person's text wherever it collides."""
-    region = page.region()
-    begin, end = (region.begin, region.end) if region else (0, -1)
-    current = page.lines[begin + 1 : end] if region else []
-    stored = ledger.history.rendering(source_id, region.checksum) if region else None
+    region, history = page.region(), ledger.history
+    begin, end = (region.begin, region.end) if region else (-1, len(page.lines))
+    current, ours = page.lines[begin + 1 : end], new.lines if new else []
+    stored = (
+        history.rendering(source_id, region.checksum)
+        if region
+        else history.last_rendering(source_id)
+    )
     base = Rendering(*json.loads(stored)) if stored else None
-    ours = new.lines if new else []
+    begin = max(begin, 0)
 
-    if region is None or checksum("\n".join(current)) == region.checksum:
+    if not current or (region and checksum("\n".join(current)) == region.checksum):
         lines, collisions = ours, list[list[str]]()
-    elif base:
-        lines, collisions = merge_lines(base.lines, ours, current)
-    else:  # in a clone, nothing says which lines are the person's, so none is given up
-        known = {*ours, SOURCE_TEXT}
-        others = [line for line in current if line.strip() and line not in known]
+    elif base and region:
+        merged = merge_lines(*map(_with_evidence, (base.lines, ours, current)))
+        lines, *collisions = (_split(part) for part in (merged.lines, *merged.collisions))
+    else:  # a formatter has stripped the markers, or a clone has no record of what we wrote
+        known = {"", *map(plain, [*ours, *(base.lines if base else [])])}
+        others = [line for line in current if plain(line) not in known]
         lines, collisions = [*ours, *others], [others] if others else []
 
     if new is None:
         page.lines[begin : end + 1] = lines
+        page.set_meta(
+            **{k: None for k in _EDITABLE_KEYS if not base or _is_as_written(page, k, base)}
+        )
     else:
         # Colliding text moves below our part, where it is the wiki's own and can be settled.
         for kept in collisions:
@@ -55,6 +67,42 @@ def rewrite_region(ledger: Ledger, page: Page, source_id: str, new: Rendering | 
         ledger.history.add_rendering(source_id, mark, json.dumps(new))
         page.set_meta(**{k: v for k, v in new.meta.items() if _is_as_written(page, k, base)})
     return [without_citations("\n".join(kept)).strip() for kept in collisions]
+
+
+def recover_rendering(ledger: Ledger, page: Page) -> None:
+    """Record what copydesk wrote on a page from elsewhere, where its checksum confirms that."""
+    region = page.region()
+    if region is None or ledger.history.rendering(region.source_id, region.checksum):
+        return
+    inside = page.lines[region.begin + 1 : region.end]
+    summary = inside[: region.source_text - region.begin - 1]
+    briefing = [line for line in summary if line.strip()][1:2]
+    ours = [
+        line
+        for line in summary
+        if line in briefing or _IN_SUMMARY.search(line) or is_evidence(line)
+    ]
+    for lines in (inside, ours + inside[len(summary) :]):
+        if checksum("\n".join(lines)) == region.checksum:
+            meta = {key: page.meta.get(key) for key in _EDITABLE_KEYS}
+            written = json.dumps(Rendering(meta, lines), default=str)
+            ledger.history.add_rendering(region.source_id, region.checksum, written)
+            return
+
+
+def _with_evidence(lines: list[str]) -> list[str]:
+    """Each claim with the line below it, since those lines are too alike to be aligned alone."""
+    units: list[str] = []
+    for line in lines:
+        if units and is_evidence(line):
+            units[-1] += f"\n{line}"
+        else:
+            units.append(line)
+    return units
+
+
+def _split(units: list[str]) -> list[str]:
+    return [line for unit in units for line in unit.split("\n")]
 
 
 def _is_as_written(page: Page, key: str, base: Rendering | None) -> bool:

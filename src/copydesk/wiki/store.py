@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from filelock import FileLock
@@ -68,7 +69,10 @@ class Run:
 
 
 class Wiki:
-    def __init__(self, layout: Layout, ledger: Ledger, settings: WikiSettings) -> None:
+    def __init__(
+        self, layout: Layout, ledger: Ledger, settings: WikiSettings, warn: Callable[[str], None]
+    ) -> None:
+        self._warn = warn
         self.layout, self.ledger, self.settings = layout, ledger, settings
         self.folder = Folder(layout.wiki)
         self._lock = FileLock(layout.state / "write.lock")
@@ -121,13 +125,11 @@ class Wiki:
         took = time.monotonic() - started
         self._next_scan = started + took / _SCAN_SHARE if took > _QUICK_SCAN_SECONDS else 0.0
         if not unchanged:
+            run, work = Run("human:unknown"), partial(take_in_hand_edits, layout=self.layout)
             with self.locked():
-                self._commit(
-                    Run("human:unknown"),
-                    HAND_EDIT,
-                    "edited outside copydesk",
-                    lambda change: take_in_hand_edits(change, self.layout),
-                )
+                self._commit(run, HAND_EDIT, "edited outside copydesk", work)
+            for warning in run.outcome.warnings:
+                self._warn(warning)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -180,6 +182,7 @@ class Wiki:
         outcome.pages = list(dict.fromkeys(outcome.pages + ledger.history.pages_of(commit.id)))
         outcome.conflicts = list(dict.fromkeys(outcome.conflicts + change.raised))
         outcome.warnings += change.warnings
+        outcome.failures += change.failures
         return result
 
     def _install(self, writes: list[FileWrite]) -> None:
