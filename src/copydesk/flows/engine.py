@@ -1,5 +1,6 @@
 """Choose where the stages run: in this process, or as a flow on a Prefect server."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -60,5 +61,6 @@ def _own_server(job: Job) -> Iterator[None]:
         try:
             yield
         finally:  # task states travel as events, which must arrive before the server stops
+            logging.getLogger("EventsWorker").setLevel(logging.ERROR)  # it would count them aloud
             EventsWorker.drain_all(timeout=10)
             APILogWorker.drain_all(timeout=10)

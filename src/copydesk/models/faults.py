@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from email.utils import parsedate_to_datetime
 from typing import Literal
 
-from copydesk.models.redaction import redact_text
 from copydesk.prose.escaping import printable
 from copydesk.prose.words import shorten
 
@@ -90,6 +89,8 @@ def _seconds(retry_after: str) -> float | None:
 
 def _presentable(wording: str) -> str:
     """The provider's message, short, and without any key that it echoes."""
+    from copydesk.models.redaction import redact_text
+
     for name, value in os.environ.items():
         if len(value) >= 8 and _SECRET_VARIABLE.search(name):
             wording = wording.replace(value, f"${name}")

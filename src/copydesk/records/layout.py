@@ -59,9 +59,9 @@ class Layout:
 
     def key_of(self, uri: str) -> str:
         """How pages and the ledger name a source: relative to the project, so that it can move."""
-        if not is_local(uri) or Path(uri).drive != self.root.drive:
+        if not is_local(uri) or os.path.splitdrive(uri)[0] != self.root.drive:
             return uri
-        return Path(os.path.relpath(uri, self.root)).as_posix()
+        return os.path.relpath(uri, self.root).replace(os.sep, "/")
 
     def uri_of(self, key: str) -> str:
         return os.path.normpath(self.root / key) if is_local(key) else key

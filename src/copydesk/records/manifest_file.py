@@ -1,6 +1,7 @@
 """Read and write manifests as JSON Lines, however an editor saved them."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,10 +17,7 @@ from copydesk.records.validation import explain, read_text
 Record = TypeVar("Record", bound=BaseModel)
 
 # JSON allows these raw, but editors break lines at them and terminals obey them.
-_ESCAPED = {
-    code: f"\\u{code:04x}"
-    for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
-}
+_TO_ESCAPE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 @dataclass
@@ -32,7 +30,8 @@ class Manifest:
 
 
 def json_line(record: BaseModel) -> str:
-    return json.dumps(record.model_dump(mode="json"), ensure_ascii=False).translate(_ESCAPED)
+    line = json.dumps(record.model_dump(mode="json"), ensure_ascii=False)
+    return line if line.isascii() else _TO_ESCAPE.sub(lambda c: f"\\u{ord(c[0]):04x}", line)
 
 
 def write_manifest(path: Path, records: Iterable[Header | Entry]) -> None:
