@@ -77,12 +77,29 @@ class WikiSettings(Table):
     stale_days: int = Field(730, ge=1)
 
 
+class JiraSettings(Table):
+    """The site and the token come from JIRA_INSTANCE, JIRA_API_TOKEN and JIRA_USERNAME."""
+
+    jql: str | None = None
+    custom_fields: list[str] = []  # by name
+    attachments: bool = False
+    restricted_issues: bool = False
+    restricted_comments: bool = False
+    internal_notes: bool = False
+    overlap_minutes: float = Field(15, ge=10)  # Jira's search trails its writes
+    ca_bundle: str | None = None
+    gateway: str | None = None  # where scoped tokens work; Atlassian's for an atlassian.net site
+    timeout: float = Field(60, gt=0)
+    retries: int = Field(6, ge=0)
+
+
 class Settings(Table):
     engine: Literal["auto", "inline", "prefect"] = "auto"
     models: ModelSettings = ModelSettings()
     readers: ReaderSettings = Field(default_factory=ReaderSettings)
     fetch: FetchSettings = FetchSettings()
     wiki: WikiSettings = WikiSettings()
+    jira: JiraSettings = JiraSettings()
 
     def with_flags(self, flags: dict[str, Any]) -> "Settings":
         """These settings under `flags`, nested as in the file, where None means not given."""

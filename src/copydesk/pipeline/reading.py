@@ -26,6 +26,7 @@ class Request:
     source: Source
     validators: dict[str, str] = field(default_factory=dict)
     known_hash: str | None = None  # bytes with this hash need not be read again
+    key: str | None = None  # what identifies the source, where its address can change
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Jira tickets as documents."""
