@@ -115,6 +115,7 @@ def _what_happened(report: RunReport) -> list[str]:
         "failed": counts.errors,
         "of an unsupported type": counts.unsupported,
         "unchanged": counts.unchanged,
+        "restricted and left out": counts.restricted,
         "failed before and unchanged (see `copydesk status`)": counts.known_failures,
         "left for the next run": counts.deferred,
         "skipped, with nothing to apply": report.skipped,

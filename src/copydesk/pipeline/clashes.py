@@ -13,7 +13,7 @@ from copydesk.wiki.disagreements import Voice, conflict_between, conflict_with_w
 _MOST_RIVALS = 12  # per group of terms, which keeps a run of form letters linear
 
 
-def find_conflicts(ledger: Ledger, lines: Sequence[Line], *, newer_wins: bool) -> None:
+def find_conflicts(ledger: Ledger, lines: Sequence[Line]) -> None:
     sidelined = ledger.conflicts.sidelined_claims()
     found: dict[str, dict[str, Conflict]] = {line.source.id: {} for line in lines}
     earlier: dict[tuple[str, ...], list[tuple[Line, Voice]]] = defaultdict(list)
@@ -39,6 +39,10 @@ def find_conflicts(ledger: Ledger, lines: Sequence[Line], *, newer_wins: bool) -
                 earlier[group].append((line, voice))
     for line in lines:
         line.entry.conflicts = list(found[line.source.id].values())
+
+
+def ask_about_conflicts(lines: Sequence[Line], *, newer_wins: bool) -> None:
+    for line in lines:
         if not all(newer_wins and newer_side(conflict) for conflict in line.entry.conflicts):
             line.entry.needs_review = True
             line.priority = max(line.priority, 1.5)

@@ -10,7 +10,7 @@ from typing import Protocol
 from copydesk.errors import UsageError
 from copydesk.pipeline.apply import apply_decision
 from copydesk.pipeline.auditing import check_agreement, flag_audit_sample
-from copydesk.pipeline.clashes import find_conflicts
+from copydesk.pipeline.clashes import ask_about_conflicts, find_conflicts
 from copydesk.pipeline.job import Job, batches
 from copydesk.pipeline.lines import Line, reissue
 from copydesk.pipeline.manifests import save_manifest
@@ -205,9 +205,8 @@ def _waiting(job: Job, mode: str) -> Proposed:
         for waiting in ledger.proposals.queue()
     ]
     undecided = [line for line in lines if not line.entry.applied]
-    find_conflicts(
-        ledger, undecided, newer_wins=job.settings.wiki.newer_wins
-    )  # the wiki has moved on
+    find_conflicts(ledger, undecided)  # the wiki has moved on
+    ask_about_conflicts(undecided, newer_wins=job.settings.wiki.newer_wins)
     with ledger.transaction():
         entries = [reissue(job, line.entry) for line in lines]
     entries.sort(key=_by_attention)

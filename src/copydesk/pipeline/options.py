@@ -7,6 +7,7 @@ from pathlib import Path
 
 from copydesk.errors import UsageError
 from copydesk.models.chat import Chat
+from copydesk.pipeline.file_feed import FileFeed
 from copydesk.pipeline.manifests import check_destination
 from copydesk.pipeline.propose import Sweep
 from copydesk.pipeline.reading import find_sources
@@ -35,6 +36,12 @@ class Options:
         if self.manifest:
             check_destination(self.manifest)
 
+    def chat(self, layout: Layout, settings: Settings) -> Chat:
+        chat = Chat(settings.models, layout.cache, self.max_cost)
+        if self.max_cost is not None:
+            chat.require_prices(settings.models.chat_models)
+        return chat
+
 
 def plan_sweep(specs: Sequence[str], options: Options, layout: Layout, settings: Settings) -> Sweep:
     if not specs:
@@ -42,9 +49,7 @@ def plan_sweep(specs: Sequence[str], options: Options, layout: Layout, settings:
     charter = load_charter(options.charter or layout.charter)
     skip = [charter.path, *filter(None, [options.manifest])]
     sources = find_sources(specs, layout, settings, options.recursive, skip)
-    chat = Chat(settings.models, layout.cache, options.max_cost)
-    if options.max_cost is not None:
-        chat.require_prices(settings.models.chat_models)
     paths = (os.path.expanduser(spec) for spec in specs)  # noqa: PTH111 - pathlib raises on "~$x"
     folders = [Path(path).resolve() for path in paths if os.path.isdir(path)]  # noqa: PTH112
-    return Sweep(sources, charter, chat, folders, options.recursive, options.force, options.limit)
+    feed = FileFeed(sources, folders, options.recursive)
+    return Sweep(feed, charter, options.chat(layout, settings), options.force, options.limit)

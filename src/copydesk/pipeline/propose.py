@@ -3,34 +3,37 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Protocol
 
 from copydesk.models.chat import Chat
-from copydesk.pipeline.clashes import find_conflicts
+from copydesk.pipeline.clashes import ask_about_conflicts, find_conflicts
 from copydesk.pipeline.intake import Intake
 from copydesk.pipeline.job import Job
 from copydesk.pipeline.lines import Line, record_line, yardstick
-from copydesk.pipeline.rules import apply_rules, defer_to_people
+from copydesk.pipeline.rules import apply_rules, defer_to_people, mirror
 from copydesk.records.charter_file import CharterFile
 from copydesk.records.edit import short_id
 from copydesk.records.manifest import Counts, Entry, Header
 from copydesk.settings import EMBEDDED
-from copydesk.sources.source import Source
 from copydesk.version import __version__
 from copydesk.wiki.store import now
+
+
+class Feed(Protocol):
+    def pour(self, job: Job, intake: Intake) -> None:
+        """Hand the intake what there is to propose, while it has room."""
 
 
 @dataclass(frozen=True)
 class Sweep:
     """What to propose, and under which charter."""
 
-    sources: Sequence[Source]
+    feed: Feed
     charter: CharterFile
     chat: Chat
-    folders: Sequence[Path] = ()  # those swept, in which a file can go missing
-    recursive: bool = True
     force: bool = False
     limit: int | None = None
+    triage: bool = True
 
 
 @dataclass
@@ -46,8 +49,7 @@ def propose(job: Job, sweep: Sweep, mode: str) -> Proposed:
     seen_commit, interrupted = job.ledger.history.last_commit_id(), False
     intake, stages = Intake(job, sweep.limit, force=sweep.force), _Stages(job, sweep)
     try:
-        if intake.take(sweep.sources):
-            intake.note_missing(sweep.folders, recursive=sweep.recursive)
+        sweep.feed.pour(job, intake)
         stages.run(intake.lines)
     except KeyboardInterrupt:
         interrupted = True
@@ -101,13 +103,20 @@ class _Stages:
         # New reviews re-rank what waits for free; a chat model is not paid to do so each night.
         reviews = job.ledger.history.review_mark() if roles["light"] == EMBEDDED else ""
         self.basis = short_id(
-            "b", __version__, self._charter.model_dump_json(), str(roles), reviews
+            "b",
+            __version__,
+            self._charter.model_dump_json(),
+            str(roles),
+            reviews,
+            str(sweep.triage),
         )
 
     def run(self, lines: Sequence[Line]) -> None:
         apply_rules(
             self._job.ledger, lines, self._charter, "forced" if self._sweep.force else self.basis
         )
+        if not self._sweep.triage:
+            mirror(self._job.ledger, lines, self._charter)
         if unjudged := [line for line in lines if not line.is_complete and not line.entry.tier]:
             from copydesk.pipeline.judging import judge_lines
 
@@ -129,6 +138,8 @@ class _Stages:
         finally:
             drafting.plan()
             drafted = [line for line in lines if line.entry.drafted]
-            find_conflicts(job.ledger, drafted, newer_wins=job.settings.wiki.newer_wins)
+            find_conflicts(job.ledger, drafted)
+            if self._sweep.triage:  # a mirror takes all, and its conflicts wait in the wiki
+                ask_about_conflicts(drafted, newer_wins=job.settings.wiki.newer_wins)
             for line in drafted:
                 line.is_complete = True

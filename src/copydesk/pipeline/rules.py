@@ -31,6 +31,16 @@ def apply_rules(ledger: Ledger, lines: Sequence[Line], charter: Charter, basis: 
                 _carry_over(ledger, line, basis)
 
 
+def mirror(ledger: Ledger, lines: Sequence[Line], charter: Charter) -> None:
+    """Admit with no judging, except what is sensitive: that is left to the cascade's screen."""
+    for line in lines:
+        if not line.is_complete and not line.entry.tier:
+            document = ledger.sources.document(line.source.version)
+            if charter.sensitive_pattern_in(f"{document.title}\n{document.markdown}") is None:
+                _propose(line, "admit", "mirror: --no-triage admits every ticket")
+                line.entry.warnings = [*document.warnings]
+
+
 def defer_to_people(line: Line) -> None:
     """Where a proposal would overturn a person, or leave stale facts standing, ask."""
     standing, entry = line.source.standing, line.entry

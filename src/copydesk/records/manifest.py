@@ -27,6 +27,7 @@ class Counts(BaseModel):
     unchanged: int = Field(0, description="Already decided and unchanged; they get no line.")
     known_failures: int = Field(0, description="Failed before, and unchanged; they get no line.")
     deferred: int = Field(0, description="Left for the next run by --limit or an interruption.")
+    restricted: int = Field(0, description="Tickets left out for their security level.")
     applied: int = Field(0, description="Lines that this run applied.")
 
 
