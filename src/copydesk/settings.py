@@ -93,6 +93,10 @@ class JiraSettings(Table):
     retries: int = Field(6, ge=0)
 
 
+class DaskSettings(Table):
+    scheduler: str | None = None  # its address, such as tcp://10.0.0.5:8786
+
+
 class Settings(Table):
     engine: Literal["auto", "inline", "prefect"] = "auto"
     models: ModelSettings = ModelSettings()
@@ -100,6 +104,7 @@ class Settings(Table):
     fetch: FetchSettings = FetchSettings()
     wiki: WikiSettings = WikiSettings()
     jira: JiraSettings = JiraSettings()
+    dask: DaskSettings = DaskSettings()
 
     def with_flags(self, flags: dict[str, Any]) -> "Settings":
         """These settings under `flags`, nested as in the file, where None means not given."""
