@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.reading import failure, locators, read
 
-from copydesk.readers.tables import markdown_table
+from copydesk.prose.tables import markdown_table
 
 ROWS = [["Part", "Cost", "Note"], ["Hose", "-814,38", "Müller"], ["Pump", "1,5", "Café"]]
 CELLS = st.sampled_from(

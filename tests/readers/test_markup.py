@@ -1,7 +1,7 @@
 from support.reading import locators
 
+from copydesk.prose.tables import markdown_table
 from copydesk.readers.headings import split_at_headings
-from copydesk.readers.tables import markdown_table
 from copydesk.records.document import Document
 
 

@@ -9,8 +9,8 @@ from typing import Literal
 
 from copydesk.errors import DocumentError
 from copydesk.prose.decoding import decode
+from copydesk.prose.tables import markdown_table
 from copydesk.readers.formats import charset
-from copydesk.readers.tables import markdown_table
 from copydesk.records.document import Document, Payload, Segment
 from copydesk.settings import ReaderSettings
 

@@ -5,8 +5,8 @@ import re
 import lxml.etree
 from lxml.html import HtmlElement
 
+from copydesk.prose.tables import markdown_table
 from copydesk.readers.html.grid import is_data_table, table_rows
-from copydesk.readers.tables import markdown_table
 from copydesk.readers.text import fenced
 
 _UNSEEN = ("head", "script", "style", "template", "select", "iframe", "rt", "rp", "annotation")

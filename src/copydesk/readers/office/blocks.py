@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from copydesk.prose.escaping import escape_markdown
-from copydesk.readers.tables import markdown_table
+from copydesk.prose.tables import markdown_table
 
 BULLET = "-"
 WIDEST_TABLE = 64  # Word's own limit

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from copydesk.prose.escaping import escape_markdown
+from copydesk.prose.tables import markdown_table
 from copydesk.readers.pdf.blocks import Block, Code, Paragraph, Table
 from copydesk.readers.pdf.hyphens import Hyphens
 from copydesk.readers.pdf.lines import BREAK, BULLET, run_on
 from copydesk.readers.pdf.paragraphs import CAPTION
-from copydesk.readers.tables import markdown_table
 
 # A dash before a figure is its sign, and no bullet.
 _BULLET = re.compile(rf"(?:(?![*–-]){BULLET} ?|[*o] |[–-] (?!\d)|[\ue000-\uf8ff] )(?=\S)")
