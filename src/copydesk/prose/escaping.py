@@ -23,3 +23,9 @@ def escape_markdown(text: str) -> str:
 
 def unescape_markdown(markdown: str) -> str:
     return _ESCAPED.sub(r"\1", markdown)
+
+
+def fenced(code: str, language: str = "") -> str:
+    """Code as a Markdown block, in a fence that nothing in it can close."""
+    fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
+    return f"{fence}{language}\n{code}\n{fence}"

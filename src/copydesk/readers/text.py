@@ -3,6 +3,7 @@
 import re
 
 from copydesk.prose.decoding import decode
+from copydesk.prose.escaping import fenced
 from copydesk.readers.formats import charset, extension
 from copydesk.readers.headings import headings
 from copydesk.readers.markdown import markdown_document
@@ -34,12 +35,6 @@ class TextReader:
             document = markdown_document(text)
             return document.model_copy(update={"title": document.title or _opening_title(text)})
         return Document(title=_opening_title(text), segments=_by_lines(text))
-
-
-def fenced(code: str, language: str = "") -> str:
-    """Code as a Markdown block, in a fence that nothing in it can close."""
-    fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
-    return f"{fence}{language}\n{code}\n{fence}"
 
 
 def _has_headings(text: str) -> bool:

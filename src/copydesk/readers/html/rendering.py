@@ -5,9 +5,9 @@ import re
 import lxml.etree
 from lxml.html import HtmlElement
 
+from copydesk.prose.escaping import fenced
 from copydesk.prose.tables import markdown_table
 from copydesk.readers.html.grid import is_data_table, table_rows
-from copydesk.readers.text import fenced
 
 _UNSEEN = ("head", "script", "style", "template", "select", "iframe", "rt", "rp", "annotation")
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
