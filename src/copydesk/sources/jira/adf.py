@@ -23,7 +23,6 @@ from copydesk.sources.jira.blocks import (
     Quote,
     Rule,
     Table,
-    titled,
     to_markdown,
 )
 from copydesk.sources.jira.spans import Span
@@ -80,11 +79,15 @@ def _code(node: Node, depth: int) -> list[Block]:
 def _panel(node: Node, depth: int) -> list[Block]:
     kind = attribute(node, "panelType")
     title = attribute(node, "panelIconText") if kind == "custom" else kind.capitalize()
-    return [Quote(titled(title, _container(node, depth)))]
+    return [Quote(_titled(title, _container(node, depth)))]
 
 
 def _expand(node: Node, depth: int) -> list[Block]:
-    return titled(attribute(node, "title"), _blocks(children(node), depth))
+    return _titled(attribute(node, "title"), _blocks(children(node), depth))
+
+
+def _titled(title: str, blocks: list[Block]) -> list[Block]:
+    return [Paragraph([Span(title, frozenset({"strong"}))]), *blocks]
 
 
 def _listing(node: Node, depth: int) -> list[Block]:

@@ -21,6 +21,12 @@ _UNSAID = re.compile(
     r"id|.*(?:[a-z]Ids?|[cC]olor|[wW]idth|[hH]eight)|@?type|@context|layout|style|background"
     r"|v?align|collection|occurrenceKey|extension(?:Key|Type)|macroMetadata|schemaVersion"
 )
+_KNOWN_MARKS = _STYLES | {
+    *("alignment", "annotation", "backgroundColor", "border", "breakout", "dataConsumer"),
+    *("fontSize", "fragment", "indentation", "link", "subsup", "textColor", "underline"),
+}
+_STRUCTURE = ("content", "marks", "text", "version")
+_GAP = Span("", stands_apart=True)
 _ACCOUNT_ID = re.compile(r"accountid:.*|[0-9a-f]{24}|\w+:[0-9a-f:-]{36,}")
 _KNOWN_BLOCKS = re.compile(
     r"doc|paragraph|heading|blockquote|codeBlock|panel|rule|caption|listItem|blockTaskItem"
@@ -70,10 +76,10 @@ def spans_within(root: Node) -> Iterator[Span]:
             continue
         own, inside = own_spans(node), children(node)
         yield from own
-        if own and inside:
-            yield Span(" ")
-        if _KNOWN_BLOCKS.fullmatch(kind_of(node)):
-            waiting.append(Span("\n"))
+        if inside:
+            gap = Span("\n") if _KNOWN_BLOCKS.fullmatch(kind_of(node)) else _GAP
+            yield Span(" ") if own else _GAP
+            waiting.append(gap)
         waiting += reversed(inside)
 
 
@@ -86,17 +92,26 @@ def own_spans(node: Node) -> list[Span]:
     elif kind == "text" or _KNOWN_BLOCKS.fullmatch(kind):
         said = ""
     else:
-        said = " ".join(dict.fromkeys(_strings(node.get("attrs"))))
+        rest = {key: value for key, value in node.items() if key not in _STRUCTURE}
+        said = " ".join(dict.fromkeys(_strings(rest)))
     text = f"{said} {text}" if said and text else said or text
-    return [Span(text, *_marks(node))] if text else []
+    stands_apart = kind not in ("text", "hardBreak", "emoji")
+    return _marked(text, children({"content": node.get("marks")}), stands_apart) if text else []
 
 
-def _marks(node: Node) -> tuple[frozenset[str], str]:
-    styles, target = set(), ""
-    for mark in children({"content": node.get("marks")}):
-        styles.add(attribute(mark, "type") if kind_of(mark) == "subsup" else kind_of(mark))
-        target = attribute(mark, "href") or target
-    return _STYLES & styles, target
+def _marked(text: str, marks: list[Node], stands_apart: bool) -> list[Span]:
+    styles, target, notes = set(), "", []
+    for mark in marks:
+        kind = kind_of(mark)
+        styles.add(attribute(mark, "type") if kind == "subsup" else kind)
+        if kind == "link":
+            target = attribute(mark, "href")
+            notes.append(attribute(mark, "title"))
+        elif kind not in _KNOWN_MARKS:
+            notes += _strings(mark.get("attrs"))
+    span = Span(text, _STYLES & styles, target, stands_apart)
+    note = ", ".join(note for note in notes if note not in ("", text, target))
+    return [span, Span(f" ({note})"), _GAP] if note else [span]
 
 
 def _attributes(node: Node) -> Node:

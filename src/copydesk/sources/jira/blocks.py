@@ -62,15 +62,11 @@ class Table:
 Block = Paragraph | Code | Rule | Quote | Listing | Table
 
 
-def titled(title: str, blocks: list[Block]) -> list[Block]:
-    return [Paragraph([Span(title, frozenset({"strong"}))]), *blocks]
-
-
-def to_markdown(blocks: Sequence[Block], depth: int = 0) -> str:
+def to_markdown(blocks: Sequence[Block], depth: int = 0, *, in_item: bool = False) -> str:
     parts: list[str] = []
     for block in blocks:
         if text := _block(block, depth):
-            is_sublist = depth and isinstance(block, Listing) and re.match(r"(-|1\.) ", text)
+            is_sublist = in_item and isinstance(block, Listing) and re.match(r"(-|1\.) ", text)
             parts += ["\n" if is_sublist else "\n\n", text]
     return "".join(parts[1:])
 
@@ -107,12 +103,14 @@ def _listing(listing: Listing, depth: int) -> str:
     items = []
     for number, item in enumerate(listing.items, listing.start or 0):
         marker = "- " if listing.start is None else f"{number}. "
-        if text := to_markdown(item.blocks, depth + 1):
+        if text := to_markdown(item.blocks, depth + 1, in_item=True):
             if item.label:
                 first = item.blocks[0]
                 is_prose = isinstance(first, Paragraph) and not first.heading_level
-                text = item.label + (" " if is_prose and _block(first, depth) else "\n") + text
-            items.append(_indented(text, marker, " " * len(marker)))
+                text = item.label + (" " if is_prose and _block(first, depth) else "\n\n") + text
+            if text.startswith("```"):  # what tracks fences by line looks for them at its start
+                marker, text = marker.rstrip(), "\n" + text
+            items.append(_indented(text, marker, " " * (len(marker.rstrip()) + 1)))
     return "\n".join(items)
 
 

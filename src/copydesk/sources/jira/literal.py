@@ -13,12 +13,11 @@ from copydesk.prose.words import UNSPACED
 
 _ALWAYS_ACTIVE = re.compile(r"`|\\(?=[!-/:-@\[-`{-~\n]|\Z)|<(?=[A-Za-z/!?])|&(?=#?\w+;)")
 # A typed "1." may start a list, which reads the same; but then a block can start after it.
+_LINE_START = r"(?m)^(?:\d{1,9}[.)] )*+"
 _STARTS_A_BLOCK = re.compile(
-    r"^(?:\d{1,9}[.)] )*+"
-    r"(?=#{1,6}(?: |$)|>|[-+*](?: |$)|~~~|=+$|[*_][*_ ]{2,}$|[|: ]*+-[-|: ]*+$"
-    r"|\[(?:[^\[\]\\]|\\[\s\S])*+\]:)",
-    re.MULTILINE,
+    _LINE_START + r"(?=#{1,6}(?: |$)|>|[-+*](?: |$)|~~~|=+$|[*_][*_ ]{2,}$|[|: ]*+-[-|: ]*+$)"
 )
+_DEFINES_A_LINK = re.compile(_LINE_START + r"(?=\[(?:[^\[\]\\]|\\[\s\S])*+\]:)")
 _DELIMITERS = {"*": re.compile(r"\*+"), "_": re.compile("_+"), "~": re.compile("~~+")}
 _WORD = re.compile(rf"[^\s{UNSPACED}]+")
 
@@ -53,7 +52,9 @@ def join_pieces(pieces: Iterable[Piece], *, starts_lines: bool) -> str:
             active.add(start + len(piece.text) - 1)
         written += _defused(piece.text, start, active) if active else [piece]
         start += len(piece.text)
-    return "".join(_code(text) if kind == "code" else text for text, kind in _merged(written))
+    markdown = "".join(_code(text) if kind == "code" else text for text, kind in _merged(written))
+    # Last, because a definition is recognised even where its "]:" lies in code.
+    return _DEFINES_A_LINK.sub(r"\g<0>\\", markdown) if starts_lines else markdown
 
 
 def _merged(pieces: Iterable[Piece]) -> list[Piece]:

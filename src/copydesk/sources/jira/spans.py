@@ -24,18 +24,19 @@ class Span(NamedTuple):
     text: str
     styles: frozenset[str] = frozenset()  # of strong, em, strike, code, sub and sup
     target: str = ""
+    stands_apart: bool = False  # a name, say, which must not run into the word next to it
 
 
 def placeholder(kind: str, *details: str) -> Span:
     """What stands for a file or a macro: "[image: chart.png]"."""
     said = ", ".join(dict.fromkeys(filter(None, details)))
-    return Span(f"[{kind}: {said}]" if said else f"[{kind}]")
+    return Span(f"[{kind}: {said}]" if said else f"[{kind}]", stands_apart=True)
 
 
 def inline_markdown(spans: Iterable[Span], *, one_line: bool = False) -> str:
     """A paragraph; or, with `one_line`, the inside of a heading or a cell."""
     lines: list[list[Span]] = [[]]
-    for span in _with_plain_targets(spans):
+    for span in _spaced(_with_plain_targets(spans)):
         text = printable(span.text.replace("\r\n", "\n").replace("\r", "\n"))
         first, *rest = [text.replace("\n", " ")] if one_line or span.target else text.split("\n")
         lines[-1].append(span._replace(text=first))
@@ -58,17 +59,33 @@ def _with_plain_targets(spans: Iterable[Span]) -> Iterator[Span]:
             encoded = _BREAKS_A_TARGET.sub(lambda found: quote(found[0]), printable(target))
             yield from (span._replace(target=encoded) for span in linked)
             continue
+        yield Span("", stands_apart=bool(target) and is_bare)
         yield from (span._replace(target="") for span in linked)
         if target and not label:
             yield Span(shown)
         elif target and not is_bare:
             yield Span(f" ({shown})")
+        yield Span("", stands_apart=bool(target))
+
+
+def _spaced(spans: Iterable[Span]) -> Iterator[Span]:
+    last, wants_gap = Span(" "), False
+    for span in spans:
+        wants_gap |= span.stands_apart
+        if not span.text:
+            continue
+        follows_word = last.text[-1].isalnum() or last.stands_apart
+        if wants_gap and follows_word and (span.text[0].isalnum() or span.stands_apart):
+            yield Span(" ", last.styles & span.styles, span.target * (span.target == last.target))
+        yield span
+        last, wants_gap = span, span.stands_apart
 
 
 def _tidied(line: list[Span]) -> list[Span]:
     """Runs of one style joined, spaces collapsed as a browser does, and the ends trimmed."""
     tidy: list[Span] = []
-    for (styles, target), group in groupby(filter(lambda s: s.text, line), lambda s: s[1:]):
+    filled = (span for span in line if span.text)
+    for (styles, target), group in groupby(filled, lambda span: (span.styles, span.target)):
         text, before = "".join(span.text for span in group), tidy[-1].text[-1] if tidy else " "
         if "code" not in styles or text.isspace():
             styles -= {"code"}

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from copydesk.sources.jira.spans import Span, placeholder
 
 ESCAPE = r"\\[-*_+^~?{}\[\]!|#()&@]"
-MONOSPACE = r"\{\{(?:\{\}(?!\}\}))?+(?P<code>(?:\\[{}]|(?!\{\{).)+?)\}\}(?!\})"
-BRACKETS = r"\[(?:\\.|[^\[\]\n\\]|\[[^\[\]\n]*+\])++\]"
+MONOSPACE = r"\{\{(?:\{\}(?!\}\}))?+(?P<code>(?:(?!\{\{).)+?)\}\}(?!\})"
+BRACKETS = r"(?<![^\\]\\)(?<!\\\\\\)\[(?:\\.|[^\[\]\n\\]|\[[^\[\]\n]*+\])++\]"
 IMAGE = (
     r"!(?P<file>https?://[^\s!|]++|[^\s!|][^!|\n]*\.[A-Za-z][A-Za-z0-9]{1,4}(?: \([\w-]+\))?)"
     r"(?:\|(?P<options>[^!|\n]*+))?!"
@@ -28,10 +28,16 @@ _TOKEN = re.compile(
     r"|(?P<forced>\{(?:[-*_+^~]|\?\?)\})"
     rf"|(?P<monospace>{MONOSPACE})|(?P<brackets>{BRACKETS})|(?P<image>{IMAGE})"
     r"|(?P<address>\b(?:https?|ftp|file)://[^\s\\<>\[\]{}|]*[^\W_])"
-    r"|(?P<effect>\?\?(?!\?)|[-*_+^~])"
+    r"|(?P<effect>\?\?(?!\?)|\*\*|[-*_+^~])"
 )
-_EFFECTS = {"*": "strong", "_": "em", "??": "em", "-": "strike", "^": "sup", "~": "sub", "+": ""}
-_ADDRESS = re.compile(r"(?:[A-Za-z][\w+.-]*://|mailto:|file:)\S")
+_EFFECTS = {
+    **dict.fromkeys(("*", "**"), "strong"),
+    **dict.fromkeys(("_", "??"), "em"),
+    **{"-": "strike", "^": "sup", "~": "sub", "+": ""},  # Markdown has no underlining
+}
+_PICTURE = re.compile(r"://|\.(?:png|jpe?g|gif|svg|bmp|webp)$", re.IGNORECASE)
+_GLOB = re.compile(r"\*+(?:/|\.[a-z*])")
+_ADDRESS = re.compile(r"(?:[A-Za-z][\w+.-]*+://|mailto:|file:)\S")
 _LOCAL_TARGET = re.compile(r"(?:[#/]|www\.)\S+|[A-Z][A-Z0-9_]+-\d+")
 _MENTION = re.compile(r"\[~([^\[\]\n]++)\]")
 _CARD_STYLES = ("smart-link", "smart-card", "smart-embed")
@@ -75,6 +81,10 @@ def is_link(brackets: str) -> bool:
 def _mention(user: str, names: Mapping[str, str]) -> str:
     key = re.sub(r"\\(?=\W|_)", "", user).strip().lower().removeprefix("accountid:")
     return f"@{names.get(key) or 'someone'}"
+
+
+def _with_names(text: str, names: Mapping[str, str]) -> str:
+    return _MENTION.sub(lambda found: _mention(found[1], names), text)
 
 
 def _link_parts(brackets: str) -> tuple[str, str, str] | None:
@@ -126,7 +136,7 @@ class _Line:
         styles: frozenset[str] = frozenset()
         for part in self._parts:
             if isinstance(part, Span):
-                spans.append(Span(part.text, part.styles | styles, part.target))
+                spans.append(part._replace(styles=part.styles | styles) if styles else part)
             elif part.is_paired:
                 effects ^= {part.effect}
                 styles = frozenset(filter(None, map(_EFFECTS.get, effects)))
@@ -154,13 +164,15 @@ class _Line:
         left, right = self._neighbours(found)
         if left.isalnum() or right.isspace() or found[0][0] in (left, right):
             return False
+        if _GLOB.match(self._text, found.start()):
+            return False
         if left in _BINDS_LEFT and found.start() != self._opened_at:
             return self._text.endswith("\\\\", 0, found.start())
-        return found[0] in ("*", "_", "??") or right.isalnum() or right in "*_{[(\"'"
+        return found[0] in ("*", "**", "_", "??") or right.isalnum() or right in "*_{[(\"'"
 
     def _can_close(self, found: re.Match[str]) -> bool:
         left, right = self._neighbours(found)
-        is_doubled = found[0] in (left, right)
+        is_doubled = found[0] != "??" and found[0][0] in (left, right)
         return not (left.isspace() or is_doubled or _BINDS_RIGHT.match(self._text, found.end()))
 
     def _read(self, found: re.Match[str]) -> list[Span] | None:
@@ -189,31 +201,28 @@ class _Line:
         return _Line(text, self._names, (*self._within, kind)).spans()
 
     def _image(self, found: re.Match[str]) -> list[Span] | None:
-        if self._neighbours(found)[0].isalnum() and " " in found["file"]:
+        if self._neighbours(found)[0].isalnum() and not _PICTURE.search(found["file"]):
             return None  # "Done!See notes.txt!"
         options = found["options"] or ""
         said = [quoted or bare for quoted, bare in _DESCRIPTION.findall(options)]
         rest = _DESCRIPTION.sub("", options).split(",")
         said += (part for part in rest if "=" not in part and part.strip() != "thumbnail")
-        details = (without_logins(part.strip(), self._names) for part in (found["file"], *said))
+        details = (_with_names(part.strip(), self._names) for part in (found["file"], *said))
         return [placeholder("image", *map(_unescaped, details))]
 
     def _link(self, label: str, target: str, tip: str) -> list[Span]:
-        if label == target:
-            label = ""
-        spans = self._inside(_MENTION.sub(lambda m: _mention(m[1], self._names), label), "brackets")
-        if target[0] in "~^":
-            name = _unescaped(target[1:])
-            is_user = target[0] == "~"
-            what = _mention(name, self._names) if is_user else placeholder("attachment", name).text
-            is_named = spans and not (is_user and label.lstrip("@").lower() == name.lower())
-            spans = (
-                [*spans, Span(f" ({what})" if is_user else f" {what}")]
-                if is_named
-                else [Span(what)]
-            )
+        if label.lstrip("~@").lower() == target.lstrip("~").lower():
+            label = ""  # it repeats the address, or the login
+        spans = self._inside(_with_names(label, self._names), "brackets")
+        is_user, is_file, target = target[0] == "~", target[0] == "^", _unescaped(target)
+        if is_user:
+            name = _mention(target[1:], self._names)
+            spans.append(Span(f" ({name})" if spans else name, stands_apart=True))
+        elif is_file:
+            spans.append(placeholder("attachment", target[1:]))
         else:
-            target = _unescaped(target)
             shown = spans or [Span(target.removeprefix("mailto:"))]
             spans = [span._replace(target=target) for span in shown]
-        return [*spans, Span(f" ({tip})")] if tip.strip() else spans
+        if tip.strip():
+            spans.append(Span(f" ({_with_names(tip, self._names)})"))
+        return spans

@@ -16,7 +16,6 @@ from copydesk.sources.jira.blocks import (
     Quote,
     Rule,
     Table,
-    titled,
     to_markdown,
 )
 from copydesk.sources.jira.wiki_inline import (
@@ -30,7 +29,7 @@ from copydesk.sources.jira.wiki_inline import (
 )
 
 _MACRO = re.compile(
-    r"(?<![\\$])(?!(?<=\{)\{\w+\}\})"  # not "\{code}", "${code}" or "{{code}}"
+    r"(?<!(?<!\\)\\)(?!(?<=\$)\{code\}|(?<=\{)\{\w+\}\})"  # not \{code}, ${code} or {{code}}
     r"\{(?P<name>code|noformat|quote|panel)(?::(?P<options>[^{}\n]*+))?\}",
     re.IGNORECASE,
 )
@@ -46,6 +45,7 @@ _QUOTED_LINE = re.compile(r"bq\.\s+(.*)")
 _RULE = re.compile(r"-{4,}")
 _ITEM = re.compile(r"([-*#]++)(?:\s+(.*)|$)")
 _CELL_TOKEN = re.compile(rf"\\\\|{ESCAPE}|{MONOSPACE}|{BRACKETS}|{IMAGE}|(?P<bar>\|\|?)")
+_MARKDOWN_DIVIDER = re.compile(r"(?:\| ?:?-{3,}:? ?)++\|")
 _DEEPEST_ITEM = 8
 
 
@@ -69,10 +69,9 @@ class _Reader:
             stack[-1][2].append(text[done : found.start()])
             done = found.end()
             if name in ("code", "noformat"):
-                end = re.compile(rf"\{{{name}\}}|\Z", re.IGNORECASE).search(text, done)
-                assert end
-                stack[-1][2].append(self._kept(self._code(text[done : end.start()], options)))
-                done = end.end()
+                closer = re.compile(rf"\{{{name}\}}", re.IGNORECASE).search(text, done)
+                end, done = closer.span() if closer else (len(text), len(text))
+                stack[-1][2].append(self._kept(self._code(text[found.end() : end], options)))
                 continue
             was_open = any(name == opened for opened, _, _ in stack)
             while any(name == opened for opened, _, _ in stack):
@@ -109,8 +108,9 @@ class _Reader:
             for option in options
             if not _LOOKS.fullmatch(option.partition("=")[0].strip())
         )
-        title = "".join(span.text for span in wiki_spans(" ".join(said), self._names))
-        return titled(title, blocks) if title.strip() else blocks
+        spans = wiki_spans(" ".join(said), self._names)
+        title = [span._replace(styles=span.styles | {"strong"}) for span in spans]
+        return [Paragraph(title), *blocks] if title else blocks
 
     def _blocks(self, text: str, *, in_cell: bool = False) -> list[Block]:
         lines = deque(line.strip() for line in text.split("\n"))
@@ -158,26 +158,33 @@ class _Reader:
                 (stack[-1][1].items[-1].blocks if stack else blocks).append(listing)
                 stack.append((depth, listing))
             text = item[2] or ""
-            content = _HEADING.fullmatch(text) or _QUOTED_LINE.fullmatch(text)
-            first = self._one_liner(text) if content else []
-            rest = _continued("" if content else text, lines, in_list=True)
+            first = self._one_liner(text) if _is_one_liner(text) else []
+            rest = _continued("" if first else text, lines, in_list=True)
             stack[-1][1].items.append(Item([*first, *self._prose(rest)]))
         return blocks
 
     def _table(self, lines: deque[str]) -> Table:
-        rows = []
+        rows: list[list[Cell]] = []
         while lines and lines[0].startswith("|"):
             row = [lines.popleft()]
             while lines and _is_open(row[-1]) and _continues_cell(lines[0]):
                 row.append(lines.popleft())
+            if len(rows) == 1 and _MARKDOWN_DIVIDER.fullmatch("".join(row)):
+                rows[0] = [Cell(cell.blocks, is_header=True) for cell in rows[0]]
+                continue
             cells = _cells("\n".join(row))
             rows.append([Cell(self._cell(text), bar == "||") for bar, text in cells])
         return Table(rows)
 
     def _cell(self, text: str) -> list[Block]:
         """A lone "-" or "#" in a cell is its value, not a list."""
-        is_value = "\n" not in text.strip() and not text.lstrip().startswith(("* ", "h", "bq."))
-        return self._prose(text.strip()) if is_value else self._blocks(text, in_cell=True)
+        text = text.strip()
+        is_value = "\n" not in text and not (text.startswith("* ") or _is_one_liner(text))
+        return self._prose(text) if is_value else self._blocks(text, in_cell=True)
+
+
+def _is_one_liner(line: str) -> bool:
+    return bool(_HEADING.fullmatch(line) or _QUOTED_LINE.fullmatch(line))
 
 
 def _starts_list(line: str) -> bool:
