@@ -1,8 +1,12 @@
+import re
+
 import pytest
 
 from copydesk import UsageError
 from copydesk.settings import load_settings
 from copydesk.wiki.catalog import template
+
+CRON = 'cron = "0 2 * * *"\n'
 
 
 @pytest.fixture
@@ -53,8 +57,38 @@ def test_settings_saved_on_windows_are_the_same(load, encoding):
 
 def test_every_example_in_the_template_is_a_real_setting(load):
     lines = template("copydesk.toml").split("\n")
-    enabled = [line.removeprefix("# ") if " = " in line else line for line in lines]
-    assert load("\n".join(enabled)).readers.prefer == ["pdfplumber"]
+    enabled = [re.sub(r"^# (?=\[|\w+ = )", "", line) for line in lines]
+    settings = load("\n".join(enabled))
+    assert settings.readers.prefer == ["pdfplumber"]
+    assert list(settings.with_flags({}).schedules) == ["nightly", "inbox", "lint"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "line", "words"),
+    [
+        ('lint = true\ncron = "0 25 * * *"', 7, "bad hour; write minute, hour"),
+        ('lint = true\ncron = "0 0 2 * * *"', 7, "five fields"),
+        ('lint = true\ncron = "0 2 30 2 *"', 7, "bad day-of-month"),
+        ("lint = true", 5, "cron is missing"),
+        (f'{CRON}lint = true\ntimezone = "madrid"', 8, "did you mean 'Europe/Madrid'"),
+        (f'{CRON}lint = true\ntimezone = "../+02:00"', 8, "use an IANA name"),
+        (f'{CRON}lint = true\ntimezone = "Europe"', 8, "no time zone"),
+        (CRON, 5, "has no job"),
+        (f'{CRON}jira = "x"\nsources = ["a"]', 5, "has jira and sources"),
+        (f'{CRON}jira = " "', 5, "jira is blank"),
+        (f"{CRON}sources = []", 5, "sources is empty"),
+        (f'{CRON}sources = "inbox"', 7, "valid list"),
+        (f'{CRON}sources = ["a"]\nreconcile = true', 5, "reconcile does not go with sources"),
+        (f"{CRON}lint = true\nmax_cost = 1", 5, "max_cost does not go with lint"),
+        (f"{CRON}lint = true\nretry = 1", 8, "did you mean 'retries'"),
+        (f'{CRON}lint = true\n[schedules."a/b"]\n{CRON}lint = true', 8, "a/b: name it with"),
+    ],
+)
+def test_a_bad_schedule_is_named_with_its_line_and_a_remedy(load, keys, line, words):
+    with pytest.raises(UsageError) as caught:
+        load(f"[schedules.good]\n{CRON}lint = true\n\n[schedules.bad]\n{keys}\n")
+    assert caught.value.line == line
+    assert words in str(caught.value)
 
 
 @pytest.mark.parametrize(

@@ -4,16 +4,30 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from copydesk.errors import UsageError
+from copydesk.records.cron import check_cron, check_timezone
 from copydesk.records.validation import KeyPath, explain, read_text
 
 EMBEDDED = "embedded"
 _MODEL_VARIABLES = {"light": "WIKI_LIGHTWEIGHT_MODEL", "strong": "WIKI_MODEL"}
+
+_NOT_FOR = {
+    "jira": (),
+    "sources": ("reconcile", "triage"),
+    "lint": ("reconcile", "triage", "charter", "max_cost", "limit", "audit_rate"),
+}
 
 
 class Table(BaseModel):
@@ -97,6 +111,47 @@ class DaskSettings(Table):
     scheduler: str | None = None  # its address, such as tcp://10.0.0.5:8786
 
 
+class Schedule(Table):
+    """Paths are relative to the project."""
+
+    jira: str | None = None  # JQL
+    sources: list[str] | None = None
+    lint: bool = False
+    cron: Annotated[str, AfterValidator(check_cron)]
+    timezone: Annotated[str, AfterValidator(check_timezone)] = "UTC"
+    charter: str | None = None
+    max_cost: float | None = Field(None, ge=0)
+    limit: int | None = Field(None, ge=1)
+    audit_rate: float = Field(0.1, ge=0, le=1)
+    reconcile: bool = False
+    triage: bool = True
+    retries: int = Field(2, ge=0)
+    retry_delay: float = Field(300, ge=0, le=86_400)  # seconds
+
+    @model_validator(mode="after")
+    def _has_one_job(self) -> Self:
+        jobs = {"jira": self.jira is not None, "sources": self.sources is not None}
+        given = [key for key, is_given in (jobs | {"lint": self.lint}).items() if is_given]
+        if not given:
+            raise ValueError('has no job; add jira = "JQL", sources = ["FOLDER"] or lint = true')
+        if len(given) > 1:
+            raise ValueError(f"has {' and '.join(given)}; give each a schedule of its own")
+        if self.jira is not None and not self.jira.strip():
+            raise ValueError('jira is blank; write JQL, such as "project = OPS"')
+        if self.sources is not None and not (self.sources and all(map(str.strip, self.sources))):
+            raise ValueError("sources is empty or has a blank entry; list folders, files or URLs")
+        for key in _NOT_FOR[given[0]]:
+            if getattr(self, key) != Schedule.model_fields[key].default:
+                raise ValueError(f"{key} does not go with {given[0]}; remove it")
+        return self
+
+
+def _check_schedule_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):  # it names files and deployments
+        raise ValueError("name it with up to 64 letters (A to Z), digits, - and _")
+    return name
+
+
 class Settings(Table):
     engine: Literal["auto", "inline", "prefect"] = "auto"
     models: ModelSettings = ModelSettings()
@@ -105,6 +160,7 @@ class Settings(Table):
     wiki: WikiSettings = WikiSettings()
     jira: JiraSettings = JiraSettings()
     dask: DaskSettings = DaskSettings()
+    schedules: dict[Annotated[str, AfterValidator(_check_schedule_name)], Schedule] = {}
 
     def with_flags(self, flags: dict[str, Any]) -> "Settings":
         """These settings under `flags`, nested as in the file, where None means not given."""

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from copydesk.cli import editing, ingesting, looking
+from copydesk.cli import editing, ingesting, looking, scheduling
 from copydesk.cli.options import ProjectPath
 from copydesk.cli.terminal import INTERRUPTED
 from copydesk.errors import CopydeskError, UsageError
@@ -23,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for commands in (ingesting.commands, looking.commands, editing.commands):
+for commands in (ingesting.commands, scheduling.commands, looking.commands, editing.commands):
     app.add_typer(commands)
 
 

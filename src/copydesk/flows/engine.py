@@ -4,34 +4,54 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 from copydesk.errors import UsageError
-from copydesk.flows.environment import prepare_environment
-from copydesk.flows.private_server import private_server
+from copydesk.flows.discretion import discreetly
+from copydesk.flows.environment import keep_loopback_from_proxies, prepare_environment
+from copydesk.flows.private_server import Server, private_server
+from copydesk.flows.standing_server import find_standing_server
 from copydesk.pipeline.job import Job
+from copydesk.records.layout import Layout
 from copydesk.records.reports import RunReport
 
 
 def run(job: Job, mode: str, body: Callable[[Job], RunReport]) -> RunReport:
-    engine = job.settings.engine
-    server_at_hand = bool(os.environ.get("PREFECT_API_URL")) or _is_inside_flow()
-    if engine == "inline" or (engine == "auto" and not server_at_hand):
-        return body(job)
+    with connection(job.layout, job.settings.engine, job.monitor.note, job.warn) as connected:
+        if not connected:
+            return body(job)
+        from copydesk.flows.ingest_flow import run_as_flow
+
+        return discreetly(partial(run_as_flow, job, mode), body)
+
+
+@contextmanager
+def connection(
+    layout: Layout, engine: str, note: Callable[[str], None], warn: Callable[[str], None]
+) -> Iterator[bool]:
+    """Yields whether this is to be a flow. If so, Prefect points at a server that answers."""
+    is_named = bool(os.environ.get("PREFECT_API_URL")) or _is_inside_flow()
+    standing = None if is_named or engine == "inline" else find_standing_server(layout)
+    if engine == "inline" or (engine == "auto" and not (is_named or standing)):
+        yield False
+        return
     prepare_environment()
     from prefect.settings import get_current_settings
 
-    from copydesk.flows.ingest_flow import run_as_flow
-
-    if get_current_settings().api.url is None and not _is_inside_flow():
-        with _own_server(job):
-            return run_as_flow(job, mode, body)
-    if (trouble := _trouble_with_server()) is None:
-        return run_as_flow(job, mode, body)
-    if engine == "prefect":
-        raise UsageError(f"{trouble}; start it, or unset PREFECT_API_URL to use a private one")
-    job.warn(f"{trouble}, so this run is no flow")
-    return body(job)
+    with ExitStack() as stack:
+        if standing:
+            stack.enter_context(pointed_at(standing))
+        elif get_current_settings().api.url is None and not _is_inside_flow():
+            note("Starting a private Prefect server for this run.")
+            private = stack.enter_context(private_server(layout.cache / "prefect"))
+            stack.enter_context(pointed_at(private))
+        if trouble := trouble_with_server():
+            if engine == "prefect":
+                remedy = "start it, or unset PREFECT_API_URL to use a private one"
+                raise UsageError(f"{trouble}; {remedy}")
+            warn(f"{trouble}, so this run is no flow")
+        yield not trouble
 
 
 def _is_inside_flow() -> bool:
@@ -39,7 +59,7 @@ def _is_inside_flow() -> bool:
     return context is not None and context.FlowRunContext.get() is not None
 
 
-def _trouble_with_server() -> str | None:
+def trouble_with_server() -> str | None:
     from prefect.client.orchestration import get_client
 
     with get_client(sync_client=True) as client:
@@ -48,15 +68,15 @@ def _trouble_with_server() -> str | None:
 
 
 @contextmanager
-def _own_server(job: Job) -> Iterator[None]:
+def pointed_at(server: Server) -> Iterator[None]:
+    """Send Prefect's calls to one of copydesk's own servers."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
     from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
-    job.monitor.note("Starting a private Prefect server for this run.")
-    with (
-        private_server(job.layout.cache / "prefect") as server,
-        temporary_settings({PREFECT_API_URL: server.url, PREFECT_API_AUTH_STRING: server.password}),
+    keep_loopback_from_proxies()
+    with temporary_settings(
+        {PREFECT_API_URL: server.url, PREFECT_API_AUTH_STRING: server.password}
     ):
         try:
             yield

@@ -1,4 +1,4 @@
-"""A Prefect server for one run, which cannot outlive it.
+"""A Prefect server for one command, which cannot outlive it.
 
 The server's process holds one end of a pipe and stops when the other end closes. The operating
 system closes that end however the run dies, so even SIGKILL leaves no server behind.
@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,7 @@ from copydesk.errors import CopydeskError
 
 _START_SECONDS = 300  # with no compiled bytecode, Prefect's own 20 s are not enough
 _STOP_SECONDS = 10
+_BARE = {"PREFECT_SERVER_UI_ENABLED": "false", "PREFECT_SERVER_SERVICES_SCHEDULER_ENABLED": "false"}
 
 
 class Server(NamedTuple):
@@ -30,16 +31,22 @@ class Server(NamedTuple):
     password: str
 
 
+def new_password() -> str:
+    return f"copydesk:{secrets.token_urlsafe(24)}"
+
+
 @contextmanager
-def private_server(home: Path) -> Iterator[Server]:
+def private_server(
+    home: Path, *, port: int = 0, password: str | None = None, settings: Mapping[str, str] = _BARE
+) -> Iterator[Server]:
     """`home` keeps the server's database, so that only the first start has to migrate it."""
     home.parent.mkdir(parents=True, exist_ok=True)
-    password, ready = f"copydesk:{secrets.token_urlsafe(24)}", home / "migrated"
+    password, ready = password or new_password(), home / "migrated"
     with FileLock(home.with_suffix(".lock")):  # two first migrations would race
         if home.exists() and not ready.exists():  # a first start was killed halfway
             shutil.rmtree(home)
         home.mkdir(exist_ok=True)
-        process = _launch(home, password)
+        process = _launch(home, port, password, settings)
         try:
             port = _wait_until_up(process, home)
         except BaseException:
@@ -56,21 +63,22 @@ def private_server(home: Path) -> Iterator[Server]:
             process.wait()
 
 
-def _launch(home: Path, password: str) -> "subprocess.Popen[bytes]":
+def _launch(
+    home: Path, port: int, password: str, settings: Mapping[str, str]
+) -> "subprocess.Popen[bytes]":
     # The user's own Prefect settings could point this server at their real database.
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
-    settings = {
+    own = {
         "PREFECT_HOME": str(home),
         "PREFECT_SERVER_API_AUTH_STRING": password,
-        "PREFECT_SERVER_UI_ENABLED": "false",
-        "PREFECT_SERVER_SERVICES_SCHEDULER_ENABLED": "false",
         "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+        **settings,
     }
     with (home / "server.log").open("wb") as log:
         return subprocess.Popen(
-            [sys.executable, "-m", __name__],
+            [sys.executable, "-m", __name__, str(port)],
             cwd=home,
-            env=inherited | settings,
+            env=inherited | own,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
@@ -87,13 +95,10 @@ def _wait_until_up(process: "subprocess.Popen[bytes]", home: Path) -> int:
             timer.cancel()
             return int(line.split()[1])
     timer.cancel()
-    raise CopydeskError(
-        f"the private Prefect server did not start; see {home / 'server.log'},"
-        " or run without --prefect"
-    )
+    raise CopydeskError(f"copydesk's Prefect server did not start; see {home / 'server.log'}")
 
 
-def _serve() -> None:
+def _serve(port: int) -> None:
     stop = threading.Event()
 
     def stop_with_the_run() -> None:
@@ -111,7 +116,7 @@ def _serve() -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    listener = socket.create_server(("127.0.0.1", 0))
+    listener = socket.create_server(("127.0.0.1", port))
     server = uvicorn.Server(
         uvicorn.Config(create_app(), log_level="error", timeout_graceful_shutdown=2)
     )
@@ -129,4 +134,4 @@ def _serve() -> None:
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(int(sys.argv[1]))

@@ -57,6 +57,10 @@ class Layout:
     def cache(self) -> Path:
         return self.state / "cache"
 
+    @property
+    def schedules(self) -> Path:
+        return self.state / "schedules"
+
     def key_of(self, uri: str) -> str:
         """How pages and the ledger name a source: relative to the project, so that it can move."""
         if not is_local(uri) or os.path.splitdrive(uri)[0] != self.root.drive:

@@ -30,7 +30,7 @@ def explain(error: ValidationError, model: type[BaseModel]) -> tuple[KeyPath, st
     """Where the most telling problem is, and a sentence about it."""
     # A misspelt key also shows as a missing one, and the misspelling is the cause.
     problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-    path = problem["loc"]
+    path = tuple(key for key in problem["loc"] if key != "[key]")  # pydantic's mark for a bad key
     if problem["type"] == "extra_forbidden":
         where = f" in {_dotted(path[:-1])}" if path[:-1] else ""
         known = _keys_at(model, path[:-1])

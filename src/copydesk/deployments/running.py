@@ -1,0 +1,123 @@
+"""One run of a schedule: take its turn, try until it is done, and tell the webhook."""
+
+import itertools
+import re
+import time
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from copydesk.deployments import state
+from copydesk.deployments.checks import charter_of, schedule_named, sources_of
+from copydesk.deployments.result import Result
+from copydesk.deployments.webhook import announce, announce_failure, webhook_url
+from copydesk.errors import UsageError
+from copydesk.flows.engine import connection
+from copydesk.pipeline.job import Monitor
+from copydesk.project import Project
+from copydesk.records.layout import Layout
+from copydesk.records.reports import RunReport
+from copydesk.settings import Schedule, load_settings
+
+_MAY_PASS = ("fetch_failed", "model_failed")  # over_budget would fail again tonight
+_BAD_MODEL_SETTING = re.compile(
+    "has no key|refused the key|has no credit left|is not known to its server|knows no provider"
+)
+
+
+def run_now(layout: Layout, name: str, monitor: Monitor) -> Result:
+    """As a flow where `engine` says so; else in this process, with no Prefect at all."""
+    webhook_url()
+    try:
+        settings = load_settings(layout.settings)
+        schedule_named(name, layout, settings)
+        with connection(layout, settings.engine, monitor.note, monitor.warn) as connected:
+            if connected:
+                from copydesk.deployments.flow import run_as_flow
+
+                return run_as_flow(layout, name, monitor)
+            return run(layout, name, monitor)
+    except UsageError as error:  # under cron, nobody else would hear of it
+        announce_failure(layout, name, Result(name, error=error).trouble or "", monitor.warn)
+        raise
+
+
+def run(layout: Layout, name: str, monitor: Monitor) -> Result:
+    """What goes wrong is in the result, not raised."""
+    result = Result(name)
+    try:
+        project = Project(layout.root, _monitor=monitor)
+        schedule = schedule_named(name, layout, load_settings(layout.settings))
+    except UsageError as error:
+        result.error = error
+        announce(layout, result, monitor.warn)
+        return result
+    with state.turn(layout, name, monitor.note) as is_ours:
+        if not is_ours:
+            return Result(name, overlapped=True)
+        state.mark_begun(layout, name)
+        _attempt(project, schedule, result)
+        while result.attempts <= schedule.retries and _may_pass(result):
+            cause = result.error or result.trouble
+            monitor.warn(
+                f"attempt {result.attempts} failed ({cause});"
+                f" trying again in {schedule.retry_delay:g} s"
+            )
+            time.sleep(schedule.retry_delay)
+            _attempt(project, schedule, result)
+        if not result.interrupted:
+            state.mark_ended(layout, name)
+            announce(layout, result, monitor.warn)
+    return result
+
+
+def _attempt(project: Project, schedule: Schedule, result: Result) -> None:
+    result.attempts, result.error = result.attempts + 1, None
+    try:
+        if schedule.lint:
+            result.findings = project.lint()
+        else:
+            result.reports.append(_sweep(project, schedule, result))
+    except Exception as error:  # noqa: BLE001 - retried, announced, and then shown by the caller
+        result.error = error
+
+
+def _sweep(project: Project, schedule: Schedule, so_far: Result) -> RunReport:
+    """`max_cost` and `limit` bound the run, so a retry gets what is left of them."""
+    layout = Layout(project.path)
+    done = {e.source_id for report in so_far.reports for e in report.entries if not e.error}
+    sweep = (
+        partial(
+            project.ingest_jira,  # type: ignore[attr-defined, unused-ignore]
+            schedule.jira,
+            reconcile=schedule.reconcile,
+            triage=schedule.triage,
+        )
+        if schedule.jira
+        else partial(project.ingest, *sources_of(schedule, layout))
+    )
+    return sweep(
+        mode="auto",
+        charter=charter_of(schedule, layout) if schedule.charter else None,
+        manifest=_new_manifest(layout, so_far.name),
+        max_cost=schedule.max_cost and max(schedule.max_cost - so_far.spent, 0),
+        limit=schedule.limit and max(schedule.limit - len(done), 1),
+        audit_rate=schedule.audit_rate,
+    )
+
+
+def _new_manifest(layout: Layout, name: str) -> Path:
+    stem = f"{name}-{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    names = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
+    paths = (layout.manifests / f"{name}.jsonl" for name in names)
+    return next(path for path in paths if not path.exists())
+
+
+def _may_pass(result: Result) -> bool:
+    """Whether trying again could help, with nobody mending anything."""
+    if result.error:
+        return not isinstance(result.error, UsageError)
+    if not result.reports or result.interrupted:
+        return False
+    errors = [entry.error for entry in result.reports[-1].entries if entry.error]
+    return any(e.kind in _MAY_PASS and not _BAD_MODEL_SETTING.search(e.message) for e in errors)
