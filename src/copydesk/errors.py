@@ -3,6 +3,7 @@
 CopydeskError
 ├── UsageError            a bad call or input file; nothing changed (exit 2)
 ├── StoreError            the ledger or wiki cannot be read or written (exit 1)
+├── JiraUnavailable       Jira does not answer, or answers nonsense (exit 1)
 ├── EmbeddingUnavailable  the embedding model cannot be loaded; work goes on without it
 └── DocumentError         one document failed; it becomes a manifest line (exit 1)
     └── ContextTooLong
@@ -41,6 +42,10 @@ class UsageError(CopydeskError):
 
 class StoreError(CopydeskError):
     """The ledger or the wiki cannot be read or written."""
+
+
+class JiraUnavailable(CopydeskError):
+    """Jira cannot be reached or understood just now."""
 
 
 class EmbeddingUnavailable(CopydeskError):

@@ -4,6 +4,7 @@ The pipeline, NumPy and the models are imported by the verbs that need them, so 
 something up starts fast.
 """
 
+import datetime
 import os
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
@@ -32,6 +33,8 @@ from copydesk.wiki.store import Run, Wiki, person
 
 if TYPE_CHECKING:
     from copydesk.pipeline.modes import Reviewer
+    from copydesk.pipeline.options import Options
+    from copydesk.pipeline.propose import Sweep
     from copydesk.triage.calibration_report import CalibrationReport
     from copydesk.wiki.search import Search
 
@@ -92,33 +95,42 @@ class Project:
         _reviewer: "Reviewer | None" = None,
     ) -> reports.RunReport:
         """Judge documents and write a manifest. "auto" also applies the confident proposals."""
-        from copydesk.pipeline import modes
         from copydesk.pipeline.options import Options, plan_sweep
 
-        if mode not in ("dry-run", "auto"):
-            raise UsageError(f"there is no mode {mode!r}; use 'dry-run' or 'auto'")
+        _check_mode(mode)
         options = Options(
             _path(charter), _path(manifest), recursive, force, max_cost, limit, audit_rate
         )
-        plan = partial(
-            plan_sweep,
-            [os.fspath(source) for source in sources],
-            options,
-            self._layout,
-            self._settings,
-        )
-        if _reviewer:
-            sweep = plan() if sources else None
-            walk = partial(
-                modes.interactive, sweep=sweep, manifest=options.manifest, reviewer=_reviewer
-            )
-            return self._run("interactive", walk)
-        if mode == "auto":
-            apply = partial(
-                modes.auto, sweep=plan(), manifest=options.manifest, audit_rate=audit_rate
-            )
-            return self._run(mode, apply, actor="process:auto")
-        return self._run(mode, partial(modes.dry_run, sweep=plan(), manifest=options.manifest))
+        specs = [os.fspath(source) for source in sources]
+        is_queue = _reviewer and not specs
+        sweep = None if is_queue else plan_sweep(specs, options, self._layout, self._settings)
+        return self._sweep(sweep, mode, options, _reviewer)
+
+    def ingest_jira(
+        self,
+        jql: str | None = None,
+        *,
+        mode: Literal["dry-run", "auto"] = "auto",
+        since: str | datetime.date | None = None,
+        reconcile: bool = False,
+        triage: bool = True,
+        charter: AnyPath | None = None,
+        manifest: AnyPath | None = None,
+        force: bool = False,
+        max_cost: float | None = None,
+        limit: int | None = None,
+        audit_rate: float = 0.1,
+        _reviewer: "Reviewer | None" = None,
+    ) -> reports.RunReport:
+        """Like `ingest`, for the tickets of JIRA_INSTANCE that changed since the last sweep."""
+        from copydesk.pipeline.jira_sweep import JiraQuery, jira_sweep
+        from copydesk.pipeline.options import Options
+
+        _check_mode(mode)
+        options = Options(_path(charter), _path(manifest), True, force, max_cost, limit, audit_rate)
+        query = JiraQuery(jql, since, reconcile, triage, mode == "dry-run" and not _reviewer)
+        with jira_sweep(query, options, self._layout, self._settings, self._monitor) as sweep:
+            return self._sweep(sweep, mode, options, _reviewer)
 
     def review(
         self, manifest: AnyPath, *, accept_proposed: bool = False, charter: AnyPath | None = None
@@ -317,6 +329,19 @@ class Project:
             scaffold(self._layout)
         return Job(self._wiki(), self._settings, Run(actor or self._person), self._monitor)
 
+    def _sweep(
+        self, sweep: "Sweep | None", mode: str, options: "Options", reviewer: "Reviewer | None"
+    ) -> reports.RunReport:
+        from copydesk.pipeline import modes
+
+        given: dict[str, Any] = {"sweep": sweep, "manifest": options.manifest}
+        if reviewer:
+            return self._run("interactive", partial(modes.interactive, reviewer=reviewer, **given))
+        if mode == "auto":
+            apply = partial(modes.auto, audit_rate=options.audit_rate, **given)
+            return self._run(mode, apply, actor="process:auto")
+        return self._run(mode, partial(modes.dry_run, **given))
+
     def _run(
         self, mode: str, body: Callable[[Job], reports.RunReport], actor: str | None = None
     ) -> reports.RunReport:
@@ -346,6 +371,11 @@ class Project:
 
 def _path(given: AnyPath | None) -> Path | None:
     return None if given is None else Path(given)
+
+
+def _check_mode(mode: str) -> None:
+    if mode not in ("dry-run", "auto"):
+        raise UsageError(f"there is no mode {mode!r}; use 'dry-run' or 'auto'")
 
 
 def _checked(category: str | None) -> str | None:

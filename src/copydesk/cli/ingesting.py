@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from copydesk.cli import run_options as run
 from copydesk.cli.options import (
     AsJson,
     By,
@@ -90,80 +91,38 @@ def _show(reading: "Reading") -> None:
 @commands.command()
 def ingest(
     sources: Annotated[
-        list[str] | None, Argument(metavar="SOURCE...", help="Files, folders or URLs.")
+        list[str] | None, Argument(metavar="SOURCE...", help="Files, folders or URLs. With none, --interactive walks the queue.")
     ] = None,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Write a manifest, and leave the wiki alone.")
-    ] = False,
-    interactive: Annotated[
-        bool, Option("--interactive", help="Decide one by one; with no source, all that waits.")
-    ] = False,
-    auto: Annotated[
-        bool, Option("--auto", help="Apply the proposals that need no review.")
-    ] = False,
-    review: Annotated[
-        Path | None, Option(metavar="MANIFEST", help="Apply the decisions in a manifest.")
-    ] = None,
-    accept_proposed: Annotated[
-        bool,
-        Option(
-            "--accept-proposed", help="With --review, also take the proposals that need no review."
-        ),
-    ] = False,
+    dry_run: run.DryRun = False,
+    interactive: run.Interactive = False,
+    auto: run.Auto = False,
+    review: run.Review = None,
+    accept_proposed: run.AcceptProposed = False,
     by: By = None,
     charter: CharterPath = None,
     manifest: ManifestPath = None,
-    lightweight_model: Annotated[
-        str | None, Option(metavar="M", help="The light tier: a LiteLLM name, or 'embedded'.")
-    ] = None,
-    model: Annotated[
-        str | None, Option(metavar="M", help="The strong tier, which also drafts.")
-    ] = None,
-    audit_rate: Annotated[
-        float, Option(metavar="SHARE", help="How much of --auto to flag for audit.")
-    ] = 0.1,
+    lightweight_model: run.LightModel = None,
+    model: run.StrongModel = None,
+    audit_rate: run.AuditRate = 0.1,
     recursive: Recursive = True,
     fetch_timeout: FetchTimeout = None,
-    force: Annotated[
-        bool, Option("--force", help="Read all again, and judge again what a model turned away.")
-    ] = False,
-    max_cost: Annotated[
-        float | None, Option(metavar="USD", help="Stop calling models at this cost.")
-    ] = None,
-    limit: Annotated[int | None, Option(metavar="N", help="At most this many documents.")] = None,
+    force: run.Force = False,
+    max_cost: run.MaxCost = None,
+    limit: run.Limit = None,
     workers: Workers = None,
-    prefect: Annotated[bool, Option("--prefect", help="Run as a Prefect flow.")] = False,
-    extract: Annotated[
-        bool, Option("--extract", help="Changes nothing: claims are always drafted.")
-    ] = False,
-    quiet: Annotated[
-        bool, Option("--quiet", "-q", help="Print only warnings and failures.")
-    ] = False,
+    prefect: run.AsFlow = False,
+    extract: run.Extract = False,
+    quiet: run.Quiet = False,
     path: ProjectPath = None,
     as_json: AsJson = False,
 ) -> None:
     """Judge documents, and write the approved ones into the wiki."""
     from copydesk.cli.summary import finish_run
 
-    if sum(map(bool, (dry_run, interactive, auto, review))) != 1:
-        raise UsageError("choose one of --dry-run, --interactive, --auto and --review MANIFEST")
-    if review and (sources or manifest or limit or force):
-        raise UsageError(
-            "--review applies its manifest whole: no source, --manifest, --limit or --force"
-        )
-    if accept_proposed and not review:
-        raise UsageError("--accept-proposed goes with --review; --auto does the same for a new run")
-    settings = {
-        "engine": "prefect" if prefect else None,
-        "models": {"light": lightweight_model, "strong": model},
-        "fetch": {"timeout": fetch_timeout},
-        "readers": {"workers": workers},
-    }
-    project, reviewer = open_project(path, settings, by, quiet=quiet), None
-    if interactive:
-        from copydesk.cli.reviewer import TerminalReviewer
-
-        reviewer = TerminalReviewer(on_stderr=as_json)
+    mode = run.Mode(dry_run, interactive, auto, review, accept_proposed)
+    mode.check({"a source": sources, "--manifest": manifest, "--limit": limit, "--force": force})
+    settings = run.settings(prefect, lightweight_model, model, workers)
+    project = open_project(path, settings | {"fetch": {"timeout": fetch_timeout}}, by, quiet=quiet)
     if review:
         report = project.review(review, accept_proposed=accept_proposed, charter=charter)
     else:
@@ -177,7 +136,81 @@ def ingest(
             max_cost=max_cost,
             limit=limit,
             audit_rate=audit_rate,
-            _reviewer=reviewer,
+            _reviewer=mode.reviewer(as_json),
+        )
+    finish_run(report, project.path, as_json=as_json, quiet=quiet)
+
+
+@commands.command("ingest-jira")
+def ingest_jira(
+    jql: Annotated[
+        str | None, Option("--jql", metavar="JQL", help="Which tickets; by default JIRA_WIKI_JQL.")
+    ] = None,
+    project_key: Annotated[
+        str | None, Option("--project", metavar="KEY", help="All of one Jira project.")
+    ] = None,
+    since: Annotated[
+        str | None, Option(metavar="DATE", help="Start here, not where the last sweep ended.")
+    ] = None,
+    reconcile: Annotated[
+        bool, Option("--reconcile", help="Also find tickets that vanished or became restricted.")
+    ] = False,
+    no_triage: Annotated[
+        bool, Option("--no-triage", help="Admit every ticket, still redacted and audited.")
+    ] = False,
+    dry_run: run.DryRun = False,
+    interactive: run.Interactive = False,
+    auto: run.Auto = False,
+    review: run.Review = None,
+    accept_proposed: run.AcceptProposed = False,
+    by: By = None,
+    charter: CharterPath = None,
+    manifest: ManifestPath = None,
+    lightweight_model: run.LightModel = None,
+    model: run.StrongModel = None,
+    audit_rate: run.AuditRate = 0.1,
+    recursive: Annotated[bool, Option("--recursive/--no-recursive", hidden=True)] = True,
+    fetch_timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="Per request; 60 by default.")
+    ] = None,
+    force: run.Force = False,
+    max_cost: run.MaxCost = None,
+    limit: run.Limit = None,
+    workers: Workers = None,
+    prefect: run.AsFlow = False,
+    extract: run.Extract = False,
+    quiet: run.Quiet = False,
+    path: ProjectPath = None,
+    as_json: AsJson = False,
+) -> None:
+    """Sweep the Jira tickets that changed; --auto by default."""
+    from copydesk.cli.summary import finish_run
+    from copydesk.sources.jira.jql import project_jql
+
+    auto = auto or not (dry_run or interactive or review)
+    mode = run.Mode(dry_run, interactive, auto, review, accept_proposed)
+    asked = {"--since": since, "--reconcile": reconcile, "--no-triage": no_triage}
+    mode.check(asked | {"--manifest": manifest, "--limit": limit, "--force": force})
+    if jql is not None and project_key is not None:
+        raise UsageError("give --jql or --project, not both")
+    settings = run.settings(prefect, lightweight_model, model, workers)
+    project = open_project(path, settings | {"jira": {"timeout": fetch_timeout}}, by, quiet=quiet)
+    if review:
+        report = project.review(review, accept_proposed=accept_proposed, charter=charter)
+    else:
+        report = project.ingest_jira(
+            jql if project_key is None else project_jql(project_key),
+            mode="auto" if auto else "dry-run",
+            since=since,
+            reconcile=reconcile,
+            triage=not no_triage,
+            charter=charter,
+            manifest=manifest,
+            force=force,
+            max_cost=max_cost,
+            limit=limit,
+            audit_rate=audit_rate,
+            _reviewer=mode.reviewer(as_json),
         )
     finish_run(report, project.path, as_json=as_json, quiet=quiet)
 

@@ -10,6 +10,7 @@ from copydesk.ledger.journal import Journal
 from copydesk.ledger.pages import Pages
 from copydesk.ledger.proposals import Proposals
 from copydesk.ledger.sources import Sources
+from copydesk.ledger.sweeps import Sweeps
 
 
 class Ledger:
@@ -17,6 +18,7 @@ class Ledger:
         self.database = Database(path)
         self.transaction = self.database.transaction
         self.sources = Sources(self.database)
+        self.sweeps = Sweeps(self.database)
         self.proposals = Proposals(self.database)
         self.history = History(self.database)
         self.conflicts = Conflicts(self.database)

@@ -35,6 +35,12 @@ CREATE INDEX versions_by_source ON versions (source_id);
 CREATE INDEX versions_by_file ON versions (file_hash);
 CREATE INDEX versions_by_text ON versions (text_hash);
 
+-- A sweep is a Jira site with a JQL. Its members are the tickets that its watermark has passed.
+CREATE TABLE sweeps (id TEXT PRIMARY KEY, watermark INTEGER NOT NULL);
+CREATE TABLE sweep_members (
+    source_id TEXT NOT NULL, sweep_id TEXT NOT NULL, PRIMARY KEY (source_id, sweep_id)
+) WITHOUT ROWID;
+
 CREATE TABLE runs (id TEXT PRIMARY KEY, header TEXT NOT NULL);
 
 -- A row per manifest line, which binds the line to a version and to a moment.

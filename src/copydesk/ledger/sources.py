@@ -96,7 +96,7 @@ class Sources:
     def __getitem__(self, source_id: str) -> SourceRow:
         return self._where("id = ?", source_id)[0]
 
-    def at(self, key: str, uri: str) -> SourceRow | None:
+    def at(self, key: str, uri: str | None) -> SourceRow | None:
         found = self._where("key IN (?, ?)", key, _hidden(key)) or self._where("uri = ?", uri)
         return next(iter(found), None)
 
@@ -110,6 +110,17 @@ class Sources:
             "uri != '' AND (uri > ?1 AND uri < ?1 || char(1114111)"
             " OR key > ?2 AND key < ?2 || char(1114111)) ORDER BY uri",
             *(uri_prefix, key_prefix),
+        )
+
+    def unsettled(self, sweep_id: str) -> list[SourceRow]:
+        """A sweep's members that failed, are undecided, or were admitted with no draft."""
+        return self._where(
+            "uri != '' AND (failure IS NOT NULL"
+            " OR version IS NOT json_extract(standing, '$.decided_version')"
+            " AND version IS NOT json_extract(standing, '$.held_version')"
+            " OR state = 'admitted' AND json_extract(standing, '$.drafted') IS NOT 1)"
+            " AND (id, ?) IN (SELECT source_id, sweep_id FROM sweep_members) ORDER BY rowid",
+            sweep_id,
         )
 
     def failed(self) -> list[SourceRow]:

@@ -11,6 +11,7 @@ from copydesk.pipeline.job import Job
 from copydesk.pipeline.lines import file_name
 from copydesk.pipeline.validity import decisions_to_revise, is_repeat, overtaken_by, why_stale
 from copydesk.records.edit import short_id
+from copydesk.records.layout import is_local
 from copydesk.records.manifest import DecisionSource, Entry
 from copydesk.records.verdict import Action
 from copydesk.wiki.admission import Admission, mark_verified, write_source
@@ -159,11 +160,13 @@ class _Application:
                 ledger, entry.source_id, document, entry.claims
             )
             written.edits = [*retirements, *entry.edits]
+        source = ledger.sources[entry.source_id]
         admission = Admission(
             entry=written,
             document=document,
             action=self.action,
-            resource=redact_text(ledger.sources[entry.source_id].key),
+            resource=redact_text(source.key),
+            url=None if is_local(source.key) or source.uri == source.key else source.uri,
             file_hash=version.file_hash,
             text_hash=version.text_hash,
             seen_by=self.job.run.actor if self.how == "human" else None,

@@ -16,8 +16,8 @@ from copydesk.sources.source import Source
 
 
 class Intake:
-    def __init__(self, job: Job, limit: int | None, *, force: bool) -> None:
-        self._limit = limit or sys.maxsize
+    def __init__(self, job: Job, limit: int | None, basis: str, *, force: bool) -> None:
+        self._limit, self._basis = limit or sys.maxsize, basis
         self._job, self._sources, self.force = job, job.ledger.sources, force
         self._readers = fingerprint(job.settings.readers)
         self._seen: set[str] = set()
@@ -34,7 +34,17 @@ class Intake:
         return source.id in self._seen
 
     def known(self, uri: str, key: str | None = None) -> SourceRow | None:
-        return self._sources.at(key or self._job.layout.key_of(uri), uri)
+        """A source that has a key of its own is known by nothing else."""
+        if key:
+            return self._sources.at(key, None)
+        return self._sources.at(self._job.layout.key_of(uri), uri)
+
+    def awaits_person(self, source: SourceRow) -> bool:
+        """Whether it is in the queue, where judging it again would change nothing."""
+        waiting = self._job.ledger.proposals.waiting(source.id)
+        if waiting is None or waiting.entry.is_confident or self.force:
+            return False
+        return waiting.basis == self._basis and waiting.entry.change != "missing"
 
     def note_missing(self, source: SourceRow, cause: str) -> None:
         """What has left its place is put to a person, never removed unasked."""
@@ -111,7 +121,7 @@ class Intake:
     def _recognise(self, result: Reading) -> SourceRow:
         uri, document = result.request.source.uri, result.document
         key = result.request.key or self._job.layout.key_of(uri)
-        source = self.known(uri, key)
+        source = self.known(uri, result.request.key)
         if source and source.id in self._seen and source.key != key:
             source = None  # its old absolute path, which now is another file's
         if source is None and document and is_local(uri):

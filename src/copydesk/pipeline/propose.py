@@ -47,7 +47,8 @@ def propose(job: Job, sweep: Sweep, mode: str) -> Proposed:
     """On Ctrl-C the finished lines are kept, and so is every reading, vector and reply."""
     job.wiki.sync(thorough=True)
     seen_commit, interrupted = job.ledger.history.last_commit_id(), False
-    intake, stages = Intake(job, sweep.limit, force=sweep.force), _Stages(job, sweep)
+    stages = _Stages(job, sweep)
+    intake = Intake(job, sweep.limit, stages.basis, force=sweep.force)
     try:
         sweep.feed.pour(job, intake)
         stages.run(intake.lines)

@@ -2,6 +2,7 @@
 
 import datetime
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict
@@ -32,6 +33,16 @@ class Segment(BaseModel):
     text: str
 
 
+class SourceLink(BaseModel):
+    """An edge to another source, which may or may not be in the wiki."""
+
+    model_config = ConfigDict(frozen=True)
+
+    rel: str
+    resource: str
+    title: str
+
+
 class Document(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -39,6 +50,8 @@ class Document(BaseModel):
     segments: list[Segment]
     date: datetime.date | None = None  # the document's own date, never the file's
     warnings: list[str] = []
+    name: str | None = None  # names its page in place of the title, as a ticket's key does
+    links: list[SourceLink] = []
 
     @property
     def markdown(self) -> str:
@@ -48,6 +61,12 @@ class Document(BaseModel):
     def text_hash(self) -> str:
         """The same for two files that say the same, however they are laid out or encoded."""
         return hashlib.sha256(" ".join(self.markdown.split()).encode()).hexdigest()
+
+    def with_text(self, rewrite: Callable[[str], str]) -> "Document":
+        """With all of its words rewritten: title, locators, text and warnings."""
+        segments = [Segment(locator=rewrite(s.locator), text=rewrite(s.text)) for s in self.segments]
+        title, warnings = rewrite(self.title), [*map(rewrite, self.warnings)]
+        return self.model_copy(update={"title": title, "segments": segments, "warnings": warnings})
 
 
 class Failure(BaseModel):

@@ -1,18 +1,15 @@
 """One download: its redirects, retries and limits."""
 
 import contextlib
-import datetime
 import email.message
-import email.utils
 import socket
 import ssl
 import threading
 import time
-from functools import cache
+from functools import cache, partial
 from typing import Any, Self
 
 import httpx
-import tenacity
 
 from copydesk.errors import DocumentError
 from copydesk.prose.escaping import printable
@@ -20,6 +17,7 @@ from copydesk.records.document import Payload
 from copydesk.settings import FetchSettings
 from copydesk.sources.addresses import AddressGuard
 from copydesk.sources.obstacles import obstacle
+from copydesk.sources.retrying import PASSING_STATUSES, Passing, retried, retry_after
 from copydesk.sources.source import Fetched
 from copydesk.sources.urls import DEFAULT_PORTS, normalise_url
 from copydesk.version import __version__
@@ -27,17 +25,8 @@ from copydesk.version import __version__
 _MAX_REDIRECTS = 10
 _LONGEST_WAIT = 60
 _BYTES_PER_EXTRA_SECOND = 100_000
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _HEADERS = {"User-Agent": f"copydesk/{__version__}", "Accept-Encoding": "gzip, deflate"}
-
-
-class _Passing(DocumentError):
-    """A failure that another try may not meet."""
-
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
-        super().__init__("fetch_failed", message)
-        self.retry_after = retry_after
 
 
 class Download:
@@ -53,15 +42,9 @@ class Download:
 
     def run(self, validators: dict[str, str]) -> Fetched | None:
         """The document, or None where the server says that it has not changed."""
-        retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(_Passing),
-            stop=tenacity.stop_after_attempt(self._settings.retries + 1),
-            wait=_pause,
-            reraise=True,
-        )
         try:
-            fetched = retrying(self._attempt, validators)
-        except _Passing as error:
+            fetched = retried(partial(self._attempt, validators), self._settings.retries)
+        except Passing as error:
             raise _failed(error.message) from None
         if fetched and (sent := obstacle(fetched.payload, self._url)):
             raise _failed(
@@ -214,31 +197,14 @@ def _check_status(response: httpx.Response) -> None:
     if status in (200, 203, 204):
         return
     answer = f"The server answered {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
-    if status in _PASSING_STATUSES:
-        wait = _retry_after(response.headers.get("retry-after", ""))
+    if status in PASSING_STATUSES:
+        wait = retry_after(response.headers)
         if wait is not None and wait > _LONGEST_WAIT:
             raise _failed(f"{answer}, and asks to be left alone for {wait:.0f} s.")
-        raise _Passing(f"{answer}.", wait)
+        raise Passing(f"{answer}.", wait)
     if status in (401, 403):
         raise _failed(f"{answer}. If it needs a login, save the document and ingest the file.")
     raise _failed(f"{answer}.")
-
-
-def _retry_after(header: str) -> float | None:
-    if header.replace(".", "", 1).isdecimal():
-        return float(header)
-    try:
-        moment = email.utils.parsedate_to_datetime(header)
-    except (ValueError, OverflowError):
-        return None
-    return max(moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp() - time.time(), 0)
-
-
-def _pause(state: tenacity.RetryCallState) -> float:
-    error = state.outcome.exception() if state.outcome else None
-    if isinstance(error, _Passing) and error.retry_after is not None:
-        return error.retry_after
-    return min(0.25 * 2.0**state.attempt_number, _LONGEST_WAIT)
 
 
 def _fetched(response: httpx.Response, data: bytes) -> Fetched:
@@ -260,7 +226,7 @@ def _explained(error: Exception) -> DocumentError:
         return _failed("The address, or one that it redirects to, is not a valid URL.")
     message = f"The download failed: {str(error).rstrip('.') or type(error).__name__}."
     passing = isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError)
-    return _Passing(message) if passing and "CERTIFICATE" not in message else _failed(message)
+    return Passing(message) if passing and "CERTIFICATE" not in message else _failed(message)
 
 
 def _failed(message: str) -> DocumentError:

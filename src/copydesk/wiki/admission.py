@@ -31,6 +31,7 @@ class Admission:
     document: Document
     action: Literal["admit", "archive"]
     resource: str
+    url: str | None  # where people find it, if `resource` is a more lasting address
     file_hash: str
     text_hash: str
     seen_by: str | None  # the person who approved this text, if one did
@@ -118,6 +119,8 @@ def _write_page(change: Change, admission: Admission, claims: list[Claim]) -> li
         decision=admission.action,
         drafted=None if entry.drafted or admission.action == "archive" else False,
         sensitive=entry.sensitive or None,
+        url=admission.url,
+        source_links=[link.model_dump() for link in document.links] or None,
     )
     _name_source(page, source_id, admission.resource)
     page.set_meta(
@@ -142,8 +145,8 @@ def _page_for(change: Change, admission: Admission, title: str) -> Page:
     page = change.page(row.id) if row else None
     if row and page and (row.category == "archive") == archived:
         return page
-    name = slug(title) or slug(PurePosixPath(admission.resource).stem) or "document"
-    page_id = f"{'archive' if archived else 'sources'}/{name}"
+    name = slug(admission.document.name or title) or slug(PurePosixPath(admission.resource).stem)
+    page_id = f"{'archive' if archived else 'sources'}/{name or 'document'}"
     if not is_writable(page_id) or change.namesake(page_id):
         page_id += source_id.removeprefix("s")
     moved = change.put(Page(page_id, page.text if page else ""))

@@ -7,7 +7,7 @@ from copydesk.ledger.pages import PageRow
 from copydesk.ledger.sources import Standing
 from copydesk.prose.decoding import decode
 from copydesk.records.document import Document
-from copydesk.records.layout import Layout
+from copydesk.records.layout import Layout, is_local
 from copydesk.wiki.change import Change
 from copydesk.wiki.folder import content_hash
 from copydesk.wiki.indexing import category_of
@@ -74,7 +74,8 @@ def _adopt(ledger: Ledger, layout: Layout, page: Page) -> None:
         return
     source = ledger.sources.get(source_id)
     if source is None or not source.uri:
-        uri = layout.uri_of(str(key))
+        url = "" if is_local(str(key)) else str(meta.get("url"))
+        uri = layout.uri_of(str(key)) if is_local(url) else url
         taken = ledger.sources.at(str(key), uri)
         free_key = f"{key}#{source_id}" if taken and taken.id != source_id else str(key)
         source = source or ledger.sources.add(free_key, uri, source_id)

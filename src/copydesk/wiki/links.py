@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import Link, PageRow, name_of
+from copydesk.records.layout import is_local
 from copydesk.wiki.page import Page
 
 _LINK = re.compile(
@@ -31,11 +32,19 @@ def href(origin: str, target: str) -> str:
 
 def links_of(page: Page) -> list[Link]:
     links = (link for _, line in page.prose(generated=True) for _, link in _links_in(page.id, line))
-    return list(dict.fromkeys(links))
+    return list(dict.fromkeys([*links, *_source_links(page)]))
+
+
+def is_to_source(link: Link) -> bool:
+    """Such a link names an address, and leads nowhere until that source is admitted."""
+    return not (link.is_wikilink or is_local(link.target))
 
 
 def resolve(ledger: Ledger, link: Link) -> PageRow | None:
     """The page that a link leads to. A wikilink may give just its name, or an alias."""
+    if is_to_source(link):
+        source = ledger.sources.at(link.target, link.target)
+        return ledger.pages.of_source(source.id) if source else None
     if (exact := ledger.pages.get(link.target)) or not link.is_wikilink:
         return exact
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(link.page), link.target))
@@ -47,6 +56,8 @@ def resolve(ledger: Ledger, link: Link) -> PageRow | None:
 
 def links_to(ledger: Ledger, page: PageRow) -> list[Link]:
     names = {page.name, *map(name_of, (page.title, *page.aliases))}
+    if source := ledger.sources.get(page.source_id or ""):
+        names |= {source.key, source.uri}
     return [link for link in ledger.pages.links_named(names) if resolve(ledger, link) == page]
 
 
@@ -82,6 +93,12 @@ def rebase_links(page: Page, written_for: str) -> None:
 
     for number, line in page.prose():
         page.lines[number] = _LINK.sub(rebased, line)
+
+
+def _source_links(page: Page) -> Iterator[Link]:
+    for link in page.listed("source_links") if page.source_id else ():
+        if isinstance(link, dict) and not is_local(address := str(link.get("resource"))):
+            yield Link(page.id, address, address, str(link.get("rel") or "links"), False)
 
 
 def _is_source(page: PageRow) -> bool:

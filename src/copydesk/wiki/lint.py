@@ -20,7 +20,7 @@ from copydesk.wiki.disagreements import on_topic_page
 from copydesk.wiki.folder import content_hash
 from copydesk.wiki.footnotes import OUR_FOOTNOTE
 from copydesk.wiki.indexing import passages_of
-from copydesk.wiki.links import resolve
+from copydesk.wiki.links import is_to_source, resolve
 from copydesk.wiki.page import Page
 from copydesk.wiki.source_page import evidence_on, full_text
 from copydesk.wiki.store import Wiki
@@ -106,7 +106,7 @@ def _staleness(wiki: Wiki, row: PageRow, page: Page) -> str | None:
         waiting = ledger.proposals.waiting(row.source_id)
         source = ledger.sources.get(row.source_id)
         if waiting and source and waiting.entry.change == "missing":
-            return "its file is gone; see `copydesk pending`"
+            return "its source is gone; see `copydesk pending`"
         newer = waiting and source and source.version != source.standing.held_version
         return "a newer version waits; see `copydesk pending`" if newer else None
     cited = {found.source_id for found in ledger.fulltext.statements_on(row.id) if found.source_id}
@@ -122,7 +122,7 @@ def _check_links(ledger: Ledger, rows: list[PageRow]) -> Iterator[Finding]:
         if target := resolve(ledger, link):
             if target.id != link.page:
                 connected.add(link.page if link.rel == "cites" else target.id)
-        elif link.name not in ("index", "log", "schema"):
+        elif link.name not in ("index", "log", "schema") and not is_to_source(link):
             moved = ledger.pages.redirect_of(link.target)
             message = f"links to {link.target}, which " + (
                 f"is now {moved}" if moved else "does not exist"

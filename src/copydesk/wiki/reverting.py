@@ -13,7 +13,7 @@ from copydesk.wiki.change import Change
 from copydesk.wiki.citations import plain
 from copydesk.wiki.disagreements import Voice, conflict_with_wiki
 from copydesk.wiki.footnotes import take_footnotes, write_footnotes
-from copydesk.wiki.links import links_to
+from copydesk.wiki.links import is_to_source, links_to
 from copydesk.wiki.merge import merge_lines
 from copydesk.wiki.page import HEADING, Page
 
@@ -152,5 +152,5 @@ def _refuse_if_linked(change: Change, commit: Commit, row: PageRow, ours: set[in
     for link in links_to(change.ledger, row):
         later = [c for c in _later_on(change, link.page, commit) if c.id not in ours]
         was_there = link.name in (history.page_at(link.page, commit.id) or "").casefold()
-        if later and not was_there:
+        if later and not was_there and not is_to_source(link):
             raise LaterWork(f"{name_of_work(later[-1])} has since linked {link.page} to {row.id}")

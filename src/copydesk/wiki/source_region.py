@@ -13,7 +13,7 @@ from copydesk.wiki.source_page import is_evidence
 _EDITABLE_KEYS = ("type", "title", "description", "tags", "date")
 OWN_KEYS = (
     *("resource", "source_id", "file_hash", "text_hash", "decision", "drafted", "sensitive"),
-    *("sources", "generated", "verified"),
+    *("url", "source_links", "sources", "generated", "verified"),
 )
 
 

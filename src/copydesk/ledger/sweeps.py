@@ -1,0 +1,30 @@
+"""How far each Jira sweep has come, and which tickets it has passed."""
+
+from copydesk.ledger.database import Database
+
+
+class Sweeps:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def watermark(self, sweep_id: str) -> int | None:
+        """In epoch milliseconds."""
+        mark: int | None = self._db.value("SELECT watermark FROM sweeps WHERE id = ?", sweep_id)
+        return mark
+
+    def advance(self, sweep_id: str, watermark: int) -> None:
+        self._db.run(
+            "INSERT INTO sweeps VALUES (?1, ?2)"
+            " ON CONFLICT DO UPDATE SET watermark = max(watermark, ?2)",
+            *(sweep_id, watermark),
+        )
+
+    def has_member(self, sweep_id: str, source_id: str) -> bool:
+        member = "SELECT 1 FROM sweep_members WHERE source_id = ? AND sweep_id = ?"
+        return bool(self._db.value(member, source_id, sweep_id))
+
+    def add_member(self, sweep_id: str, source_id: str) -> None:
+        self._db.run("INSERT OR IGNORE INTO sweep_members VALUES (?, ?)", source_id, sweep_id)
+
+    def forget(self, source_id: str) -> None:
+        self._db.run("DELETE FROM sweep_members WHERE source_id = ?", source_id)

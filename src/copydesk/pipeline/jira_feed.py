@@ -1,0 +1,198 @@
+"""Feed a run with the tickets that changed since the last sweep."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+
+from copydesk.errors import JiraUnavailable, UsageError
+from copydesk.ledger.sources import SourceRow
+from copydesk.pipeline.intake import Intake
+from copydesk.pipeline.job import Job
+from copydesk.pipeline.reading import Reading
+from copydesk.pipeline.tickets import TicketReader
+from copydesk.records.edit import short_id
+from copydesk.sources.jira.api import FETCHED_AT_ONCE, Api
+from copydesk.sources.jira.connection import BadToken, Refused
+from copydesk.sources.jira.fetching import Absence
+from copydesk.sources.jira.listing import Listed, list_tickets
+
+_CAUSES = {
+    "gone": "the ticket was deleted, or this account may no longer see it",
+    "restricted": "the ticket is now restricted",
+}
+
+
+@dataclass(frozen=True)
+class JiraFeed:
+    api: Api
+    reader: TicketReader
+    jql: str
+    since: int | None  # in epoch milliseconds
+    reconcile: bool
+    moves_watermark: bool
+
+    def pour(self, job: Job, intake: Intake) -> None:
+        sweep = _Pouring(self, job, intake)
+        # The watermark has passed these, so they come from the ledger or by their ids.
+        unsettled = job.ledger.sources.unsettled(sweep.id)
+        try:
+            sweep.take_changes()
+            sweep.retry([s for s in unsettled if s.failure and s.failure.kind == "fetch_failed"])
+            if self.reconcile:
+                sweep.reconcile()
+        except (JiraUnavailable, BadToken) as error:
+            if not intake.lines:
+                raise
+            job.run.outcome.failures.append(f"{error}; the next sweep goes on from here")
+        sweep.take_unsettled(unsettled)
+
+
+class _Pouring:
+    def __init__(self, feed: JiraFeed, job: Job, intake: Intake) -> None:
+        self._feed, self._job, self._intake = feed, job, intake
+        self._site, self._sweeps = feed.api.site, job.ledger.sweeps
+        self.id = short_id("w", self._site.url, feed.jql)
+        self._asked: set[str] = set()  # the ids of those fetched in this run
+        watermark = self._sweeps.watermark(self.id)
+        overlap = round(job.settings.jira.overlap_minutes * 60_000)
+        resume_at = 0 if watermark is None or intake.force else watermark - overlap
+        self._start = resume_at if feed.since is None else feed.since
+        # Starting later than the last sweep ended leaves a gap, which the next one must cover.
+        leaves_gap = watermark is not None and self._start > watermark
+        self._moves_watermark = feed.moves_watermark and not leaves_gap
+
+    def take_changes(self) -> None:
+        try:
+            for page in list_tickets(self._feed.api, self._feed.jql, self._start):
+                if left := self._take(page, "Fetching tickets"):
+                    self._intake.counts.deferred += left
+                    return
+        except Refused as error:
+            if error.status != 400 or self._intake.lines:
+                raise
+            raise UsageError(f"the JQL is refused. {error}") from None
+        if self._feed.since is not None:
+            self._advance(self._feed.since)
+
+    def retry(self, failed: Sequence[SourceRow]) -> None:
+        self._intake.counts.deferred += self._take(self._not_fetched(failed), "Trying again")
+
+    def reconcile(self) -> None:
+        """Deletions, permissions and a comment's visibility change with no new `updated`."""
+        ledger, prefix = self._job.ledger, self._site.permalink("")
+        tickets = ledger.sources.under(prefix, prefix)
+        held = [source for source in tickets if source.standing.held_version]
+        waiting = [s for s in tickets if not s.standing.held_version and ledger.proposals.waiting(s.id)]
+        left = self._take(self._not_fetched(held), "Reconciling", is_member=False)
+        left += self._take(self._not_fetched(waiting), "Reconciling", is_member=False)
+        self._intake.counts.deferred += left
+
+    def take_unsettled(self, sources: Sequence[SourceRow]) -> None:
+        """Those that a killed run or a failed model left, or that a new charter may see anew."""
+        intake, ledger = self._intake, self._job.ledger
+        with ledger.transaction():
+            for source in (ledger.sources[s.id] for s in sources if not intake.has_seen(s)):
+                is_unfetched = source.failure and source.failure.kind == "fetch_failed"
+                if is_unfetched or intake.awaits_person(source):
+                    continue
+                if intake.room:
+                    intake.take_stored(source)
+                else:
+                    intake.counts.deferred += 1
+
+    def _not_fetched(self, sources: Sequence[SourceRow]) -> list[Listed]:
+        ids = (self._site.id_in(source.key) for source in sources)
+        return [Listed(issue_id) for issue_id in ids if issue_id and issue_id not in self._asked]
+
+    def _take(self, tickets: Sequence[Listed], stage: str, *, is_member: bool = True) -> int:
+        """Returns how many there was no room for."""
+        done = 0
+        with self._job.monitor.stage(stage, len(tickets)) as advance:
+            while done < len(tickets) and self._intake.room:
+                batch, wanted = self._next_batch(tickets[done:])
+                take = partial(self._take_batch, batch, wanted, advance, is_member)
+                done += self._job.task("fetch", take) if wanted else take()
+        return len(tickets) - done
+
+    def _next_batch(self, tickets: Sequence[Listed]) -> tuple[Sequence[Listed], list[str]]:
+        """As many as hold one request's worth of tickets to fetch, and the ids of those."""
+        wanted: list[str] = []
+        for count, ticket in enumerate(tickets):
+            if self._must_fetch(ticket):
+                if len(wanted) == min(FETCHED_AT_ONCE, self._intake.room):
+                    return tickets[:count], wanted
+                wanted.append(ticket.id)
+        return tickets, wanted
+
+    def _must_fetch(self, ticket: Listed) -> bool:
+        if self._is_withheld(ticket):
+            return False
+        known = self._known(ticket.id)
+        if known and not known.uri:  # purged
+            return False
+        is_as_stored = known and known.validators == self._feed.reader.validators(ticket.updated)
+        return self._intake.force or not is_as_stored
+
+    def _take_batch(
+        self, batch: Sequence[Listed], wanted: list[str], advance: Callable[[], None], is_member: bool
+    ) -> int:
+        """Tickets and the watermark that passes them are recorded in one transaction."""
+        results: dict[str, Reading | Absence] = {}
+        try:
+            results.update(self._feed.reader.read(wanted, self._known_uri) if wanted else ())
+        finally:  # so that Ctrl-C or an outage keeps what was fetched
+            done = 0
+            with self._job.ledger.transaction():
+                for ticket in batch:
+                    if not self._intake.room or (ticket.id in wanted and ticket.id not in results):
+                        break
+                    self._record(ticket, results.get(ticket.id), is_member)
+                    self._advance(ticket.mark)
+                    done += 1
+                    advance()
+        return done
+
+    def _record(self, ticket: Listed, result: Reading | Absence | None, is_member: bool) -> None:
+        intake, known = self._intake, self._known(ticket.id)
+        result = "restricted" if self._is_withheld(ticket) else result
+        if result is not None:
+            self._asked.add(ticket.id)
+        if isinstance(result, str):
+            intake.counts.restricted += result == "restricted"
+            if known and known.uri:
+                self._sweeps.forget(known.id)
+                intake.note_missing(known, _CAUSES[result])
+            return
+        is_passed = known and (not is_member or self._sweeps.has_member(self.id, known.id))
+        if known and (not known.uri or (is_passed and self._waits_unchanged(known, result))):
+            intake.counts.unchanged += 1
+        elif result:
+            intake.record(result)
+        elif known:
+            intake.take_stored(known)
+        if is_member and self._feed.moves_watermark and (source := known or self._known(ticket.id)):
+            self._sweeps.add_member(self.id, source.id)
+
+    def _waits_unchanged(self, known: SourceRow, result: Reading | None) -> bool:
+        version = self._job.ledger.sources.version(known.version)
+        if known.failure or (result and not (version and version.file_hash == result.file_hash)):
+            return False
+        if result:
+            self._job.ledger.sources.set_validators(known.id, result.validators)
+        return self._intake.awaits_person(known)
+
+    def _advance(self, mark: int) -> None:
+        # A ticket stamped with a time to come must not carry the watermark there.
+        if self._moves_watermark and mark:
+            self._sweeps.advance(self.id, min(mark, self._feed.api.started))
+
+    def _is_withheld(self, ticket: Listed) -> bool:
+        return ticket.is_restricted and not self._job.settings.jira.restricted_issues
+
+    def _known(self, issue_id: str) -> SourceRow | None:
+        return self._intake.known("", self._site.permalink(issue_id))
+
+    def _known_uri(self, issue_id: str) -> str | None:
+        known = self._known(issue_id)
+        return known.uri if known else None
