@@ -91,7 +91,11 @@ def _show(reading: "Reading") -> None:
 @commands.command()
 def ingest(
     sources: Annotated[
-        list[str] | None, Argument(metavar="SOURCE...", help="Files, folders or URLs. With none, --interactive walks the queue.")
+        list[str] | None,
+        Argument(
+            metavar="SOURCE...",
+            help="Files, folders or URLs. With none, --interactive walks the queue.",
+        ),
     ] = None,
     dry_run: run.DryRun = False,
     interactive: run.Interactive = False,

@@ -52,7 +52,9 @@ class Mode:
         if self.review and (given := [name for name, value in for_new_runs.items() if value]):
             raise UsageError(f"--review applies its manifest whole; leave out {', '.join(given)}")
         if self.accept_proposed and not self.review:
-            raise UsageError("--accept-proposed goes with --review; --auto does the same for a new run")
+            raise UsageError(
+                "--accept-proposed goes with --review; --auto does the same for a new run"
+            )
 
     def reviewer(self, as_json: bool) -> "Reviewer | None":
         if not self.interactive:

@@ -1,7 +1,6 @@
 """Feed a run with the tickets that changed since the last sweep."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
@@ -82,10 +81,8 @@ class _Pouring:
         """Deletions, permissions and a comment's visibility change with no new `updated`."""
         ledger, prefix = self._job.ledger, self._site.permalink("")
         tickets = ledger.sources.under(prefix, prefix)
-        held = [source for source in tickets if source.standing.held_version]
-        waiting = [s for s in tickets if not s.standing.held_version and ledger.proposals.waiting(s.id)]
-        left = self._take(self._not_fetched(held), "Reconciling", is_member=False)
-        left += self._take(self._not_fetched(waiting), "Reconciling", is_member=False)
+        kept = [s for s in tickets if s.standing.held_version or ledger.proposals.waiting(s.id)]
+        left = self._take(self._not_fetched(kept), "Reconciling", in_query=False)
         self._intake.counts.deferred += left
 
     def take_unsettled(self, sources: Sequence[SourceRow]) -> None:
@@ -105,13 +102,13 @@ class _Pouring:
         ids = (self._site.id_in(source.key) for source in sources)
         return [Listed(issue_id) for issue_id in ids if issue_id and issue_id not in self._asked]
 
-    def _take(self, tickets: Sequence[Listed], stage: str, *, is_member: bool = True) -> int:
+    def _take(self, tickets: Sequence[Listed], stage: str, *, in_query: bool = True) -> int:
         """Returns how many there was no room for."""
         done = 0
         with self._job.monitor.stage(stage, len(tickets)) as advance:
             while done < len(tickets) and self._intake.room:
                 batch, wanted = self._next_batch(tickets[done:])
-                take = partial(self._take_batch, batch, wanted, advance, is_member)
+                take = partial(self._take_batch, batch, wanted, advance, in_query)
                 done += self._job.task("fetch", take) if wanted else take()
         return len(tickets) - done
 
@@ -135,7 +132,11 @@ class _Pouring:
         return self._intake.force or not is_as_stored
 
     def _take_batch(
-        self, batch: Sequence[Listed], wanted: list[str], advance: Callable[[], None], is_member: bool
+        self,
+        batch: Sequence[Listed],
+        wanted: list[str],
+        advance: Callable[[], None],
+        in_query: bool,
     ) -> int:
         """Tickets and the watermark that passes them are recorded in one transaction."""
         results: dict[str, Reading | Absence] = {}
@@ -147,13 +148,13 @@ class _Pouring:
                 for ticket in batch:
                     if not self._intake.room or (ticket.id in wanted and ticket.id not in results):
                         break
-                    self._record(ticket, results.get(ticket.id), is_member)
+                    self._record(ticket, results.get(ticket.id), in_query)
                     self._advance(ticket.mark)
                     done += 1
                     advance()
         return done
 
-    def _record(self, ticket: Listed, result: Reading | Absence | None, is_member: bool) -> None:
+    def _record(self, ticket: Listed, result: Reading | Absence | None, in_query: bool) -> None:
         intake, known = self._intake, self._known(ticket.id)
         result = "restricted" if self._is_withheld(ticket) else result
         if result is not None:
@@ -164,17 +165,21 @@ class _Pouring:
                 self._sweeps.forget(known.id)
                 intake.note_missing(known, _CAUSES[result])
             return
-        is_passed = known and (not is_member or self._sweeps.has_member(self.id, known.id))
-        if known and (not known.uri or (is_passed and self._waits_unchanged(known, result))):
+        if known and self._is_left_alone(known, result, in_query):
             intake.counts.unchanged += 1
         elif result:
             intake.record(result)
         elif known:
             intake.take_stored(known)
-        if is_member and self._feed.moves_watermark and (source := known or self._known(ticket.id)):
+        if in_query and self._feed.moves_watermark and (source := known or self._known(ticket.id)):
             self._sweeps.add_member(self.id, source.id)
 
-    def _waits_unchanged(self, known: SourceRow, result: Reading | None) -> bool:
+    def _is_left_alone(self, known: SourceRow, result: Reading | None, in_query: bool) -> bool:
+        """Whether it is purged, another sweep's to judge, or in the queue with the same text."""
+        if not known.uri:
+            return True
+        if not self._sweeps.has_member(self.id, known.id):
+            return not (in_query or known.standing.held_version)
         version = self._job.ledger.sources.version(known.version)
         if known.failure or (result and not (version and version.file_hash == result.file_hash)):
             return False

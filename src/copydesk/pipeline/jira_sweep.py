@@ -40,7 +40,9 @@ def jira_sweep(
     if given is None:
         given = os.environ.get("JIRA_WIKI_JQL") or settings.jira.jql
     if not given or not given.strip():
-        raise UsageError("say which tickets: --jql, --project, JIRA_WIKI_JQL or the setting jira.jql")
+        raise UsageError(
+            "say which tickets: --jql, --project, JIRA_WIKI_JQL or the setting jira.jql"
+        )
     jql, charter = restriction_of(given), load_charter(options.charter or layout.charter)
     chat = options.chat(layout, settings)
     check_preferences(settings.readers)

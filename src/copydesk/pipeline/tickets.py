@@ -8,6 +8,7 @@ from functools import cached_property
 
 from copydesk.errors import DocumentError
 from copydesk.pipeline.reading import Reading, Request, reading
+from copydesk.prose.escaping import escape_markdown
 from copydesk.readers.finishing import finish
 from copydesk.records.document import Document, Failure, Segment
 from copydesk.records.edit import short_id
@@ -18,7 +19,6 @@ from copydesk.sources.jira.fetching import Absence, Fetcher, Unfetched, costing_
 from copydesk.sources.jira.listing import milliseconds
 from copydesk.sources.jira.privacy import without_addresses
 from copydesk.sources.jira.ticket import Ticket, ticket_document
-from copydesk.prose.escaping import escape_markdown
 
 _CONTENT_SETTINGS = {"custom_fields", "attachments", "restricted_comments", "internal_notes"}
 
@@ -49,7 +49,9 @@ class TicketReader:
         """While these stay the same, so does the ticket's document."""
         return {"updated": str(updated), "shape": self._shape}
 
-    def read(self, ids: Sequence[str], known_uri: Callable[[str], str | None]) -> Iterator[tuple[str, Reading | Absence]]:
+    def read(
+        self, ids: Sequence[str], known_uri: Callable[[str], str | None]
+    ) -> Iterator[tuple[str, Reading | Absence]]:
         site = self._api.site
         for issue_id, ticket in self._fetcher.tickets(ids):
             if isinstance(ticket, str):

@@ -64,7 +64,9 @@ class Document(BaseModel):
 
     def with_text(self, rewrite: Callable[[str], str]) -> "Document":
         """With all of its words rewritten: title, locators, text and warnings."""
-        segments = [Segment(locator=rewrite(s.locator), text=rewrite(s.text)) for s in self.segments]
+        segments = [
+            Segment(locator=rewrite(s.locator), text=rewrite(s.text)) for s in self.segments
+        ]
         title, warnings = rewrite(self.title), [*map(rewrite, self.warnings)]
         return self.model_copy(update={"title": title, "segments": segments, "warnings": warnings})
 

@@ -56,7 +56,9 @@ class Api:
     def search(self, jql: str, fields: Sequence[str], start: str | int | None = None) -> SearchPage:
         body: Json = {"jql": jql, "fields": list(fields), "maxResults": _LISTED_AT_ONCE}
         if self.is_cloud:
-            found = _object(self._send("search/jql", body | ({"nextPageToken": start} if start else {})))
+            found = _object(
+                self._send("search/jql", body | ({"nextPageToken": start} if start else {}))
+            )
             return SearchPage(_listed(found, "issues"), found.get("nextPageToken") or None)
         found = _object(self._send("search", body | {"startAt": start or 0}))
         issues, total = _listed(found, "issues"), int(found.get("total") or 0)
@@ -73,8 +75,12 @@ class Api:
         while left:  # asking for the rest by id, since an offset would shift
             asked = {"jql": f"id in ({', '.join(left)})", "fields": list(fields)}
             # Unless told otherwise, Jira refuses a query that names a deleted ticket.
-            found = _object(self._send("search", asked | {"maxResults": len(left), "validateQuery": False}))
-            page = {str(i.get("id")): i for i in _listed(found, "issues") if str(i.get("id")) in left}
+            found = _object(
+                self._send("search", asked | {"maxResults": len(left), "validateQuery": False})
+            )
+            page = {
+                str(i.get("id")): i for i in _listed(found, "issues") if str(i.get("id")) in left
+            }
             issues += page.values()
             left = [issue_id for issue_id in left if issue_id not in page]
             if not page or len(page) >= int(found.get("total") or 0):

@@ -33,8 +33,12 @@ class Attachment:
             reply = self.api.attachment(str(self.record.get("id")), self.name, self.max_mb * 1e6)
         except JiraUnavailable as error:
             is_lasting = isinstance(error, Refused) and error.status < 500
-            raise DocumentError("unsupported" if is_lasting else "fetch_failed", f"{error}.") from None
+            raise DocumentError(
+                "unsupported" if is_lasting else "fetch_failed", f"{error}."
+            ) from None
         media_type = self.record.get("mimeType")
         if "html" in reply.headers.get("content-type", "") and "html" not in str(media_type):
-            raise DocumentError("unsupported", "Jira sent a web page, perhaps a login, in its place.")
+            raise DocumentError(
+                "unsupported", "Jira sent a web page, perhaps a login, in its place."
+            )
         return Fetched(Payload(reply.body, self.name, media_type))

@@ -86,8 +86,12 @@ class Connection:
         headers = {} if anonymous else {"Authorization": self._site.authorization}
         if max_bytes:
             headers["Accept"] = "*/*"
-        request = self._client.build_request("POST" if body else "GET", url, json=body, headers=headers)
-        allowed = self._settings.retries if retries is None else min(retries, self._settings.retries)
+        request = self._client.build_request(
+            "POST" if body else "GET", url, json=body, headers=headers
+        )
+        allowed = (
+            self._settings.retries if retries is None else min(retries, self._settings.retries)
+        )
         replies: list[Reply] = []
 
         def attempt() -> None:

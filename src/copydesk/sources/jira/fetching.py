@@ -85,7 +85,9 @@ class Fetcher:
             comments = self._marked(issue_id, comments, warnings)
         shown = [comment for comment in comments if self._may_show(comment)]
         withheld = [comment for comment in comments if not self._may_show(comment)]
-        files = [f for f in attachments or [] if settings.attachments and not came_with(f, withheld)]
+        files = [
+            f for f in attachments or [] if settings.attachments and not came_with(f, withheld)
+        ]
         return Ticket(issue_id, str(issue["key"]), fields, shown, files, warnings)
 
     def _marked(self, issue_id: str, comments: list[Json], warnings: list[str]) -> list[Json]:

@@ -25,7 +25,7 @@ class CustomFields:
     def choose(cls, wanted: Sequence[str], known: Sequence[Json]) -> "CustomFields":
         """Several fields can share a name, and all of them are taken."""
         names = {str(field.get("id")): str(field.get("name")) for field in known}
-        chosen = {}
+        chosen: dict[str, str] = {}
         for name in wanted:
             asked = name.strip().casefold()
             found = {i: n for i, n in sorted(names.items()) if asked in (i, n.strip().casefold())}

@@ -26,7 +26,9 @@ class Site:
             for name in ("INSTANCE", "API_TOKEN", "USERNAME")
         )
         if not instance:
-            raise UsageError("set JIRA_INSTANCE to your site, such as https://example.atlassian.net")
+            raise UsageError(
+                "set JIRA_INSTANCE to your site, such as https://example.atlassian.net"
+            )
         if not token:
             raise UsageError("set JIRA_API_TOKEN to an API token or a personal access token")
         if not re.fullmatch(r"[ -~]+", token):

@@ -108,7 +108,9 @@ def _links(fields: Json, site: Site, custom: CustomFields) -> Iterator[tuple[str
     others += [("subtask", subtask) for subtask in fields.get("subtasks") or []]
     for link in fields.get("issuelinks") or []:
         for side in ("outward", "inward"):
-            others.append((str((link.get("type") or {}).get(side) or "links"), link.get(f"{side}Issue")))
+            others.append(
+                (str((link.get("type") or {}).get(side) or "links"), link.get(f"{side}Issue"))
+            )
     for wording, other in others:
         if other and (key := str(other.get("key") or "")):
             resource = site.permalink(other["id"]) if other.get("id") else site.uri_of(key)
