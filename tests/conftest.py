@@ -1,8 +1,11 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
 from support.newsroom import FAULT, MANUAL, PICNIC, Newsroom
+
+_OWN_VARIABLES = ("WIKI_", "COPYDESK_", "PREFECT_", "OPENAI_", "ANTHROPIC_", "JIRA_")
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -13,10 +16,16 @@ def own_environment(tmp_path_factory):
     """No test may reach the developer's models, keys or Prefect server."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("WIKI_", "COPYDESK_", "PREFECT_", "OPENAI_", "ANTHROPIC_")):
+            if name.startswith(_OWN_VARIABLES):
                 patch.delenv(name)
         patch.setenv("PREFECT_HOME", str(tmp_path_factory.mktemp("prefect")))
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def interruptible():
+    """A background job ignores Ctrl-C, and so would the commands that tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -313,7 +313,7 @@ class TestOverlap:
         together = threading.Barrier(8, timeout=30)
         model.failure = lambda _: together.wait() and None
         model.delay = 0.05
-        assert all(isinstance(answer, Answer) for answer in ask_many(new_chat(), 16))
+        assert all(isinstance(answer, Answer) for answer in ask_many(new_chat(concurrency=8), 16))
         assert model.most_at_once <= 8
 
     def test_results_keep_their_order(self, new_chat):

@@ -16,7 +16,7 @@ FINDER = QuoteFinder(
 @pytest.mark.parametrize(
     ("quote", "found", "locator"),
     [
-        ("the dome turns at 1.5 degrees", "The **dome** turns at 1.5 degrees", "p. 1"),
+        ("the dome turns at 1.5 degrees", "The **dome** turns at 1.5 degrees.", "p. 1"),
         ("See the plan now", "See [the plan](https://example.com/a) now.", "p. 1"),
         ("closes below −10 °C", "closes below -10 °C.", "p. 2"),
         ("每月清洗", "每月清洗", "p. 2"),

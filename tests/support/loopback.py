@@ -43,13 +43,15 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def serve(site):
+def serve(site, tls=None):
     """Answer each request with `site(request)`, and yield the server's address."""
     server = _Server(("127.0.0.1", 0), _Handler)
+    if tls:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
     server.site = site
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     try:
-        yield f"http://127.0.0.1:{server.server_port}"
+        yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
     finally:
         server.shutdown()
         server.server_close()

@@ -8,6 +8,7 @@ from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.proposals import Judgement
 from copydesk.pipeline.job import Job
 from copydesk.pipeline.lines import yardstick
+from copydesk.pipeline.rules import MIRRORED
 from copydesk.records.charter import Charter
 from copydesk.records.charter_file import CharterFile, amend_charter
 from copydesk.records.manifest import Entry
@@ -28,10 +29,15 @@ def flag_audit_sample(job: Job, entries: Sequence[Entry], charter: Charter, rate
         if entry.scores and entry.composite is not None
     }
     seed = " ".join(sorted(entry.file_hash or "" for entry in judged.values()))
-    ledger = job.ledger
+    sample = draw_audit_sample(levels, charter, rate, seed)
+    # A mirror has no scores, and so no threshold to be near.
+    mirrored = {e.source_id: e for e in entries if e.reason == MIRRORED}
+    drawn = draw_audit_sample(dict.fromkeys(mirrored, 1.0), charter, rate, " ".join(mirrored))
+    sample |= dict.fromkeys(drawn, "uniform")
+    ledger, by_id = job.ledger, judged | mirrored
     with ledger.transaction():
-        for source_id, stratum in draw_audit_sample(levels, charter, rate, seed).items():
-            entry = judged[source_id]
+        for source_id, stratum in sample.items():
+            entry = by_id[source_id]
             entry.audit_sample, entry.audit_stratum = True, stratum
             proposal = ledger.proposals[entry.proposal_id]
             proposal.judgement.audit_stratum = stratum

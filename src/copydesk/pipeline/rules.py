@@ -10,6 +10,8 @@ from copydesk.pipeline.lines import Line, file_name
 from copydesk.records.charter import Charter
 from copydesk.records.verdict import Action, Scores
 
+MIRRORED = "mirror: --no-triage admits every ticket"
+
 
 def apply_rules(ledger: Ledger, lines: Sequence[Line], charter: Charter, basis: str) -> None:
     """Fill in the lines that need no judge: duplicates, and what is judged or admitted already."""
@@ -37,7 +39,7 @@ def mirror(ledger: Ledger, lines: Sequence[Line], charter: Charter) -> None:
         if not line.is_complete and not line.entry.tier:
             document = ledger.sources.document(line.source.version)
             if charter.sensitive_pattern_in(f"{document.title}\n{document.markdown}") is None:
-                _propose(line, "admit", "mirror: --no-triage admits every ticket")
+                _propose(line, "admit", MIRRORED)
                 line.entry.warnings = [*document.warnings]
 
 

@@ -4,13 +4,16 @@ import json
 import re
 from collections.abc import Sequence
 
+from copydesk.prose.words import UNSPACED
 from copydesk.sources.jira.api import Json
 from copydesk.sources.jira.listing import milliseconds
 
 _REMOVED = "(e-mail removed)"
-_DOMAIN = r"(?:[^\W_][\w-]*\.)+[^\W\d_]{2,}(?![\w-])"
+_LETTER = rf"[^\W{UNSPACED}]"  # Chinese and Japanese leave no space around an address
+_NAME = rf"(?:{_LETTER}|[.%+\\'-])"
+_DOMAIN = rf"(?:(?:{_LETTER}|-){{1,63}}\.){{1,8}}(?:(?![\d_]){_LETTER}){{2,63}}"
 _ADDRESS = re.compile(
-    rf"(?<![\w.%+\\'-])(?:mailto:)?(?P<name>[\w.%+\\'-]{{1,128}}?)(?:\\?@|%40)(?P<domain>{_DOMAIN})"
+    rf"(?<!{_NAME})(?:mailto:)?(?P<name>{_NAME}{{1,256}}?)(?:@|%40)(?P<domain>{_DOMAIN})"
 )
 _MAILTO = re.compile(r"\[((?:\\.|[^\[\]\\\n])*)\]\(<?mailto:[^()\s]*\)", re.IGNORECASE)
 _FILE_NAME = re.compile(r"\.(png|jpe?g|gif|svg|webp|js|java|service|socket)$", re.IGNORECASE)
