@@ -109,6 +109,8 @@ class JiraSettings(Table):
 
 class DaskSettings(Table):
     scheduler: str | None = None  # its address, such as tcp://10.0.0.5:8786
+    timeout: float = Field(30, gt=0)  # how long to wait for the scheduler, or for any worker
+    buffer_mb: float = Field(256, gt=0)  # files on their way out, and results on their way back
 
 
 class Schedule(Table):

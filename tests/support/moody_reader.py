@@ -23,6 +23,11 @@ class MoodyReader:
             sys.exit(3)
         elif mood == "raise":
             raise KeyError("surprise")
+        elif mood == "stall":  # only the first time
+            if not Path(pid_file).exists():
+                Path(pid_file).write_text(str(os.getpid()))
+                ctypes.PyDLL(None).sleep(60)
+            return Document(title="", segments=[Segment(locator="all", text="Read at last")])
         elif mood in ("hang", "swell"):
             self.ballast = b"x" * (400_000_000 if mood == "swell" else 0)
             if pid_file:

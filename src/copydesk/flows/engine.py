@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from copydesk.errors import UsageError
+from copydesk.flows.dask_connection import on_cluster
 from copydesk.flows.discretion import discreetly
 from copydesk.flows.environment import keep_loopback_from_proxies, prepare_environment
 from copydesk.flows.private_server import Server, private_server
@@ -18,6 +19,9 @@ from copydesk.records.reports import RunReport
 
 
 def run(job: Job, mode: str, body: Callable[[Job], RunReport]) -> RunReport:
+    if job.settings.dask.scheduler and job.cluster is None:
+        with on_cluster(job) as spread:  # which also turns the engine "auto" into "prefect"
+            return run(spread, mode, body)
     with connection(job.layout, job.settings.engine, job.monitor.note, job.warn) as connected:
         if not connected:
             return body(job)

@@ -1,6 +1,7 @@
 """An ingest run as a Prefect flow. Prefect sees names, counts and ids, and no document's text."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -15,12 +16,16 @@ from copydesk.records.reports import RunReport
 
 Result = TypeVar("Result")
 
+# Prefect sends a flow's function to Dask workers. A closure would take the ledger and keys along.
+_INGEST: ContextVar[Callable[[], Any]] = ContextVar("ingest")
+
 
 def run_as_flow(job: Job, mode: str, body: Callable[[Job], RunReport]) -> RunReport:
     reports: list[RunReport] = []
 
-    @flow(name="copydesk-ingest", flow_run_name=job.run.id, persist_result=False, retries=0)
-    def ingest(mode: str) -> Any:
+    def ingest() -> Any:
+        if job.cluster:
+            job.cluster.join_flow()
         report = body(replace(job, task=_run_as_task, flow_run_id=flow_run.id))
         reports.append(report)
         create_markdown_artifact(
@@ -33,10 +38,21 @@ def run_as_flow(job: Job, mode: str, body: Callable[[Job], RunReport]) -> RunRep
             return Failed(message=f"{cause}; see run {report.run_id}")
         return report.run_id
 
-    state = ingest(mode, return_state=True)
+    as_flow = flow(
+        name="copydesk-ingest", flow_run_name=job.run.id, persist_result=False, retries=0
+    )
+    token = _INGEST.set(ingest)
+    try:
+        state = as_flow(_ingest)(mode, return_state=True)
+    finally:
+        _INGEST.reset(token)
     if not reports:
         state.result()  # raises what stopped the run
     return reports[0]
+
+
+def _ingest(mode: str) -> Any:
+    return _INGEST.get()()
 
 
 def _run_as_task(name: str, work: Callable[[], Result]) -> Result:

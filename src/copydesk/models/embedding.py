@@ -4,10 +4,11 @@ import hashlib
 import os
 import sqlite3
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -26,9 +27,10 @@ _SAVE_EVERY = 64
 class Embedder:
     """Loads its model only when a text is not in the cache. Safe to share between threads."""
 
-    def __init__(self, name: str, cache_dir: Path | None) -> None:
+    def __init__(self, name: str, cache_dir: Path | None, threads: int | None = None) -> None:
         self.name = name
         self._cache_dir = cache_dir
+        self._threads = threads or min(os.cpu_count() or 1, 8)
         self._lock = threading.Lock()
         self._model: _OnnxModel | EmbeddingUnavailable | None = None
 
@@ -41,12 +43,9 @@ class Embedder:
                 for key in set(keys)
                 for row in cache.execute("SELECT vector FROM vectors WHERE key = ?", (key,))
             }
-            missing = list(
-                {k: t for k, t in zip(keys, texts, strict=True) if k not in known}.items()
-            )
-            for start in range(0, len(missing), _SAVE_EVERY):
-                batch = dict(missing[start : start + _SAVE_EVERY])
-                fresh = dict(zip(batch, self._loaded().encode(list(batch.values())), strict=True))
+            missing = {k: t for k, t in zip(keys, texts, strict=True) if k not in known}
+            encoded = zip(missing, self.encode(list(missing.values())), strict=True)
+            while fresh := dict(islice(encoded, _SAVE_EVERY)):
                 with cache:
                     cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", fresh.items())
                 known |= fresh
@@ -55,9 +54,14 @@ class Embedder:
         packed = np.frombuffer(b"".join(known[key] for key in keys), np.float16)
         return packed.reshape(len(keys), -1).astype(np.float32)
 
+    def encode(self, texts: Sequence[str]) -> Iterator[bytes]:
+        """Each text's vector as it is stored, whatever the cache holds."""
+        for start in range(0, len(texts), _SAVE_EVERY):
+            yield from self._loaded().encode(texts[start : start + _SAVE_EVERY], self._threads)
+
     def embed_once(self, text: str) -> Vectors:
         """The vector of a text that is not worth keeping, such as a question."""
-        return np.frombuffer(self._loaded().encode([text])[0], np.float16).astype(np.float32)
+        return np.frombuffer(self._loaded().encode([text], 1)[0], np.float16).astype(np.float32)
 
     def _key(self, text: str) -> bytes:
         named = f"{self.name}\0{text[:_MAX_CHARACTERS]}"
@@ -106,11 +110,11 @@ class _OnnxModel:
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
 
-    def encode(self, texts: Sequence[str]) -> list[bytes]:
+    def encode(self, texts: Sequence[str], threads: int) -> list[bytes]:
         # One text per call: a quantised model's result depends on what shares its batch.
-        if len(texts) == 1:
-            return [self._encode_one(texts[0])]
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        if min(len(texts), threads) == 1:
+            return list(map(self._encode_one, texts))
+        with ThreadPoolExecutor(threads) as pool:
             return list(pool.map(self._encode_one, texts))
 
     def _encode_one(self, text: str) -> bytes:

@@ -4,12 +4,14 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 from copydesk.ledger.sources import SourceRow
+from copydesk.pipeline.cluster_reading import read_on
 from copydesk.pipeline.copies import is_gone
 from copydesk.pipeline.intake import Intake
-from copydesk.pipeline.job import BATCH, Job
+from copydesk.pipeline.job import BATCH, Job, batches
 from copydesk.pipeline.reading import Reading, reading
 from copydesk.sources.files import path_text
 from copydesk.sources.source import Source
@@ -33,9 +35,17 @@ class FileFeed:
         with job.monitor.stage("Reading", len(sources)) as advance, reading(job.settings) as read:
             while counts.deferred and intake.room:
                 start = len(sources) - counts.deferred
-                size = min(BATCH, intake.room) if start < unseen else BATCH  # known ones are cheap
-                requests = [intake.request(source) for source in sources[start : start + size]]
-                job.task("read", partial(_take_batch, job, intake, read(requests), advance))
+                size = intake.room if start < unseen else max(intake.room, BATCH)  # known are cheap
+                share = sources[start : start + size]
+                if job.cluster:
+                    requests = map(intake.request, share)
+                    results = read_on(job.cluster, job.settings.readers, requests, len(share))
+                else:
+                    asked = ([*map(intake.request, batch)] for batch in batches(share))
+                    results = chain.from_iterable(map(read, asked))
+                for batch in batches(share):
+                    due = islice(results, len(batch))
+                    job.task("read", partial(_take_batch, job, intake, due, advance))
         if len(sources) - counts.deferred >= unseen:  # or one not yet read could be a moved file
             for source in (s for folder in self.folders for s in self._within(job, folder)):
                 if not intake.has_seen(source) and is_gone(source.uri):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from copydesk.errors import EmbeddingUnavailable
 from copydesk.ledger.history import MOVE
 from copydesk.ledger.ledger import Ledger
+from copydesk.pipeline.cluster import Cluster
 from copydesk.records.layout import Layout
 from copydesk.settings import Settings
 from copydesk.wiki.admission import follow_moves
@@ -23,6 +24,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 BATCH = 64  # a Prefect task costs as much as reading a few documents, so a task is a batch
+_PASSAGES_PER_SLOT = 256  # several batches each, so that workers seldom wait for the last one
 
 
 class Monitor(Protocol):
@@ -67,6 +69,7 @@ class Job:
     monitor: Monitor = field(default_factory=LoggingMonitor)
     task: TaskRunner = run_inline
     flow_run_id: str | None = None
+    cluster: Cluster | None = None
 
     @property
     def ledger(self) -> Ledger:
@@ -80,6 +83,10 @@ class Job:
     def embedder(self) -> "Embedder":
         from copydesk.models.embedding import Embedder
 
+        if self.cluster:
+            from copydesk.pipeline.cluster_embedding import ClusterEmbedder
+
+            return ClusterEmbedder(self, self.cluster)
         return Embedder(self.settings.models.embedding, self.layout.cache)
 
     def warn(self, message: str) -> None:
@@ -107,8 +114,9 @@ class Job:
 
         if most is not None and len(waiting) > most:
             self.warn("some pages are searched by words alone until `copydesk reindex` has run")
+        at_once = self.cluster.slots * _PASSAGES_PER_SLOT if self.cluster else BATCH
         try:
             with self.monitor.stage("Indexing", len(waiting[:most])) as advance:
-                embed_passages(self.ledger, self.embedder, waiting[:most], advance)
+                embed_passages(self.ledger, self.embedder, waiting[:most], advance, at_once)
         except EmbeddingUnavailable as error:
             self.warn(f"{error}; search goes by words alone until it can")

@@ -1,12 +1,14 @@
 """Put documents before the cascade, with what the ledger knows besides."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from copydesk.errors import EmbeddingUnavailable
 from copydesk.ledger.sources import STATE_AFTER, SourceRow
 from copydesk.models.chat import Chat
 from copydesk.models.embedding import Embedder
+from copydesk.pipeline.cluster_embedding import profile_on
 from copydesk.pipeline.job import Job, batches
 from copydesk.pipeline.lines import Line, file_name
 from copydesk.records.charter import Charter
@@ -85,18 +87,27 @@ def _profiles(job: Job, versions: list[int], embedder: Embedder | None) -> dict[
     }
 
     def build(batch: Sequence[int], advance: Callable[[], None]) -> None:
-        built = build_profiles([sources.document(version) for version in batch], embedder)
+        done = list(islice(built, len(batch)))
         with job.ledger.transaction():
-            for version, profile in zip(batch, built, strict=True):
+            for version, profile in zip(batch, done, strict=True):
                 sources.set_profile(version, basis, profile.to_bytes())
                 profiles[version] = profile
                 advance()
 
     missing = [version for version in dict.fromkeys(versions) if version not in profiles]
+    built = _built(job, missing, embedder)
     with job.monitor.stage("Embedding", len(missing)) as advance:
         for batch in batches(missing):
             job.task("embed", partial(build, batch, advance))
     return profiles
+
+
+def _built(job: Job, versions: Sequence[int], embedder: Embedder | None) -> Iterator[Profile]:
+    if job.cluster:
+        yield from profile_on(job.cluster, job, versions, embedder)
+        return
+    for batch in batches(versions):
+        yield from build_profiles([job.ledger.sources.document(v) for v in batch], embedder)
 
 
 def _take_verdict(job: Job, line: Line, verdict: Verdict) -> None:

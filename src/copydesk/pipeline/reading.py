@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from copydesk.errors import DocumentError
 from copydesk.readers.pool import ReaderPool
 from copydesk.readers.registry import check_preferences
 from copydesk.records import reports
-from copydesk.records.document import Document, Failure
+from copydesk.records.document import Document, Failure, Payload
 from copydesk.records.layout import Layout
 from copydesk.settings import Settings
 from copydesk.sources.discovery import discover
@@ -38,6 +38,11 @@ class Reading:
     file_hash: str | None = None
     document: Document | None = None
     failure: Failure | None = None
+
+    def with_outcome(self, outcome: Document | Failure) -> "Reading":
+        if isinstance(outcome, Failure):
+            return replace(self, failure=outcome)
+        return replace(self, document=outcome)
 
 
 def find_sources(
@@ -92,20 +97,29 @@ def _shown(result: Reading) -> reports.Reading:
 
 
 def _read(pool: ReaderPool, request: Request) -> Reading:
-    validators, file_hash = request.validators, request.known_hash
+    result, payload = fetch(request)
+    return result.with_outcome(read_redacted(pool, payload)) if payload else result
+
+
+def fetch(request: Request) -> tuple[Reading, Payload | None]:
+    """The reading so far, and the bytes where they have yet to be read."""
     try:
-        if fetched := request.source.fetch(validators):
-            validators, file_hash = fetched.validators, fetched.payload.file_hash
+        fetched = request.source.fetch(request.validators)
     except DocumentError as error:
-        return Reading(request, {}, failure=_redacted(error))
-    if fetched is None or file_hash == request.known_hash:
-        return Reading(request, validators, file_hash)
+        return Reading(request, {}, failure=_redacted(error)), None
+    if fetched is None:
+        return Reading(request, request.validators, request.known_hash), None
+    result = Reading(request, fetched.validators, fetched.payload.file_hash)
+    return result, None if result.file_hash == request.known_hash else fetched.payload
+
+
+def read_redacted(pool: ReaderPool, payload: Payload) -> Document | Failure:
     from copydesk.models.redaction import redact
 
     try:
-        return Reading(request, validators, file_hash, redact(pool.read(fetched.payload)))
+        return redact(pool.read(payload))
     except DocumentError as error:
-        return Reading(request, validators, file_hash, failure=_redacted(error))
+        return _redacted(error)
 
 
 def _redacted(error: DocumentError) -> Failure:

@@ -18,7 +18,6 @@ _MOST_TERMS = 64
 _WORDS_WEIGHT = 0.35  # the rest goes to meaning
 _LEAST_SIMILARITY = 0.3  # below it, a passage that shares no word with the question is noise
 _LEAST_SNIPPET_TOKENS = 20
-_BATCH = 64
 
 
 class Embeds(Protocol):
@@ -30,10 +29,14 @@ class Embeds(Protocol):
 
 
 def embed_passages(
-    ledger: Ledger, embedder: Embeds, numbers: Sequence[int], advance: Callable[[], None]
+    ledger: Ledger,
+    embedder: Embeds,
+    numbers: Sequence[int],
+    advance: Callable[[], None],
+    at_once: int,
 ) -> None:
-    for start in range(0, len(numbers), _BATCH):
-        batch = ledger.fulltext.passages(numbers[start : start + _BATCH])
+    for start in range(0, len(numbers), at_once):
+        batch = ledger.fulltext.passages(numbers[start : start + at_once])
         texts = [
             p.text if p.text.startswith(p.title) else f"{p.title}\n{p.text}" for p in batch.values()
         ]
