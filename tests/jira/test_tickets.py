@@ -21,6 +21,8 @@ def test_a_ticket_becomes_a_page_whose_claims_name_their_comment(room, jira, mir
         assignee=person("Mirela Oduya"),
     )
     jira.comment(issue, "The cause of the failure was a cracked Verdigrane roller.")
+    jira.comment(issue, "I am already working on the roller, and will tell you more.")
+    jira.edit(issue, fixVersions=[{"name": "4.1.0"}, {"name": "4.0.2"}])
     (entry,) = mirror().entries
     page = room.pages()["sources/obs-1"]
     for said in ("Status: Closed", "Resolution: Fixed", "Assignee: Mirela Oduya", "freezing"):

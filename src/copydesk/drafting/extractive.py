@@ -69,7 +69,7 @@ class ExtractiveDrafter:
 def _statements(document: Document) -> list[Passage]:
     """The passages that state something, each the first time that it is said."""
     first: dict[str, Passage] = {}
-    for passage in passages(document):
+    for passage in passages(document.without_details()):
         if passage.text != document.title and is_claim(passage):
             first.setdefault(passage.text.casefold(), passage)
     return list(first.values())

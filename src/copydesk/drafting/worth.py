@@ -22,7 +22,7 @@ _BACK_MATTER = re.compile(
     re.IGNORECASE,
 )
 _METADATA = re.compile(
-    r"(?:date[d]?|datum|fecha|from|to|cc|sent|subject|authors?|by|title|status|version|revision"
+    r"(?:date[d]?|datum|fecha|from|to|cc|sent|subject|authors?|by|title|status|resolution|version|revision"
     r"|created|(?:last )?(?:updated|modified|reviewed)|published|posted|tags|key ?words|attendees"
     r"|present|source|photo|credit|tel|phone|fax|e-?mail|doi|isbn|todo|日期|日付|作者)\s*[:：]",
     re.IGNORECASE,
@@ -60,6 +60,7 @@ _WEIGHTY = re.compile(
     r"|chose|defaults?|limit(?:ed)?|maximum|minimum|significantly|reduce[ds]|increase[ds])\b"
 )
 _IDLE = re.compile(r"\b(?:I|[Mm]y|maybe|perhaps|probably|said|[Ff]or example|et al)\b|!$|^[\"“‘']")
+_CHATTER = re.compile(r"\b(?:I|[Mm]y|me|[Yy]our?|[Pp]lease|[Tt]hanks?)\b|(?<!\w)@\w|!$| wrote:$")
 _ESSENCE = re.compile(r"summary|abstract|overview|conclusion|decision|cause|result", re.IGNORECASE)
 
 
@@ -71,6 +72,8 @@ def is_claim(passage: Passage) -> bool:
     if not _SHORTEST <= length(text) <= _LONGEST or _TO_A_MODEL.search(text):
         return False
     if _BOILERPLATE.search(text) or len(_SYMBOL.findall(text)) > 2 + len(text) / 25:
+        return False
+    if passage.locator.startswith("comment ") and _CHATTER.search(text):
         return False
     if passage.form == "row":
         return True

@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict
 
 from copydesk.errors import DocumentError, FailureKind
 
+DETAILS = "ticket details"  # a locator
+
 
 @dataclass(frozen=True)
 class Payload:
@@ -61,6 +63,12 @@ class Document(BaseModel):
     def text_hash(self) -> str:
         """The same for two files that say the same, however they are laid out or encoded."""
         return hashlib.sha256(" ".join(self.markdown.split()).encode()).hexdigest()
+
+    def without_details(self) -> "Document":
+        """Less a ticket's form fields, which read alike in all tickets and state nothing."""
+        return self.model_copy(
+            update={"segments": [s for s in self.segments if s.locator != DETAILS]}
+        )
 
     def with_text(self, rewrite: Callable[[str], str]) -> "Document":
         """With all of its words rewritten: title, locators, text and warnings."""

@@ -78,6 +78,7 @@ class Profile:
 
 def build_profiles(documents: Sequence[Document], embedder: Embedder | None) -> list[Profile]:
     """One profile, and one embedding, per document. Raises `EmbeddingUnavailable`."""
+    documents = [document.without_details() for document in documents]
     if embedder is None:
         return [_measure(document) for document in documents]
     vectors = embedder.embed([_lead(document) for document in documents])

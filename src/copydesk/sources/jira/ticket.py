@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from copydesk.prose.escaping import escape_markdown
 from copydesk.prose.words import slug
-from copydesk.records.document import Document, Segment, SourceLink
+from copydesk.records.document import DETAILS, Document, Segment, SourceLink
 from copydesk.sources.jira.api import Json
 from copydesk.sources.jira.fields import (
     CustomFields,
@@ -17,10 +17,9 @@ from copydesk.sources.jira.fields import (
 )
 from copydesk.sources.jira.site import Site
 
+_STATE = {"status": "Status", "resolution": "Resolution"}  # at the top, where a judge reads
 _DETAILS = {
     "issuetype": "Type",
-    "status": "Status",
-    "resolution": "Resolution",
     "priority": "Priority",
     "project": "Project",
     "components": "Components",
@@ -34,7 +33,7 @@ _DATES = {"created": "Created", "resolutiondate": "Resolved"}
 _BODIES = {"description": "Description", "environment": "Environment"}
 FIELDS = (
     *("summary", "updated", "security", "comment", "issuelinks", "parent", "subtasks"),
-    *(*_DETAILS, *_DATES, *_BODIES),
+    *(*_STATE, *_DETAILS, *_DATES, *_BODIES),
 )
 
 
@@ -55,13 +54,16 @@ def ticket_document(ticket: Ticket, site: Site, custom: CustomFields) -> Documen
     summary = " ".join(plain_value(fields.get("summary")).split())
     title = f"{ticket.key}: {summary}" if summary else ticket.key
     links = list(dict.fromkeys(_links(fields, site, custom)))
-    segments = [Segment(locator="summary", text=f"# {escape_markdown(title)}")]
+    state = _bullets({label: plain_value(fields.get(name)) for name, label in _STATE.items()})
+    segments = [
+        Segment(locator="summary", text="\n".join([f"# {escape_markdown(title)}\n", *state]))
+    ]
     for name, heading in _BODIES.items():
         segments += _section(name, heading, body_markdown(fields.get(name), names))
     for field_id, name in custom.names.items():
         segments += _section(f"field {name}", name, value_markdown(fields.get(field_id), names))
     segments += _comments(ticket.comments, names)
-    segments += _section("details", "Details", "\n".join(_details(fields, links, site)))
+    segments += _section(DETAILS, "Details", "\n".join(_details(fields, links, site)))
     times = [*map(fields.get, _DATES), *(comment.get("created") for comment in ticket.comments)]
     return Document(
         title=title,
@@ -94,10 +96,14 @@ def _comments(comments: Sequence[Json], names: Mapping[str, str]) -> Iterator[Se
 def _details(fields: Json, links: Sequence[tuple[str, SourceLink]], site: Site) -> Iterator[str]:
     values = {label: plain_value(fields.get(name)) for name, label in _DETAILS.items()}
     values |= {label: str(_day(fields.get(name)) or "") for name, label in _DATES.items()}
-    yield from (f"- {label}: {escape_markdown(value)}" for label, value in values.items() if value)
+    yield from _bullets(values)
     for wording, link in links:
         label, key = escape_markdown(wording[:1].upper() + wording[1:]), escape_markdown(link.title)
         yield f"- {label}: [{key}]({site.uri_of(link.title)})"
+
+
+def _bullets(values: Mapping[str, str]) -> list[str]:
+    return [f"- {label}: {escape_markdown(value)}" for label, value in values.items() if value]
 
 
 def _links(fields: Json, site: Site, custom: CustomFields) -> Iterator[tuple[str, SourceLink]]:
