@@ -1,0 +1,30 @@
+"""Serves the desk on a socket."""
+
+import errno
+import socket
+
+import uvicorn
+from fastapi import FastAPI
+
+from copydesk.errors import UsageError
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Bound before anything is announced, so that a refusal is a plain error."""
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address, family=family)
+    except (OSError, UnicodeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise UsageError(f"port {port} is in use; choose another with --port") from error
+        cause = getattr(error, "strerror", None) or error
+        raise UsageError(f"the desk cannot listen on {host}, port {port}: {cause}") from error
+    # asyncio leaves this out for a socket made as above, and each answer would wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def server_for(app: FastAPI) -> uvicorn.Server:
+    return uvicorn.Server(
+        uvicorn.Config(app, log_level="warning", ws="none", server_header=False, log_config=None)
+    )

@@ -1,0 +1,88 @@
+"""The desk of the `room` fixture's project: in process (`client`), or in Chromium (`page`)."""
+
+import os
+import shutil
+import threading
+from contextlib import contextmanager
+
+import pytest
+from fastapi.testclient import TestClient
+
+from copydesk.desk.app import create_app
+from copydesk.desk.desk import Desk
+from copydesk.desk.server import listen, server_for
+from copydesk.records.layout import Layout
+
+
+@pytest.fixture
+def app(room):
+    return create_app(Desk(Layout(room.root), by="editor"))
+
+
+@pytest.fixture
+def client(app):
+    with TestClient(app, base_url="http://127.0.0.1") as client:
+        yield client
+
+
+@contextmanager
+def served(app):
+    with listen("127.0.0.1", 0) as listener:
+        server = server_for(app)
+        thread = threading.Thread(target=server.run, args=([listener],))
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread.start()
+        try:
+            yield address
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture
+def address(app):
+    with served(app) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Per module: while Playwright runs, no other test in this thread can start an event loop."""
+    from playwright.sync_api import sync_playwright
+
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    if program is None:
+        stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
+        stop("the browser tests need `chromium` on the PATH (apt-get install chromium)")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def open_page(browser, address):
+    """Opens a tab with cookies of its own. A script error or a CSP violation fails the test."""
+    contexts, faults = [], []
+
+    def note(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def open_page(**options):
+        options.setdefault("viewport", {"width": 1440, "height": 900})
+        contexts.append(browser.new_context(base_url=address, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", note)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(open_page):
+    return open_page()
