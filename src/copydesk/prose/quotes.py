@@ -41,8 +41,8 @@ class _Tokens:
         self._joined = f" {' '.join(folded)} "
         self._offsets = list(accumulate((len(token) + 1 for token in folded), initial=0))
 
-    def find(self, wanted: str) -> tuple[int, int] | None:
-        at = self._joined.find(f" {wanted} ")
+    def find(self, wanted: str, after: int) -> tuple[int, int] | None:
+        at = self._joined.find(f" {wanted} ", self._offsets[bisect_left(self._spans, (after, 0))])
         if at < 0:
             return None
         first = bisect_left(self._offsets, at)
@@ -60,17 +60,22 @@ class QuoteFinder:
         self._ends = list(accumulate(len(text) + 2 for _, text in located))
 
     def find(self, quote: str) -> Quote | None:
+        if (span := self.span(quote)) is None:
+            return None
+        start, end = span
+        locator = self._locators[bisect_left(self._ends, start + 1)]
+        return Quote(" ".join(self._text[start:end].split()), locator)
+
+    def span(self, quote: str, after: int = 0) -> tuple[int, int] | None:
+        """Where it first stands in the parts, taken in NFC and joined by blank lines."""
         wanted = wording(quote)
         if not wanted:
             return None
-        span = self._whole.find(wanted) or self._without_link_targets.find(wanted)
+        span = self._whole.find(wanted, after) or self._without_link_targets.find(wanted, after)
         if span is None:
             return None
         start, end = span
-        if self._text[end : end + 1] in _CLOSING:
-            end += 1
-        locator = self._locators[bisect_left(self._ends, start + 1)]
-        return Quote(" ".join(self._text[start:end].split()), locator)
+        return start, end + (self._text[end : end + 1] in _CLOSING)
 
     @cached_property
     def _whole(self) -> _Tokens:

@@ -35,6 +35,11 @@ def links_of(page: Page) -> list[Link]:
     return list(dict.fromkeys([*links, *_source_links(page)]))
 
 
+def link_in(origin: str, markdown: str) -> Link | None:
+    """The first link to a page in a line of the page `origin`."""
+    return next((link for _, link in _links_in(origin, markdown)), None)
+
+
 def is_to_source(link: Link) -> bool:
     """Such a link names an address, and leads nowhere until that source is admitted."""
     return not (link.is_wikilink or is_local(link.target))
