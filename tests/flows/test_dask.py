@@ -231,11 +231,16 @@ def test_a_worker_of_another_version_is_refused_also_if_it_joins_later(filled, d
     try:
         with connected(filled) as cluster:
             pretend("0.0.1")
-            with pytest.raises(CopydeskError, match=r"worker that joined .* has copydesk 0\.0\.1"):
+            with pytest.raises(CopydeskError, match=r"worker on .* has copydesk 0\.0\.1"):
                 list(cluster.map("test", sorted, [[1]]))
         assert_refused(filled, r"worker tcp://\S+ has copydesk 0\.0\.1 and this machine has")
     finally:
         pretend(version.__version__)
+
+
+def test_an_error_on_a_worker_stops_the_run_and_is_named(room, dask):
+    with connected(room) as cluster, pytest.raises(CopydeskError, match=r"failed \(TypeError: '<'"):
+        list(cluster.map("test", sorted, [[1, "one"]]))
 
 
 def test_workers_with_other_readers_are_refused(filled, cluster):

@@ -140,7 +140,9 @@ class DaskCluster:
         return freed
 
     def _results(self, name: str, sent: _Sent) -> Sequence[Any]:
-        content: Sequence[Any] = pickle.loads(sent.parcel.data)
+        content: Sequence[Any] | CopydeskError = pickle.loads(sent.parcel.data)
+        if isinstance(content, CopydeskError):
+            raise content
         if not sent.lost:
             return content
         work, batch = content
@@ -159,7 +161,7 @@ class DaskCluster:
             yield
         except CopydeskError:
             raise
-        except Exception as error:  # a worker's own exception may be of any class
+        except Exception as error:  # Dask's errors share no base
             if isinstance(error, CancelledError | OSError) or self._client.status != "running":
                 raise self._stopped(f"was lost ({type(error).__name__})") from error
             raise self._stopped(f"failed ({type(error).__name__}: {error})") from error
@@ -167,5 +169,5 @@ class DaskCluster:
     def _stopped(self, cause: str) -> CopydeskError:
         return CopydeskError(
             f"the Dask cluster at {self._settings.scheduler} {cause};"
-            " what was read is kept, so run the command again"
+            " what was recorded is kept, so run the command again"
         )

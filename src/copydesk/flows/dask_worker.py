@@ -45,10 +45,15 @@ def other_version(theirs: str, ours: str) -> str:
 
 
 def run_parcel(coordinator: Installation, parcel: Parcel) -> Parcel:
+    """An error comes back in the parcel too: its words could quote a document."""
+    worker = f"a Dask worker on {socket.gethostname()}"
     if difference := Installation.here().difference(coordinator):
-        raise CopydeskError(f"a Dask worker that joined on {socket.gethostname()} {difference}")
-    work, batch = pickle.loads(parcel.data)
-    return Parcel(work(batch))
+        return Parcel(CopydeskError(f"{worker} {difference}"))
+    try:
+        work, batch = pickle.loads(parcel.data)
+        return Parcel(work(batch))
+    except Exception as error:  # noqa: BLE001 - the coordinator raises it
+        return Parcel(CopydeskError(f"{worker} failed ({type(error).__name__}: {error})"))
 
 
 async def reaches(api_url: str, only_from: str | None) -> bool:
