@@ -290,9 +290,11 @@ class Project:
 
     def reindex(self) -> reports.Status:
         """Rebuild search and provenance from the Markdown."""
+        from copydesk.flows.dask_connection import on_cluster
         from copydesk.pipeline.upkeep import reindex
 
-        reindex(self._job())
+        with on_cluster(self._job()) as job:
+            reindex(job)
         return self.status()
 
     def backup(self, file: AnyPath) -> None:

@@ -8,6 +8,7 @@ import signal
 import socket
 import sqlite3
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -17,7 +18,7 @@ import httpx
 import psutil
 import pytest
 from distributed import LocalCluster
-from support.dask_cluster import die_of_poison, local_cluster, wait_for_files
+from support.dask_cluster import die_of_poison, local_cluster, threaded_cluster, wait_for_files
 from support.newsroom import FAULT, MANUAL, by_name
 
 from copydesk import version
@@ -25,8 +26,11 @@ from copydesk.errors import CopydeskError, UsageError
 from copydesk.flows.dask_connection import on_cluster
 from copydesk.flows.private_server import private_server
 from copydesk.models import embedding
+from copydesk.pipeline import cluster_reading
 from copydesk.pipeline.cluster import Undone
+from copydesk.pipeline.job import BATCH
 from copydesk.readers import registry
+from copydesk.records.document import Failure
 
 pytestmark = [
     pytest.mark.xdist_group("dask"),
@@ -263,26 +267,44 @@ def test_a_scheduler_that_is_down_or_misspelt_is_refused(filled):
             assert_refused(filled, "cannot be reached .*; start it, or correct dask.scheduler")
 
 
+def test_tls_without_certificates_is_one_line_of_error(filled):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        env = {"COPYDESK_DASK__SCHEDULER": f"tls://127.0.0.1:{silent.getsockname()[1]}"}
+        _, err = filled.run("reindex", env=env, status=2)
+    assert "names no TLS certificates" in err
+    assert err.count("\n") == 1
+
+
 def test_a_missing_extra_is_named(filled, monkeypatch):
     monkeypatch.setitem(sys.modules, "prefect_dask", None)
     filled.settings = {"dask": {"scheduler": "tcp://127.0.0.1:8786"}}
     assert_refused(filled, 'the extra "dask" is missing')
 
 
+def test_more_workers_than_a_batch_has_documents_all_read_at_once(room, monkeypatch):
+    count = BATCH + 16
+    together = threading.Barrier(count, timeout=60)
+
+    def read_with_all_the_others(pool, payload):
+        together.wait()
+        return Failure(kind="empty", message=payload.data.decode())
+
+    monkeypatch.setattr(cluster_reading, "read_redacted", read_with_all_the_others)
+    for number in range(count):
+        room.drop(f"{number}.md", f"{number}.md")
+    with threaded_cluster(threads=count) as wide:
+        room.settings = {"engine": "inline", "dask": {"scheduler": wide.scheduler_address}}
+        entries = by_name(room.propose())
+    assert len(entries) == count
+    assert all(entry.error.message == name for name, entry in entries.items())
+
+
 @pytest.mark.parametrize("loss", ["has had no workers", "was lost"])
 def test_a_run_that_loses_its_cluster_stops_and_keeps_what_was_read(room, loss):
     room.drop("a.md", MANUAL)
     room.drop("b.md", FAULT)
-    # Workers in threads start at once, and can be taken away between two batches.
-    with LocalCluster(
-        n_workers=1,
-        threads_per_worker=2,
-        processes=False,
-        protocol="tcp",
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        silence_logs=60,
-    ) as fleeting:
+    with threaded_cluster(threads=2) as fleeting:
         room.settings = {
             "engine": "inline",
             "dask": {"scheduler": fleeting.scheduler_address, "timeout": 2},

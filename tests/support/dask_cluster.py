@@ -48,6 +48,20 @@ def local_cluster(folder, workers):
         yield client
 
 
+def threaded_cluster(threads):
+    """One worker inside this process, which starts at once."""
+    return LocalCluster(
+        n_workers=1,
+        threads_per_worker=threads,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        silence_logs=60,
+        memory_limit=0,
+    )
+
+
 def wait_for_files(batch):
     """Given a number, wait until the folder has so many files. Given bytes, add one."""
     ((folder, item),) = batch

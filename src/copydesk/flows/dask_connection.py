@@ -50,15 +50,21 @@ def on_cluster(job: Job) -> Iterator[Job]:
 def _connect(settings: DaskSettings) -> Any:
     from prefect_dask.client import PrefectDaskClient
 
-    connect: Any = PrefectDaskClient
+    # In two steps, to close one that fails to start: left to the collector, it prints a traceback.
+    client: Any = PrefectDaskClient.__new__(PrefectDaskClient)
     try:
-        return connect(settings.scheduler, timeout=settings.timeout, set_as_default=False)
+        client.__init__(settings.scheduler, timeout=settings.timeout, set_as_default=False)
     except Exception as error:  # Dask reports a bad address or certificate in many ways
+        if getattr(client, "status", None) == "connecting":
+            client.close()
         cause = str(error.__cause__ or error).rpartition(">: ")[2] or type(error).__name__
+        if "ssl_context" in cause:
+            cause = "Dask's configuration names no TLS certificates"
         raise UsageError(
             f"the Dask scheduler at {settings.scheduler} cannot be reached ({cause});"
             " start it, or correct dask.scheduler"
         ) from error
+    return client
 
 
 def _check_machines(client: Any, settings: DaskSettings) -> None:
