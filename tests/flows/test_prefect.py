@@ -77,6 +77,24 @@ def test_every_mode_is_a_flow_with_tasks_and_a_summary_free_of_text(filled, serv
     assert httpx.post(f"{server.url}/flow_runs/filter", trust_env=False).status_code == 401
 
 
+def test_prefect_learns_only_the_type_of_an_error(filled, server):
+    script = """
+from copydesk import Project
+def stage():
+    raise LookupError("Halden" + "brake")
+Project()._run("auto", lambda job: job.task("read", stage))
+"""
+    env = {"PREFECT_API_URL": server.url, "PREFECT_API_AUTH_STRING": server.password}
+    env |= {"PREFECT_LOGGING_LEVEL": "INFO"}
+    ended = subprocess.run(
+        [sys.executable, "-c", script], cwd=filled.root, env=os.environ | env, capture_output=True
+    )
+    assert b"LookupError: Haldenbrake\n" in ended.stderr
+    api = client_of(server)
+    stored = [api.post(f"/{what}/filter", json={}).text for what in ("flow_runs", "logs")]
+    assert all("Withheld" in text and "Haldenbrake" not in text for text in stored)
+
+
 def test_a_private_server_gives_the_same_manifest_and_is_stopped(filled):
     def lines(path):
         return [
