@@ -7,6 +7,7 @@ import threading
 
 import pytest
 from support.chat_server import BAD_KEY, chat_server
+from support.jira_server import TOKEN, jira_server, refusal
 from support.loopback import Response, serve
 from support.newsroom import CHARTER, MANUAL, RIVAL
 
@@ -120,6 +121,24 @@ def test_a_bad_charter_or_model_key_is_not_retried(filled, hook, monkeypatch):
         model.failure = BAD_KEY
         assert night(filled).attempts == 1
     assert ["was refused" in hook.messages[0], "3 model_failed" in hook.messages[1]] == [True] * 2
+
+
+def test_a_jira_that_goes_away_is_tried_again_and_an_expired_token_is_not(room, hook, monkeypatch):
+    write_schedule(room, jira="project = OBS", triage=False)
+    monkeypatch.setenv("COPYDESK_JIRA__RETRIES", "0")
+    with jira_server(True, monkeypatch) as jira:
+        jira.page_size = 3
+        for n in range(9):
+            jira.add(f"Ticket {n}")
+        outages = {1, 9}  # before the first attempt has begun, and in the middle of the second
+        jira.before = lambda *_: refusal(503) if len(jira.requests) in outages else None
+        result = night(room)
+        assert (result.attempts, len(result.reports), result.figures["admitted"]) == (3, 2, 9)
+        assert hook.messages == []
+        jira.expired = True
+        assert night(room).attempts == 1
+    assert "credential was refused" in hook.messages[0]
+    assert room.files_with(TOKEN) == []
 
 
 def test_lint_fails_on_an_error(room, hook):

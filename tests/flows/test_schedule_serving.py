@@ -8,12 +8,13 @@ from contextlib import closing, contextmanager
 import httpx
 import psutil
 import pytest
-from support.newsroom import Newsroom
+from support.jira_server import TOKEN, jira_server
+from support.newsroom import FAULT, MANUAL, Newsroom
 
 pytestmark = pytest.mark.xdist_group("schedules")
 
 QUICK = {"PREFECT_RUNNER_POLL_FREQUENCY": "1"}
-SWEEP = '[schedules.sweep]\nsources = ["../inbox"]\ncron = "* * * * *"\ntimezone = "Asia/Tokyo"\n'
+SWEEP = '[schedules.sweep]\njira = "project = OBS"\ncron = "* * * * *"\ntimezone = "Asia/Tokyo"\n'
 DAILY = '[schedules.daily]\nlint = true\ncron = "0 {hour} * * *"\n'
 
 
@@ -69,7 +70,15 @@ class Server:
         return artifact["data"]
 
 
-def test_schedules_fire_follow_the_file_and_catch_up_after_a_kill(filled, tmp_path):
+@pytest.fixture
+def jira(monkeypatch):
+    with jira_server(True, monkeypatch) as jira:
+        jira.add("Halden Telescope manual", MANUAL.partition("05\n\n")[2])
+        jira.add("Dome shutter failure", FAULT.partition("09\n\n")[2])
+        yield jira
+
+
+def test_schedules_fire_follow_the_file_and_catch_up_after_a_kill(filled, jira, tmp_path):
     settings = filled.root / "copydesk.toml"
     daily = DAILY.format(hour=(time.gmtime().tm_hour + 12) % 24)
     settings.write_text(SWEEP + daily)
@@ -133,7 +142,7 @@ def check_the_sweep_fires(room, server):
     (subflow,) = server.all("flow_runs", flow_runs={"parent_flow_run_id": {"any_": [run["id"]]}})
     assert subflow["id"] == header["flow_run_id"]
     stored = json.dumps([*map(server.all, ("deployments", "flow_runs", "artifacts", "logs"))])
-    assert not any(word in stored for word in ("Halden", "manual.md", server.password))
+    assert not any(word in stored for word in ("Halden", "project = OBS", TOKEN, server.password))
 
 
 def check_other_commands_find_the_server(room, server):

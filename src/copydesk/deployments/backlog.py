@@ -33,16 +33,26 @@ def recover(deployment: UUID, *, unfinished: bool) -> bool:
     """Close the runs that died with their command. Returns whether a run is now due."""
     with get_client(sync_client=True) as client:
         dead = _runs(client, deployment_id={"any_": [deployment]}, state=_OPEN)
-        if dead:
-            dead += _runs(client, parent_flow_run_id={"any_": [r.id for r in dead]}, state=_OPEN)
         for run in dead:
-            crashed: State[None] = Crashed(message="`copydesk schedule` stopped during this run")
-            client.set_flow_run_state(run.id, crashed, force=True)
+            close_subflows(run)
+            _mark_crashed(client, run, "`copydesk schedule` stopped during this run")
         if _overdue(client, deployment):
             return True
         if dead or unfinished:
             client.create_flow_run_from_deployment(deployment)
         return bool(dead or unfinished)
+
+
+def close_subflows(dead: FlowRun) -> None:
+    """They died in the same process, and would show as running for ever."""
+    with get_client(sync_client=True) as client:
+        for run in _runs(client, parent_flow_run_id={"any_": [dead.id]}, state=_OPEN):
+            _mark_crashed(client, run, "its process died")
+
+
+def _mark_crashed(client: SyncPrefectClient, run: FlowRun, cause: str) -> None:
+    crashed: State[None] = Crashed(message=cause)
+    client.set_flow_run_state(run.id, crashed, force=True)
 
 
 def _overdue(client: SyncPrefectClient, deployment: UUID) -> list[FlowRun]:

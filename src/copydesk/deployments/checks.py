@@ -10,6 +10,8 @@ from copydesk.records.charter_file import load_charter
 from copydesk.records.layout import Layout
 from copydesk.records.validation import suggest
 from copydesk.settings import Schedule, Settings
+from copydesk.sources.jira.jql import restriction_of
+from copydesk.sources.jira.site import Site
 from copydesk.sources.urls import has_scheme, is_url
 
 
@@ -57,7 +59,7 @@ def _check(schedule: Schedule, layout: Layout, settings: Settings) -> None:
     if schedule.sources:
         plan_sweep(sources_of(schedule, layout), options, layout, settings)
     elif schedule.jira:
-        if lacking := [n for n in ("JIRA_INSTANCE", "JIRA_API_TOKEN") if not os.environ.get(n)]:
-            raise UsageError(f"set {' and '.join(lacking)} in this command's environment")
+        Site.from_environment()
+        restriction_of(schedule.jira)
         load_charter(charter_of(schedule, layout))
         options.chat(layout, settings)

@@ -14,7 +14,7 @@ from prefect.context import FlowRunContext
 from prefect.states import Cancelled, Completed, Failed, Scheduled
 
 from copydesk.deployments import state
-from copydesk.deployments.backlog import drop_overdue_ticks
+from copydesk.deployments.backlog import close_subflows, drop_overdue_ticks
 from copydesk.deployments.log import Log
 from copydesk.deployments.result import Result
 from copydesk.deployments.running import run
@@ -31,6 +31,7 @@ FLOW_NAME = "copydesk-schedule"
 def _after_crash(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> None:
     """Prefect passes these by name."""
     _retry_or_announce(flow_run)
+    close_subflows(flow_run)
 
 
 @flow(

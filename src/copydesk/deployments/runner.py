@@ -38,27 +38,34 @@ class ScheduleRunner:
     ) -> None:
         self._layout, self._schedules, self._log, self._show = layout, schedules, log, show
         self._written = b""
+        self._was_up = False
 
     def serve(self, *, outlast_server: bool) -> None:
         """Returns on SIGINT or SIGTERM. With `outlast_server`, waits for a server that is away."""
         while True:
             try:
                 asyncio.run(self._serve())
-            except Exception as error:
-                if not (trouble := trouble_with_server()):
-                    if isinstance(error, httpx.HTTPStatusError):
-                        raise _refusal(error) from error
-                    raise
-                announce_failure(self._layout, "every schedule", trouble, self._log.warn)
-                if not outlast_server:
-                    raise CopydeskError(f"{trouble}; start `copydesk schedule` again") from error
-                self._log.warn(f"{trouble}; no schedule runs until it is back")
-                signal.signal(signal.SIGINT, signal.default_int_handler)
-                signal.signal(signal.SIGTERM, signal.SIG_DFL)
-                while trouble_with_server():
-                    time.sleep(_RECONNECT_SECONDS)
+            except httpx.HTTPStatusError as error:
+                if not (self._was_up and error.response.is_server_error):
+                    raise _refusal(error) from error
+                self._wait_for_server(error, outlast_server)
+            except (httpx.HTTPError, RuntimeError, ExceptionGroup) as error:  # Prefect gave up
+                self._wait_for_server(error, outlast_server)
             else:
                 return
+
+    def _wait_for_server(self, error: Exception, outlast_server: bool) -> None:
+        trouble = trouble_with_server() or f"Prefect's runner stopped with {type(error).__name__}"
+        if self._was_up:
+            announce_failure(self._layout, "every schedule", trouble, self._log.warn)
+        if not (outlast_server and self._was_up):
+            raise CopydeskError(f"{trouble}; start `copydesk schedule` again") from error
+        self._log.warn(f"{trouble}; no schedule runs until it is back")
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        time.sleep(_RECONNECT_SECONDS)
+        while trouble_with_server():
+            time.sleep(_RECONNECT_SECONDS)
 
     async def _serve(self) -> None:
         # Left unpaused, the ticks that pass while nothing serves stay due, and are caught up.
@@ -70,11 +77,15 @@ class ScheduleRunner:
                 deployment, unfinished=unfinished
             ):
                 Log(name).note("A run was missed or cut short; catching up now.")
+        self._was_up = True
         signal.signal(signal.SIGINT, runner.handle_sigterm)
         running = asyncio.create_task(runner.start())
         while not (await asyncio.wait([running], timeout=_WATCH_SECONDS))[0]:
+            if runner.stopping:
+                self._log.note("Stopping. A run under way gets up to 30 s to end.")
+                break
             await self._follow_settings(runner)
-        running.result()
+        await running
 
     async def _follow_settings(self, runner: Runner) -> None:
         path = self._layout.settings

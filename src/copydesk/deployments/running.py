@@ -13,6 +13,7 @@ from copydesk.deployments.result import Result
 from copydesk.deployments.webhook import announce, announce_failure, webhook_url
 from copydesk.errors import UsageError
 from copydesk.flows.engine import connection
+from copydesk.pipeline.jira_feed import CUT_SHORT
 from copydesk.pipeline.job import Monitor
 from copydesk.project import Project
 from copydesk.records.layout import Layout
@@ -20,8 +21,9 @@ from copydesk.records.reports import RunReport
 from copydesk.settings import Schedule, load_settings
 
 _MAY_PASS = ("fetch_failed", "model_failed")  # over_budget would fail again tonight
-_BAD_MODEL_SETTING = re.compile(
+_NEEDS_A_PERSON = re.compile(
     "has no key|refused the key|has no credit left|is not known to its server|knows no provider"
+    "|JIRA_API_TOKEN"
 )
 
 
@@ -88,7 +90,7 @@ def _sweep(project: Project, schedule: Schedule, so_far: Result) -> RunReport:
     done = {e.source_id for report in so_far.reports for e in report.entries if not e.error}
     sweep = (
         partial(
-            project.ingest_jira,  # type: ignore[attr-defined, unused-ignore]
+            project.ingest_jira,
             schedule.jira,
             reconcile=schedule.reconcile,
             triage=schedule.triage,
@@ -119,5 +121,7 @@ def _may_pass(result: Result) -> bool:
         return not isinstance(result.error, UsageError)
     if not result.reports or result.interrupted:
         return False
-    errors = [entry.error for entry in result.reports[-1].entries if entry.error]
-    return any(e.kind in _MAY_PASS and not _BAD_MODEL_SETTING.search(e.message) for e in errors)
+    last = result.reports[-1]
+    causes = [e.error.message for e in last.entries if e.error and e.error.kind in _MAY_PASS]
+    causes += [failure for failure in last.failures if failure.endswith(CUT_SHORT)]
+    return any(not _NEEDS_A_PERSON.search(cause) for cause in causes)

@@ -21,6 +21,8 @@ _CAUSES = {
     "restricted": "the ticket is now restricted",
 }
 
+CUT_SHORT = "the next sweep goes on from here"
+
 
 @dataclass(frozen=True)
 class JiraFeed:
@@ -43,7 +45,7 @@ class JiraFeed:
         except (JiraUnavailable, BadToken) as error:
             if not intake.lines:
                 raise
-            job.run.outcome.failures.append(f"{error}; the next sweep goes on from here")
+            job.run.outcome.failures.append(f"{error}; {CUT_SHORT}")
         sweep.take_unsettled(unsettled)
 
 
