@@ -56,6 +56,7 @@ class ScheduleRunner:
 
     def _wait_for_server(self, error: Exception, outlast_server: bool) -> None:
         trouble = trouble_with_server() or f"Prefect's runner stopped with {type(error).__name__}"
+        self._log.note(f"Prefect says: {error}")
         if self._was_up:
             announce_failure(self._layout, "every schedule", trouble, self._log.warn)
         if not (outlast_server and self._was_up):
