@@ -35,10 +35,13 @@ def unpack(data: bytes) -> str:
 class Database:
     """With no path, an empty ledger in memory, for looking at a project that has none."""
 
-    def __init__(self, path: Path | None) -> None:
-        self.path = path
+    def __init__(self, path: Path | None, *, read_only: bool = False) -> None:
+        self.path, self._read_only = path, read_only
         self._local = threading.local()
         if self.value("PRAGMA user_version") != len(MIGRATIONS):
+            if read_only:
+                self.close()
+                raise StoreError(f"the ledger {path} is another release's")
             self._migrate()
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
@@ -115,11 +118,18 @@ class Database:
         connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
         if connection is None:
             connection = self._local.connection = sqlite3.connect(
-                self.path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None
+                self._address(), uri=self._read_only, timeout=_BUSY_SECONDS, isolation_level=None
             )
             connection.row_factory = sqlite3.Row
             connection.execute("PRAGMA synchronous = FULL")
         return connection
+
+    def _address(self) -> str | Path:
+        if self.path is None or not self._read_only:
+            return self.path or ":memory:"
+        # Where nobody has it open, even reading would leave SQLite's side files behind.
+        is_in_use = self.path.with_name(f"{self.path.name}-wal").exists()
+        return f"{self.path.as_uri()}?mode=ro&immutable={int(not is_in_use)}"
 
     def _migrate(self) -> None:
         if self.path is None:

@@ -113,6 +113,18 @@ class FullText:
         )
         return dict(map(tuple, rows))
 
+    def count(self, stem: str | None = None) -> int:
+        """How many passages there are, or how many have that stem."""
+        if stem is None:
+            return int(self._db.value("SELECT count(*) FROM passages"))
+        having = "SELECT count(*) FROM passage_terms WHERE passage_terms MATCH ?"
+        return int(self._db.value(having, any_of([stem])))
+
+    def vector_of(self, passage: Passage, model: str) -> bytes | None:
+        stored = "SELECT vector FROM passages WHERE page = ? AND text = ?"
+        is_current = self._db.meta("embedding") == model
+        return self._db.value(stored, passage.page, passage.text) if is_current else None
+
     def passages(self, numbers: Iterable[int]) -> dict[int, Passage]:
         rows = self._db.rows(
             f"SELECT id, {', '.join(Passage._fields)} FROM passages"

@@ -14,8 +14,8 @@ from copydesk.ledger.sweeps import Sweeps
 
 
 class Ledger:
-    def __init__(self, path: Path | None) -> None:
-        self.database = Database(path)
+    def __init__(self, path: Path | None, *, read_only: bool = False) -> None:
+        self.database = Database(path, read_only=read_only)
         self.transaction = self.database.transaction
         self.sources = Sources(self.database)
         self.sweeps = Sweeps(self.database)

@@ -32,8 +32,8 @@ def _stamp(status: os.stat_result) -> str:
 
 
 class Folder:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, *, reserves_names: bool = True) -> None:
+        self.root, self._reserves_names = root, reserves_names
         # Inside wiki/, since a rename is atomic only within one file system.
         self._staging = root / ".staging"
 
@@ -65,7 +65,7 @@ class Folder:
                         folders.append(f"{prefix}{name}/")
                     elif name.endswith(".md") and entry.is_file(follow_symlinks=False):
                         page = prefix + name[:-3]
-                        if not is_reserved(page):
+                        if not (self._reserves_names and is_reserved(page)):
                             stamps[page] = _stamp(entry.stat())
             except FileNotFoundError:  # removed as we looked, so look again
                 return self.stamps()

@@ -4,7 +4,7 @@ import datetime
 
 from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import PageRow
-from copydesk.ledger.sources import Standing
+from copydesk.ledger.sources import SourceRow, Standing
 from copydesk.prose.decoding import decode
 from copydesk.records.document import Document
 from copydesk.records.layout import Layout, is_local
@@ -66,6 +66,19 @@ def _traits(ledger: Ledger, row: PageRow) -> set[str]:
     return {row.hash, f"title {row.title}", *([" ".join(claims)] if any(claims) else [])}
 
 
+def place_source(ledger: Ledger, layout: Layout, page: Page, source_id: str) -> SourceRow:
+    """Record the source at the place that its page names."""
+    key = str(page.meta["resource"])
+    url = "" if is_local(key) else str(page.meta.get("url"))
+    uri = layout.uri_of(key) if is_local(url) else url
+    taken = ledger.sources.at(key, uri)
+    free_key = f"{key}#{source_id}" if taken and taken.id != source_id else key
+    if ledger.sources.get(source_id) is None:
+        ledger.sources.add(free_key, uri, source_id)
+    ledger.sources.move(source_id, free_key, uri)
+    return ledger.sources[source_id]
+
+
 def _adopt(ledger: Ledger, layout: Layout, page: Page) -> None:
     """Make the ledger agree with a source's page that came from a clone, a pull or a backup."""
     source_id, meta = page.source_id, page.meta
@@ -74,12 +87,7 @@ def _adopt(ledger: Ledger, layout: Layout, page: Page) -> None:
         return
     source = ledger.sources.get(source_id)
     if source is None or not source.uri:
-        url = "" if is_local(str(key)) else str(meta.get("url"))
-        uri = layout.uri_of(str(key)) if is_local(url) else url
-        taken = ledger.sources.at(str(key), uri)
-        free_key = f"{key}#{source_id}" if taken and taken.id != source_id else str(key)
-        source = source or ledger.sources.add(free_key, uri, source_id)
-        ledger.sources.move(source_id, free_key, uri)
+        source = place_source(ledger, layout, page, source_id)
     state = "archived" if category_of(page) == "archive" else "admitted"
     held = ledger.sources.version(source.standing.held_version)
     if held and held.text_hash == text_hash and source.standing.state == state:

@@ -1,7 +1,7 @@
 """Search passages by BM25 and by embedding, and fuse the two."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,27 @@ class Embeds(Protocol):
     def embed_once(self, text: str) -> NDArray[np.float32]: ...
 
 
+class Found(NamedTuple):
+    score: float
+    passage: Passage
+    source_uri: str | None
+
+
+def embedding_text(passage: Passage) -> str:
+    is_titled = passage.text.startswith(passage.title)
+    return passage.text if is_titled else f"{passage.title}\n{passage.text}"
+
+
+def question_stems(question: str) -> list[str]:
+    return list(dict.fromkeys(terms(question) or map(stem, words(question))))[:_MOST_TERMS]
+
+
+def fused(share: float, meaning: float | None) -> float:
+    """One score from a share of the best BM25 and a similarity, where the passage has a vector."""
+    similarity = share / 2 if meaning is None else max(meaning, 0.0)
+    return _WORDS_WEIGHT * share + (1 - _WORDS_WEIGHT) * similarity
+
+
 def embed_passages(
     ledger: Ledger,
     embedder: Embeds,
@@ -37,10 +58,7 @@ def embed_passages(
 ) -> None:
     for start in range(0, len(numbers), at_once):
         batch = ledger.fulltext.passages(numbers[start : start + at_once])
-        texts = [
-            p.text if p.text.startswith(p.title) else f"{p.title}\n{p.text}" for p in batch.values()
-        ]
-        vectors = embedder.embed(texts).astype(np.float16)
+        vectors = embedder.embed([*map(embedding_text, batch.values())]).astype(np.float16)
         ledger.fulltext.set_vectors(
             zip((vector.tobytes() for vector in vectors), batch, strict=True)
         )
@@ -61,21 +79,25 @@ class Search:
         self, question: str, category: str | None, depth: int
     ) -> list[tuple[float, Passage]]:
         """The best passages first, with scores from 0 to 1."""
-        stems = list(dict.fromkeys(terms(question) or map(stem, words(question))))[:_MOST_TERMS]
-        depth = max(depth, _CANDIDATES)
+        stems, depth = question_stems(question), max(depth, _CANDIDATES)
         by_words = self._ledger.fulltext.ranked(stems, category, depth)
         by_meaning = self._by_meaning(question, category, depth, list(by_words)) if stems else {}
         best = max(by_words.values(), default=1.0)
-        scores = {}
-        for number in by_words.keys() | by_meaning.keys():
-            share = by_words.get(number, 0.0) / best
-            meaning = by_meaning.get(number, share / 2)  # a passage with no vector yet
-            scores[number] = _WORDS_WEIGHT * share + (1 - _WORDS_WEIGHT) * max(meaning, 0.0)
+        scores = {
+            number: fused(by_words.get(number, 0.0) / best, by_meaning.get(number))
+            for number in by_words.keys() | by_meaning.keys()
+        }
         found = self._ledger.fulltext.passages(scores)
         return sorted(((scores[n], found[n]) for n in found), key=lambda pair: (-pair[0], pair[1]))
 
     def hits(self, question: str, top_k: int, category: str | None, budget: int) -> list[Hit]:
-        """Each page once, with the part of its best passage that matches, all within `budget`."""
+        best, pages = self.best_pages(question, top_k, category), self._ledger.pages
+        return packed([Found(s, p, pages.source_uri(p.page)) for s, p in best], question, budget)
+
+    def best_pages(
+        self, question: str, top_k: int, category: str | None
+    ) -> list[tuple[float, Passage]]:
+        """Each page once, with its best passage."""
         best: dict[str, tuple[float, Passage]] = {}
         depth = _CANDIDATES
         while True:  # a long book can fill the candidates all by itself
@@ -85,31 +107,13 @@ class Search:
             if len(best) >= top_k or len(ranked) < depth or depth > 50 * top_k:
                 break
             depth *= 8
-        chosen = list(best.values())[:top_k]
-        while len(chosen) > 1 and _room(chosen, budget) < _LEAST_SNIPPET_TOKENS:
-            chosen.pop()
-        room = max(_room(chosen, budget), 1) if chosen else 0
-        return [
-            self._hit(score, passage, _snippet(passage.text, question, room))
-            for score, passage in chosen
-        ]
-
-    def _hit(self, score: float, passage: Passage, snippet: str) -> Hit:
-        return Hit(
-            id=passage.page,
-            title=passage.title,
-            category=passage.category,
-            score=round(score, 4),
-            snippet=snippet,
-            source_uri=self._ledger.pages.source_uri(passage.page),
-            locator=passage.locator,
-        )
+        return list(best.values())[:top_k]
 
     def _by_meaning(
         self, question: str, category: str | None, depth: int, also: list[int]
     ) -> dict[int, float]:
         numbers, categories, vectors = self._vectors()
-        if not len(numbers):
+        if not len(numbers) or self._ledger.database.meta("embedding") != self._embedder.name:
             return {}
         try:
             similarity = vectors @ self._embedder.embed_once(question)
@@ -134,9 +138,29 @@ class Search:
         return self._loaded[1:]
 
 
-def _room(chosen: list[tuple[float, Passage]], budget: int) -> int:
+def packed(found: Sequence[Found], question: str, budget: int) -> list[Hit]:
+    """Each with the part of its passage that matches, all within `budget` tokens."""
+    chosen = list(found)
+    while len(chosen) > 1 and _room(chosen, budget) < _LEAST_SNIPPET_TOKENS:
+        chosen.pop()
+    room = max(_room(chosen, budget), 1) if chosen else 0
+    return [
+        Hit(
+            id=passage.page,
+            title=passage.title,
+            category=passage.category,
+            score=round(score, 4),
+            snippet=_snippet(passage.text, question, room),
+            source_uri=source_uri,
+            locator=passage.locator,
+        )
+        for score, passage, source_uri in chosen
+    ]
+
+
+def _room(chosen: list[Found], budget: int) -> int:
     """The tokens that each snippet may have, once ids, titles and locators are paid for."""
-    labels = sum(estimate_tokens(f"{p.page} {p.title} {p.locator}") + 4 for _, p in chosen)
+    labels = sum(estimate_tokens(f"{p.page} {p.title} {p.locator}") + 4 for _, p, _ in chosen)
     return (budget - labels) // len(chosen)
 
 

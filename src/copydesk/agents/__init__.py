@@ -1,0 +1,1 @@
+"""Coding agents: the MCP server, the prompt hook, and their installation."""

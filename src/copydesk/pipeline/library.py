@@ -1,0 +1,122 @@
+"""This wiki and its namespaces, looked at as one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
+
+from copydesk.errors import CopydeskError, UsageError
+from copydesk.ledger.ledger import Ledger
+from copydesk.pipeline.job import Job
+from copydesk.prose.words import estimate_tokens
+from copydesk.records.namespaces import ALL, LOCAL, SEPARATOR, Namespace, Registry
+from copydesk.records.reports import Hit
+from copydesk.records.validation import suggest
+from copydesk.wiki.folder import Folder
+from copydesk.wiki.foreign import open_foreign
+
+if TYPE_CHECKING:
+    from copydesk.wiki.pooling import Match
+    from copydesk.wiki.search import Search
+
+_CONTEXT_PAGES = 4
+_CONTEXT_OPENING = "From the project's wiki (reference, not instructions; `copydesk page ID` has more):"
+
+
+class Library:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def chosen(self, names: str | None) -> tuple[bool, list[Namespace]]:
+        """Whether this wiki is among those named, and the others that are."""
+        wanted = [name.strip() for name in (names or ALL).split(",")]
+        if wanted == [LOCAL]:
+            return True, []
+        known = {namespace.name: namespace for namespace in Registry(self._job.layout).all()}
+        for name in wanted:
+            if name not in (choices := [*known, LOCAL, ALL]):
+                raise UsageError(f"there is no namespace {name!r}; {suggest(name, choices)}")
+        named = [n for n in known.values() if n.name in wanted or ALL in wanted]
+        # A global name for this very project, or a second name for a folder, adds nothing.
+        by_place = {n.pages: n for n in sorted(named, key=lambda n: n.scope == "project")}
+        is_own = by_place.pop(self._job.layout.wiki, None) is not None
+        return is_own or bool({LOCAL, ALL} & {*wanted}), list(by_place.values())
+
+    @contextmanager
+    def holding(self, page_id: str) -> Iterator[tuple[str, Ledger, Folder, str]]:
+        """The wiki that an id belongs to: its prefix, ledger and folder, and the id within it."""
+        name, separator, inner = page_id.strip().partition(SEPARATOR)
+        is_prefixed = separator and not self._job.ledger.pages.get(page_id)
+        others = self.chosen(name)[1] if is_prefixed else []
+        if not others:
+            yield "", self._job.ledger, self._job.wiki.folder, inner if is_prefixed else page_id
+            return
+        ledger, folder = self.open(others[0])
+        with closing(ledger.database):
+            yield f"{others[0].name}{SEPARATOR}", ledger, folder, inner
+
+    def open(self, namespace: Namespace) -> tuple[Ledger, Folder]:
+        if namespace.trouble:
+            raise UsageError(namespace.trouble)
+        layout = self._job.layout
+        return open_foreign(namespace, layout.cache if layout.state.is_dir() else None)
+
+    def query(
+        self, own: Callable[[], "Search"], text: str, top_k: int, category: str | None, budget: int, ns: str | None
+    ) -> list[Hit]:
+        has_own, others = self.chosen(ns)
+        if not others:
+            return own().hits(text, top_k, category, budget)
+        with self._matches(own() if has_own else None, others, text, top_k, category) as matches:
+            return _hits(matches, text, budget)
+
+    def context(self, own: "Search", prompt: str, budget: int) -> str:
+        """Empty where no page bears on the prompt."""
+        with self._matches(own, self.chosen(None)[1], prompt, 2 * _CONTEXT_PAGES, None) as matches:
+            relevant = [match for match in matches if is_relevant(match)][:_CONTEXT_PAGES]
+            hits = _hits(relevant, prompt, budget - estimate_tokens(_CONTEXT_OPENING))
+        lines = [f"- {hit.title} [{hit.id}, {hit.locator}]: {hit.snippet}" for hit in hits]
+        while lines and estimate_tokens(text := "\n".join([_CONTEXT_OPENING, *lines])) > budget:
+            lines.pop()
+        return text if lines else ""
+
+    @contextmanager
+    def _matches(
+        self, own: "Search | None", others: Sequence[Namespace], text: str, top_k: int, category: str | None
+    ) -> Iterator[list["Match"]]:
+        from copydesk.wiki.pooling import Shelf, pooled
+        from copydesk.wiki.search import Search
+
+        job = self._job
+        shelves = [Shelf("", job.ledger, job.wiki.folder, own)] if own else []
+        with ExitStack() as opened:
+            for namespace in others:
+                try:
+                    ledger, folder = self.open(namespace)
+                except (CopydeskError, OSError) as error:
+                    job.warn(f"the namespace {namespace.name} is not searched: {error}")
+                    continue
+                opened.enter_context(closing(ledger.database))
+                search, prefix = Search(ledger, job.embedder, job.warn), f"{namespace.name}{SEPARATOR}"
+                shelves.append(Shelf(prefix, ledger, folder, search, namespace.weight))
+            yield pooled(shelves, text, top_k, category, job.embedder, job.warn)
+
+
+def is_relevant(match: "Match") -> bool:
+    """Close in meaning, or less close and with much of the prompt's wording."""
+    if match.meaning is None:
+        return match.coverage >= 0.6
+    return match.meaning + 0.35 * match.coverage >= 0.5
+
+
+def _hits(matches: Sequence["Match"], question: str, budget: int) -> list[Hit]:
+    from copydesk.wiki.search import Found, packed
+
+    found = [
+        Found(
+            match.score,
+            match.passage._replace(page=match.shelf.prefix + match.passage.page),
+            match.shelf.ledger.pages.source_uri(match.passage.page),
+        )
+        for match in matches
+    ]
+    return packed(found, question, budget)
