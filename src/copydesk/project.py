@@ -15,16 +15,19 @@ from copydesk.errors import UsageError
 from copydesk.ledger.conflicts import Side
 from copydesk.ledger.ledger import Ledger
 from copydesk.pipeline.job import Job, LoggingMonitor, Monitor
+from copydesk.pipeline.library import Library
 from copydesk.pipeline.scaffold import scaffold
 from copydesk.records import reports
 from copydesk.records.edit import Conflict
 from copydesk.records.layout import Layout
+from copydesk.records.namespaces import Namespace, Registry
 from copydesk.records.validation import suggest
 from copydesk.records.wiki_diff import parse_diff
 from copydesk.settings import Settings, load_settings
 from copydesk.wiki import browsing
 from copydesk.wiki.change import Change
 from copydesk.wiki.diffs import apply_diff
+from copydesk.wiki.foreign import drop_mirrors
 from copydesk.wiki.indexing import CATEGORIES
 from copydesk.wiki.page_merging import merge_page
 from copydesk.wiki.rearranging import delete_page
@@ -179,12 +182,54 @@ class Project:
         return calibrate(self._job(writing=False), loaded, apply=apply)
 
     def query(
-        self, text: str, top_k: int = 12, *, category: str | None = None, budget: int = 1200
+        self,
+        text: str,
+        top_k: int = 12,
+        *,
+        category: str | None = None,
+        budget: int = 1200,
+        ns: str | None = None,
     ) -> list[reports.Hit]:
-        """The best pages, each with its matching passage, together within `budget` tokens."""
+        """The best pages, each with its matching passage, together within `budget` tokens.
+
+        `ns` names the namespaces to search, with commas; "local" is this wiki. By default, all.
+        """
         if top_k < 1 or budget < 1:
             raise UsageError("the number of hits and the budget must each be 1 or more")
-        return self._searcher().hits(text, top_k, _checked(category), budget)
+        search, library = self._searcher(), Library(self._search[0])
+        return library.query(search, text, top_k, _checked(category), budget, ns)
+
+    def context(self, prompt: str, *, budget: int = 600) -> str:
+        """The few pages that bear on a prompt, as text for an agent; empty where none does."""
+        if budget < 1:
+            raise UsageError("the budget must be 1 or more")
+        self._wiki()
+        job, search = self._search
+        return Library(job).context(search, prompt, budget)
+
+    def namespaces(self) -> list[Namespace]:
+        return Registry(self._layout).all()
+
+    def add_namespace(
+        self,
+        name: str,
+        folder: AnyPath,
+        *,
+        vault: bool = False,
+        weight: float = 1.0,
+        is_global: bool = False,
+    ) -> Namespace:
+        """Let queries search another project, or a vault, too. It is never written to."""
+        kind = "vault" if vault else "project"
+        added = Registry(self._layout).add(name, kind, Path(folder), weight, is_global=is_global)
+        if not is_global:
+            Library(self._job()).prepare(added)
+        return added
+
+    def remove_namespace(self, name: str, *, is_global: bool = False) -> None:
+        registry = Registry(self._layout)
+        registry.remove(name, is_global=is_global)
+        drop_mirrors(self._layout.cache, keep=registry.all())
 
     def ground(self, claim: str) -> list[reports.Evidence]:
         """The quotes that support or contradict a statement."""
@@ -194,8 +239,7 @@ class Project:
         return ground(self._wiki().ledger, claim, passages)
 
     def page(self, page_id: str, *, max_tokens: int | None = None) -> reports.PageView:
-        wiki = self._wiki()
-        return browsing.view_of(wiki.folder, browsing.find_page(wiki.ledger, page_id), max_tokens)
+        return Library(self._job(writing=False)).page(page_id, max_tokens)
 
     def pages(self, category: str | None = None) -> list[reports.PageSummary]:
         return [*map(browsing.summary_of, self._wiki().ledger.pages.all(_checked(category)))]
@@ -207,8 +251,7 @@ class Project:
         rel: str | None = None,
         direction: Literal["out", "in", "both"] = "both",
     ) -> list[reports.Relation]:
-        ledger = self._wiki().ledger
-        relations = browsing.relations_of(ledger, browsing.find_page(ledger, page_id))
+        relations = Library(self._job(writing=False)).related(page_id)
         return [r for r in relations if rel in (None, r.rel) and direction in ("both", r.direction)]
 
     def status(self) -> reports.Status:

@@ -23,7 +23,11 @@ def answer_hook(context: Callable[[str, Path | None], str]) -> None:
         timer.cancel()
         if text:
             name = event.get("hook_event_name") or "UserPromptSubmit"
-            print(json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}))
+            print(
+                json.dumps(
+                    {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
+                )
+            )
     except Exception as error:  # noqa: BLE001 - whatever went wrong, the prompt must go through
         print(f"copydesk added no context: {type(error).__name__}: {error}", file=sys.stderr)
 

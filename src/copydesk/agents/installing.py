@@ -1,6 +1,5 @@
 """Wire a project into a coding agent, and out again, around what the user has there."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path

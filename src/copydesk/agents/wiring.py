@@ -15,7 +15,9 @@ from tomlkit.exceptions import TOMLKitError
 MANAGED = "Managed by `copydesk install`"
 _BEGIN = f"<!-- copydesk:agents:begin. {MANAGED}; write your own text outside this block. -->"
 _END = "<!-- copydesk:agents:end -->"
-_BLOCK = re.compile(rf"^<!-- copydesk:agents:begin\b.*?^{_END}[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_BLOCK = re.compile(
+    rf"^<!-- copydesk:agents:begin\b.*?^{_END}[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE
+)
 
 Table = MutableMapping[str, Any]
 
@@ -107,7 +109,9 @@ class Server:
         return settings.text()
 
     def is_foreign(self, text: str) -> bool:
-        return bool(_Settings(self.file, text).table(self.table).get("copydesk", self.entry) != self.entry)
+        return bool(
+            _Settings(self.file, text).table(self.table).get("copydesk", self.entry) != self.entry
+        )
 
 
 @dataclass(frozen=True)
@@ -160,7 +164,9 @@ class _Settings:
         self._opened: set[str] = set()
         try:
             self._root: Table = (
-                tomlkit.parse(self._text) if self._is_toml else json.loads(self._text.strip() or "{}")
+                tomlkit.parse(self._text)
+                if self._is_toml
+                else json.loads(self._text.strip() or "{}")
             )
         except (ValueError, TOMLKitError) as error:
             kind = "TOML" if self._is_toml else "JSON without comments"

@@ -21,6 +21,12 @@ def query(
     ] = 12,
     budget: Annotated[int, Option(metavar="TOKENS", help="The size of the whole answer.")] = 1200,
     category: Category = None,
+    ns: Annotated[
+        str | None,
+        Option(
+            "--ns", metavar="NS", help="Only these namespaces, with commas; this wiki is 'local'."
+        ),
+    ] = None,
     body: Annotated[bool, Option("--body", help="Add the best page, cut to the budget.")] = False,
     table: Annotated[bool, Option("--table", help="One row per page.")] = False,
     path: ProjectPath = None,
@@ -28,7 +34,7 @@ def query(
 ) -> None:
     """Search the wiki."""
     project = open_project(path)
-    hits = project.query(" ".join(question), top_k, category=category, budget=budget)
+    hits = project.query(" ".join(question), top_k, category=category, budget=budget, ns=ns)
     best = project.page(hits[0].id, max_tokens=budget).content if body and hits else None
     if as_json:
         say_json(
@@ -39,7 +45,8 @@ def query(
         )
         return
     if not hits:
-        tell("No page matches." if project.status().pages else f"{project.path} has no pages yet.")
+        has_pages = project.status().pages or project.namespaces()
+        tell("No page matches." if has_pages else f"{project.path} has no pages yet.")
     elif table:
         rows = ((f"{hit.score:.2f}", hit.id, hit.title, hit.locator) for hit in hits)
         say_table(("Score", "Page", "Title", "Where"), rows)

@@ -10,7 +10,9 @@ from copydesk.cli.options import AsJson, ProjectPath, open_project
 from copydesk.cli.terminal import command, say, say_json, say_table, short_path, tell
 from copydesk.errors import UsageError
 
-commands = typer.Typer(name="ns", help="Search other projects and vaults too.", no_args_is_help=True)
+commands = typer.Typer(
+    name="ns", help="Search other projects and vaults too.", no_args_is_help=True
+)
 
 Name = Annotated[str, Argument(metavar="NAME", help="It prefixes ids, as in issues::sources/x.")]
 IsGlobal = Annotated[bool, Option("--global", help="For all of your projects, not just this one.")]

@@ -1,6 +1,7 @@
 """Write a file so that a crash leaves either the old one or the new one."""
 
 import os
+import shutil
 from pathlib import Path
 
 
@@ -20,6 +21,8 @@ def replace_file(path: Path, data: bytes) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         write_durably(draft, data)
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -56,10 +56,14 @@ class Registry:
             for stored in _read(file).namespaces:
                 path = (file.parent / stored.path.expanduser()).resolve()
                 scope = "global" if is_global else "project"
-                found[stored.name] = Namespace(**stored.model_dump() | {"path": path, "scope": scope})
+                found[stored.name] = Namespace(
+                    **stored.model_dump() | {"path": path, "scope": scope}
+                )
         return [n.model_copy(update={"trouble": _trouble(n)}) for _, n in sorted(found.items())]
 
-    def add(self, name: str, kind: str, folder: Path, weight: float, *, is_global: bool) -> Namespace:
+    def add(
+        self, name: str, kind: str, folder: Path, weight: float, *, is_global: bool
+    ) -> Namespace:
         """Adding a name again changes its weight; to lead it elsewhere, remove it first."""
         if not re.fullmatch(_NAME, name) or name in (LOCAL, ALL):
             remedy = f"use letters, digits, dots and hyphens, and not {LOCAL!r} or {ALL!r}"

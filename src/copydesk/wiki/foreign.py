@@ -1,5 +1,7 @@
 """Open another project's wiki, or a vault, without writing to it."""
 
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from copydesk.errors import StoreError
@@ -18,7 +20,7 @@ from copydesk.wiki.page import Page
 def open_foreign(namespace: Namespace, cache: Path | None) -> tuple[Ledger, Folder]:
     """A project's own index where that is up to date, and otherwise one that we keep."""
     folder = Folder(namespace.pages, reserves_names=namespace.kind == "project")
-    stamps, mirror = folder.stamps(), mirror_of(namespace, cache) if cache else None
+    stamps, mirror = folder.stamps(), _mirror_of(namespace, cache) if cache else None
     if namespace.kind == "project" and (own := _current_ledger(namespace.path, stamps)):
         return own, folder
     if mirror:
@@ -28,7 +30,13 @@ def open_foreign(namespace: Namespace, cache: Path | None) -> tuple[Ledger, Fold
     return ledger, folder
 
 
-def mirror_of(namespace: Namespace, cache: Path) -> Path:
+def drop_mirrors(cache: Path, keep: Sequence[Namespace]) -> None:
+    kept = {_mirror_of(namespace, cache) for namespace in keep}
+    for mirror in set(cache.glob("namespaces/*/index.db")) - kept:
+        shutil.rmtree(mirror.parent)
+
+
+def _mirror_of(namespace: Namespace, cache: Path) -> Path:
     name = short_id("n", str(namespace.pages), namespace.kind, __version__)
     return cache / "namespaces" / name / "index.db"
 
