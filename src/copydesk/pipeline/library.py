@@ -1,13 +1,14 @@
 """This wiki and its namespaces, looked at as one."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
 from copydesk.errors import CopydeskError, UsageError
 from copydesk.ledger.ledger import Ledger
 from copydesk.pipeline.job import Job
-from copydesk.prose.words import estimate_tokens, terms
+from copydesk.pipeline.relevance import relevant, subject_of
+from copydesk.prose.words import estimate_tokens
 from copydesk.records.namespaces import ALL, LOCAL, SEPARATOR, Namespace, Registry
 from copydesk.records.reports import Hit, PageView, Relation
 from copydesk.records.validation import suggest
@@ -92,9 +93,11 @@ class Library:
 
     def context(self, own: "Search", prompt: str, budget: int) -> str:
         """Empty where no page bears on the prompt."""
+        if not subject_of(prompt):
+            return ""
         with self._matches(own, self._chosen(None)[1], prompt, 2 * _CONTEXT_PAGES, None) as matches:
-            relevant = list(_without_repeats(filter(_is_relevant, matches)))[:_CONTEXT_PAGES]
-            hits = _hits(relevant, prompt, budget - estimate_tokens(_CONTEXT_OPENING))
+            pages = list(relevant(matches, prompt))[:_CONTEXT_PAGES]
+            hits = _hits(pages, prompt, budget - estimate_tokens(_CONTEXT_OPENING))
         lines = [f"- {hit.title} [{hit.id}, {hit.locator}]: {hit.snippet}" for hit in hits]
         while lines and estimate_tokens(text := "\n".join([_CONTEXT_OPENING, *lines])) > budget:
             lines.pop()
@@ -128,23 +131,6 @@ class Library:
                 )
                 shelves.append(Shelf(prefix, ledger, folder, search, namespace.weight))
             yield pooled(shelves, text, top_k, category, job.embedder, job.warn)
-
-
-def _is_relevant(match: "Match") -> bool:
-    """Close in meaning, or less close and with much of the prompt's wording."""
-    if match.meaning is None:
-        return match.coverage >= 0.6
-    return match.meaning + 0.35 * match.coverage >= 0.5
-
-
-def _without_repeats(matches: Iterable["Match"]) -> Iterator["Match"]:
-    """A topic page and its sources say the same, and the agent pays for each token."""
-    said: set[str] = set()
-    for match in matches:
-        stems = set(terms(match.passage.text))
-        if len(stems - said) >= len(stems) / 4:
-            said |= stems
-            yield match
 
 
 def _hits(matches: Sequence["Match"], question: str, budget: int) -> list[Hit]:

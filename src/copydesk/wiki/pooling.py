@@ -6,7 +6,7 @@ of a small wiki would always look strong. Here rarity is counted over all of the
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,8 +35,8 @@ class Shelf:
 class Match:
     shelf: Shelf
     passage: Passage
+    rarity: Mapping[str, float]  # of each stem of the question, over all the wikis
     words: float = 0.0  # its BM25, as a share of the best
-    coverage: float = 0.0  # the share of the question that it has, rare words counting more
     meaning: float | None = None
 
     @property
@@ -53,14 +53,15 @@ def pooled(
     warn: Callable[[str], None],
 ) -> list[Match]:
     """The best passage of each of the best pages."""
+    rarity = _rarity(shelves, question_stems(question))
     matches = [
-        Match(shelf, passage)
+        Match(shelf, passage, rarity)
         for shelf in shelves
         for _, passage in shelf.search.best_pages(question, 2 * top_k, category)
     ]
     if not matches:
         return []
-    _score_words(matches, _rarity(shelves, question_stems(question)))
+    _score_words(matches, rarity)
     matches.sort(key=lambda match: -match.words)
     try:
         _score_meaning(matches, question, embedder)
@@ -83,7 +84,6 @@ def _score_words(matches: Sequence[Match], rarity: dict[str, float]) -> None:
         damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * bag.total() / usual)
         shared = [stem for stem in rarity if stem in bag]
         match.words = sum(rarity[stem] * bag[stem] / (bag[stem] + damping) for stem in shared)
-        match.coverage = sum(rarity[stem] for stem in shared) / sum(rarity.values())
     best = max(match.words for match in matches) or 1
     for match in matches:
         match.words /= best
