@@ -32,6 +32,10 @@ def unpack(data: bytes) -> str:
     return zlib.decompress(data).decode()
 
 
+def _code(error: sqlite3.DatabaseError) -> str:
+    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+
+
 class Database:
     """With no path, an empty ledger in memory, for looking at a project that has none."""
 
@@ -72,6 +76,23 @@ class Database:
     def run_each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         for values in rows:
             self.run(sql, *values)
+
+    def run_if_free(self, sql: str, *values: Any) -> bool:
+        """A write that is not worth waiting for. False where the file is busy or takes no more."""
+        if self._connection.in_transaction:
+            return False
+        self.run("PRAGMA busy_timeout = 0")
+        self.run("PRAGMA synchronous = NORMAL")
+        try:
+            self._connection.execute(sql, values)
+        except sqlite3.DatabaseError as error:
+            if _code(error) not in _REMEDIES:
+                raise self._explained(error) from error
+            return False
+        finally:
+            self.run("PRAGMA synchronous = FULL")
+            self.run(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+        return True
 
     @contextmanager
     def transaction(self, *, keep: bool = True) -> Iterator[None]:
@@ -146,7 +167,7 @@ class Database:
                 raise self._explained(error) from error
 
     def _explained(self, error: sqlite3.DatabaseError) -> StoreError:
-        code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        code = _code(error)
         damaged = code in ("SQLITE_CORRUPT", "SQLITE_NOTADB")
         remedy = _DAMAGED if damaged else _REMEDIES.get(code, "the last change was not made")
         return StoreError(f"the ledger {self.path} cannot be used ({error}): {remedy}")

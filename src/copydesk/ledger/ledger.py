@@ -4,11 +4,13 @@ from pathlib import Path
 
 from copydesk.ledger.conflicts import Conflicts
 from copydesk.ledger.database import Database
+from copydesk.ledger.figures import Figures
 from copydesk.ledger.fulltext import FullText
 from copydesk.ledger.history import History
 from copydesk.ledger.journal import Journal
 from copydesk.ledger.pages import Pages
 from copydesk.ledger.proposals import Proposals
+from copydesk.ledger.reads import Reads
 from copydesk.ledger.sources import Sources
 from copydesk.ledger.sweeps import Sweeps
 
@@ -24,4 +26,6 @@ class Ledger:
         self.conflicts = Conflicts(self.database)
         self.pages = Pages(self.database)
         self.fulltext = FullText(self.database)
+        self.figures = Figures(self.database)
+        self.reads = Reads(self.database)
         self.journal = Journal(self.database)

@@ -125,6 +125,7 @@ CREATE TABLE leftovers (
 );
 CREATE TABLE redirects (page TEXT PRIMARY KEY, target TEXT NOT NULL);
 CREATE TABLE applied_diffs (hash TEXT PRIMARY KEY, commit_id INTEGER NOT NULL);
+CREATE TABLE reads (page TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;
 
 -- From here on, everything is derived from the Markdown and `reindex` rebuilds it.
 CREATE TABLE pages (

@@ -48,7 +48,7 @@ def check_agreement(job: Job, loaded: CharterFile) -> tuple[CharterFile, bool]:
     """The charter for an unattended run, and whether that run may apply anything."""
     charter = loaded.charter
     low = low_agreement(
-        charter, _reviews(job.ledger, lambda judged: judged.charter_sha256 == loaded.sha256)
+        charter, judged_documents(job.ledger, lambda judged: judged.charter_sha256 == loaded.sha256)
     )
     if low is None:
         return loaded, True
@@ -71,8 +71,8 @@ def calibrate(job: Job, loaded: CharterFile, *, apply: bool) -> "CalibrationRepo
     from copydesk.triage.calibration import calibrate
 
     measure = yardstick(loaded.charter, job.settings.models)
-    reviews = _reviews(job.ledger, lambda judged: judged.yardstick == measure)
-    if others := len(_reviews(job.ledger, lambda judged: judged.yardstick != measure)):
+    reviews = judged_documents(job.ledger, lambda judged: judged.yardstick == measure)
+    if others := len(judged_documents(job.ledger, lambda judged: judged.yardstick != measure)):
         job.monitor.note(f"Left out: {others} judged under another scope, weights or models.")
     report = calibrate(loaded.charter, reviews)
     if apply and report.proposed:
@@ -84,7 +84,7 @@ def calibrate(job: Job, loaded: CharterFile, *, apply: bool) -> "CalibrationRepo
     return report
 
 
-def _reviews(ledger: Ledger, counts: Callable[[Judgement], bool]) -> list[Review]:
+def judged_documents(ledger: Ledger, counts: Callable[[Judgement], bool]) -> list[Review]:
     """Every judged document; where a person decided, with the judgement that they saw."""
     decided = ledger.history.reviews()
     undecided = [

@@ -48,8 +48,11 @@ class Library:
         self._open(namespace)[0].database.close()
 
     def page(self, page_id: str, max_tokens: int | None) -> PageView:
+        """Whoever is shown a page gets it here, where the read is counted."""
         with self._holding(page_id) as (prefix, ledger, folder, inner):
             view = browsing.view_of(folder, browsing.find_page(ledger, inner), max_tokens)
+        if not prefix:  # a namespace is never written to
+            self._job.ledger.reads.add(view.id)
         return view.model_copy(update={"id": prefix + view.id})
 
     def related(self, page_id: str) -> list[Relation]:

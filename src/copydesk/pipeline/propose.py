@@ -75,6 +75,7 @@ def propose(job: Job, sweep: Sweep, mode: str) -> Proposed:
     under = {"charter_sha256": charter.sha256, "charter_version": charter.charter.version}
     under["yardstick"] = yardstick(charter.charter, job.settings.models)
     with job.ledger.transaction():
+        job.ledger.figures.note_charter(job.layout.key_of(str(charter.path.absolute())))
         for line in lines:
             cost = sweep.chat.cost_of(line.source.id)
             line.entry.cost = cost if cost.calls or cost.cached_calls else None

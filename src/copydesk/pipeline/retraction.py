@@ -117,6 +117,7 @@ def _erase(source: SourceRow, change: Change) -> None:
         lambda entry: Entry.model_validate(_without(entry.model_dump(mode="json"), source))
     )
     ledger.conflicts.purge(source.id)
+    ledger.reads.forget_gone()
     ledger.sources.purge(source)
     change.raised = [raised for raised in change.raised if ledger.conflicts.get(raised)]
     for line in leftovers_of(ledger, source.id):
