@@ -20,7 +20,7 @@ from copydesk.desk.markdown_marks import Mark, highlight, render_marked
 from copydesk.prose.escaping import printable
 from copydesk.wiki.page import BEGIN, END, SOURCE_TEXT
 
-__all__ = ["Mark", "Places", "Target", "anchor", "render_page", "render_source"]
+__all__ = ["Mark", "Places", "Target", "anchor", "render_page", "render_source", "without_markers"]
 
 _OUTSIDE = re.compile(r"https?://[^/\\]|mailto:", re.IGNORECASE)
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
@@ -63,15 +63,20 @@ def render_source(parts: Iterable[tuple[str, str]], marks: Sequence[Mark] = ()) 
 
 def render_page(markdown: str, places: Places) -> Markup:
     """A wiki page's own text, with its footnotes, citations and wikilinks."""
-    lines = printable(markdown).split("\n")
-    shown = (
-        "" if BEGIN.fullmatch(line) or line.rstrip() in (END, SOURCE_TEXT) else line
-        for line in lines
-    )
+    shown = ("" if _is_marker(line) else line for line in printable(markdown).split("\n"))
     parser, env = _parser(wiki=True), {"places": places}
     tokens = parser.parse("\n".join(shown), env)
     _tame(tokens, places, highest_heading=2)
     return Markup(parser.renderer.render(tokens, parser.options, env))
+
+
+def without_markers(lines: Iterable[str]) -> list[str]:
+    """A page's Markdown, less the comments that only copydesk reads."""
+    return [printable(_MARKER.sub("", line)) for line in lines if not _is_marker(line)]
+
+
+def _is_marker(line: str) -> bool:
+    return bool(BEGIN.fullmatch(line)) or line.rstrip() in (END, SOURCE_TEXT)
 
 
 @cache

@@ -80,6 +80,15 @@ class Pages:
     def all(self, category: str | None = None) -> list[PageRow]:
         return self._where("?1 IS NULL OR category = ?1 ORDER BY id", category)
 
+    def by_title(self, category: str, limit: int, offset: int = 0) -> list[PageRow]:
+        return self._where(
+            "category = ? ORDER BY title COLLATE NOCASE, id LIMIT ? OFFSET ?",
+            *(category, limit, offset),
+        )
+
+    def count_by_category(self) -> dict[str, int]:
+        return dict(map(tuple, self._db.rows("SELECT category, count(*) FROM pages GROUP BY 1")))
+
     def listing(self, category: str) -> list[tuple[str, str, str]]:
         listed = "SELECT id, title, description FROM pages WHERE category = ? ORDER BY id"
         return [(row[0], row[1], row[2]) for row in self._db.rows(listed, category)]

@@ -86,8 +86,12 @@ class Page:
         name = re.sub(r"[-_]+", " ", page_id.rpartition("/")[2])
         title = " ".join((title or name[:1].upper() + name[1:]).split())
         page = cls(page_id, f"# {escape_markdown(title)}\n")
-        page.set_meta(type=kind, title=title, description=f"What is known about {title}.", tags=[])
+        page.set_meta(type=kind, title=title, description=cls.stock_description(title), tags=[])
         return page
+
+    @staticmethod
+    def stock_description(title: str) -> str:
+        return f"What is known about {title}."
 
     @property
     def text(self) -> str:

@@ -55,6 +55,11 @@ def is_evidence(line: str) -> bool:
 
 
 def full_text(page: Page) -> list[Segment]:
+    return [Segment(locator=at, text=unescape_markdown(text)) for at, text in source_parts(page)]
+
+
+def source_parts(page: Page) -> list[tuple[str, str]]:
+    """The full text by locator, as the Markdown that stands on the page."""
     region = page.region()
     parts: list[tuple[str, list[str]]] = [("start", [])]
     for line in page.lines[region.source_text + 1 : region.end] if region else []:
@@ -62,5 +67,5 @@ def full_text(page: Page) -> list[Segment]:
             parts.append((located[1], []))
         else:
             parts[-1][1].append(line)
-    texts = ((locator, unescape_markdown("\n".join(lines).strip())) for locator, lines in parts)
-    return [Segment(locator=locator, text=text) for locator, text in texts if text]
+    texts = ((locator, "\n".join(lines).strip()) for locator, lines in parts)
+    return [(locator, text) for locator, text in texts if text]
