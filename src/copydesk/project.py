@@ -6,7 +6,7 @@ something up starts fast.
 
 import datetime
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -339,6 +339,24 @@ class Project:
         with on_cluster(self._job()) as job:
             reindex(job)
         return self.status()
+
+    def communities(self) -> list[reports.Community]:
+        """Clusters of closely linked pages, the largest first."""
+        from copydesk.wiki.communities import communities_of
+        from copydesk.wiki.graph import graph_of
+
+        found = communities_of(graph_of(self._wiki().ledger))
+        return [reports.Community(label=c.label, pages=[p.id for p in c.pages]) for c in found]
+
+    def export(self, folder: AnyPath, *, categories: Sequence[str] = ()) -> reports.Export:
+        """Write an OKF bundle, of all but the archive or of some categories. Safe to repeat."""
+        from copydesk.pipeline.exporting import export
+
+        for category in categories:
+            _checked(category)
+        if not self._layout.wiki.is_dir():
+            raise UsageError("has no wiki to export; check --path", self.path)
+        return export(self._job(writing=False), Path(folder), categories)
 
     def backup(self, file: AnyPath) -> None:
         from copydesk.wiki.backup import back_up

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from copydesk.cli import editing, ingesting, looking, namespaces, scheduling, serving, wiring
+from copydesk.cli import editing, ingesting, looking, namespaces, scheduling, serving, sharing, wiring
 from copydesk.cli.options import ProjectPath
 from copydesk.cli.terminal import INTERRUPTED
 from copydesk.errors import CopydeskError, UsageError
@@ -26,6 +26,7 @@ app = typer.Typer(
 for commands in (ingesting.commands, scheduling.commands, looking.commands, editing.commands):
     app.add_typer(commands)
 app.add_typer(serving.commands)
+app.add_typer(sharing.commands)
 app.add_typer(wiring.commands)
 app.add_typer(namespaces.commands)
 

@@ -115,6 +115,20 @@ class AuditRecord(BaseModel):
     model: str | None = None
 
 
+class Community(BaseModel):
+    label: str
+    pages: list[str]  # the best connected first
+
+
+class Export(BaseModel):
+    path: Path
+    pages: int = 0
+    written: list[str] = []  # files that were new or different
+    removed: list[str] = []
+    warnings: list[str] = []
+    failures: list[str] = []
+
+
 class Outcome(BaseModel):
     """What a verb that writes has done."""
 

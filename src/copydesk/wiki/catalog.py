@@ -3,11 +3,12 @@
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import resources
 from typing import NamedTuple
 
 from copydesk.ledger.history import HAND_EDIT, Commit
+from copydesk.ledger.pages import PageRow
 from copydesk.prose.escaping import escape_markdown
 from copydesk.prose.words import estimate_tokens, shorten
 from copydesk.records.edit import short_id
@@ -26,6 +27,7 @@ _HEADINGS = {
 }
 _BEGIN, _END = "<!-- copydesk:index -->", "<!-- /copydesk:index -->"
 _OURS = re.compile(rf"{_BEGIN}.*?{_END}\n?", re.DOTALL)
+_OKF_HEADER = '---\nokf_version: "0.2"\n---\n'
 _LINE_OVERHEAD = 8  # tokens of link syntax and escapes
 
 
@@ -48,6 +50,15 @@ def update_catalog(change: Change, index_tokens: int) -> None:
         change.write_file("SCHEMA.md", template("SCHEMA.md"))
     _write_index(change, index_tokens)
     _write_log(change)
+
+
+def whole_index(pages: Sequence[PageRow]) -> str:
+    """An index.md for these pages alone, in one piece."""
+    groups = {
+        heading: [_page_item(p.id, p.title, p.description) for p in pages if p.category == category]
+        for category, heading in _HEADINGS.items()
+    }
+    return _OKF_HEADER + "\n".join([*_lists("index", groups), ""])
 
 
 def forget_in_log(change: Change, names: list[str]) -> None:
@@ -100,7 +111,7 @@ def _write_index(change: Change, budget: int) -> None:
             change.write_file(f"{part}.md", _listing(part, {heading: chunk}))
     meta.set_meta("index_parts", json.dumps(marks))
 
-    current = change.folder.text("index.md") or '---\nokf_version: "0.2"\n---\n'
+    current = change.folder.text("index.md") or _OKF_HEADER
     listing = _listing("index", groups)
     text, found = _OURS.subn(lambda _: listing, current, count=1)
     change.write_file("index.md", text if found else f"{current.rstrip()}\n\n{listing}")
@@ -138,18 +149,17 @@ def _chunks(items: list[_Item], room: int) -> Iterator[list[_Item]]:
 
 
 def _listing(origin: str, groups: dict[str, list[_Item]]) -> str:
-    lines = [
-        _BEGIN,
-        "",
-        "*copydesk rewrites these lists. Your own text is safe above or below them.*",
-    ]
+    note = "*copydesk rewrites these lists. Your own text is safe above or below them.*"
+    return "\n".join([_BEGIN, "", note, *_lists(origin, groups), "", _END, ""])
+
+
+def _lists(origin: str, groups: dict[str, list[_Item]]) -> Iterator[str]:
     for heading, items in groups.items():
         if items:
-            lines += ["", f"# {heading}", ""]
+            yield from ("", f"# {heading}", "")
         for item in items:
             link = f"[{escape_markdown(item.title)}]({href(origin, item.page)})"
-            lines.append(f"* {link} - {escape_markdown(item.note)}".removesuffix(" - "))
-    return "\n".join([*lines, "", _END, ""])
+            yield f"* {link} - {escape_markdown(item.note)}".removesuffix(" - ")
 
 
 def _write_log(change: Change) -> None:

@@ -99,7 +99,7 @@ class Folder:
             current = self.read(write.path)
             if write.after is None:
                 if current is not None and current == write.before:
-                    self._remove(target)
+                    self.remove(write.path)
                 continue
             if current is None or current in (write.before, write.after):
                 stamps[write.path] = _stamp(staged.stat())
@@ -119,7 +119,8 @@ class Folder:
         if self._staging.exists():
             shutil.rmtree(self._staging)
 
-    def _remove(self, target: Path) -> None:
+    def remove(self, path: str) -> None:
+        target = self.root / path
         target.unlink()
         if target.parent != self.root and next(target.parent.iterdir(), None) is None:
             target.parent.rmdir()

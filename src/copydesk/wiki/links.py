@@ -3,11 +3,12 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote, unquote
 
 from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import Link, PageRow, name_of
+from copydesk.prose.escaping import escape_markdown
 from copydesk.records.layout import is_local
 from copydesk.wiki.page import Page
 
@@ -76,6 +77,21 @@ def rewrite_links(page: Page, moves: Mapping[Link, str | None]) -> None:
                     + _moved(page.id, found, moves[link])
                     + line[found.end() :]
                 )
+        page.lines[number] = line
+
+
+def write_plain_links(page: Page, target_of: Callable[[Link], str | None]) -> None:
+    """Make each link to a page a Markdown link, or plain text where `target_of` gives none."""
+    for number, line in page.prose(generated=True):
+        for found, link in reversed(list(_links_in(page.id, line))):
+            target = target_of(link)
+            if found["wiki"] and target:
+                label = escape_markdown(found["alias"] or found["wiki"]).replace("|", "\\|")
+                part = quote(found["part"] or "", safe="#^")
+                written = f"[{label}]({href(page.id, target)}{part})"
+            else:
+                written = found[0] if target == link.target else _moved(page.id, found, target)
+            line = line[: found.start()] + written + line[found.end() :]
         page.lines[number] = line
 
 

@@ -14,7 +14,7 @@ SOURCE_TEXT = "<!-- copydesk:source-text -->"
 END = "<!-- copydesk:end -->"
 HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*?)(?:[ \t]+#+)?[ \t]*")
 LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})(.*)")
+_FENCE = re.compile(r"(?:\s*(?:[-*+]|\d+[.)])(?=\s))*\s*(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _RUNS = (LIST_ITEM, re.compile(r"\s*\|"))  # a blank line would break a list or a table
 FOOTNOTE = re.compile(r"\[\^[^\]]+\]:")
 
@@ -59,7 +59,7 @@ def outside_code(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
             yield number, line
         elif found and not fence:
             fence = found[1]
-        elif found and found[1].startswith(fence) and not found[2].strip():
+        elif found and found[1].startswith(fence) and line.strip() == found[1]:
             fence = ""
 
 
