@@ -39,7 +39,9 @@ def test_every_page_of_a_bundle_conforms_and_its_links_lead_somewhere(stocked, t
     assert len(pages) == report["pages"] == len(stocked.pages())
     assert all(meta(path)["type"] and meta(path)["title"] for path in pages)
     assert meta(bundle / "index.md") == {"okf_version": "0.2"}
-    assert all(f"({path.relative_to(bundle)})" in (bundle / "index.md").read_text() for path in pages)
+    assert all(
+        f"({path.relative_to(bundle)})" in (bundle / "index.md").read_text() for path in pages
+    )
     assert f"See [the scope]({TOPIC}.md) and nowhere." in (bundle / "bare.md").read_text()
     assert "key: [unclosed" in (bundle / "broken.md").read_text()
     shutil.copytree(bundle, tmp_path / "reader/wiki")
@@ -66,7 +68,9 @@ def test_a_vault_is_renewed_and_loses_only_this_projects_notes(stocked, vault, t
     assert (vault / "Diary.md").exists() and "My own" in (vault / "index.md").read_text()
 
 
-def test_a_note_that_is_the_users_or_was_edited_there_is_neither_replaced_nor_pruned(stocked, vault):
+def test_a_note_that_is_the_users_or_was_edited_there_is_neither_replaced_nor_pruned(
+    stocked, vault
+):
     (vault / "topics").mkdir()
     (vault / f"{TOPIC}.md").write_text("My own note.\n")
     assert "not this project's" in stocked.run("export", "-o", vault, status=1)[1]

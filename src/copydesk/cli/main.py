@@ -7,7 +7,16 @@ from typing import Annotated
 
 import typer
 
-from copydesk.cli import editing, ingesting, looking, namespaces, scheduling, serving, sharing, wiring
+from copydesk.cli import (
+    editing,
+    ingesting,
+    looking,
+    namespaces,
+    scheduling,
+    serving,
+    sharing,
+    wiring,
+)
 from copydesk.cli.options import ProjectPath
 from copydesk.cli.terminal import INTERRUPTED
 from copydesk.errors import CopydeskError, UsageError

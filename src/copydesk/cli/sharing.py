@@ -22,7 +22,11 @@ def communities(path: ProjectPath = None, as_json: AsJson = False) -> None:
         say_json(found)
     elif found:
         rows = (
-            (c.label, len(c.pages), ", ".join(c.pages[:_SHOWN_PAGES]) + ", …" * (len(c.pages) > _SHOWN_PAGES))
+            (
+                c.label,
+                len(c.pages),
+                ", ".join(c.pages[:_SHOWN_PAGES]) + ", …" * (len(c.pages) > _SHOWN_PAGES),
+            )
             for c in found
         )
         say_table(("Community", "Pages", "The best connected"), rows)

@@ -1,5 +1,6 @@
 """The wiki as a graph: its pages, and the typed edges between them."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -23,6 +24,16 @@ class Graph:
     def pairs(self) -> tuple[tuple[int, int], ...]:
         """Which pages are connected, whatever the kind and the direction."""
         return tuple(sorted({(min(a, b), max(a, b)) for a, b, _ in self.edges}))
+
+    def among(self, page_ids: Container[str]) -> "Graph":
+        kept = [place for place, page in enumerate(self.pages) if page.id in page_ids]
+        places = {old: new for new, old in enumerate(kept)}
+        edges = [
+            Edge(places[origin], places[target], rel)
+            for origin, target, rel in self.edges
+            if origin in places and target in places
+        ]
+        return Graph([self.pages[place] for place in kept], edges)
 
 
 def graph_of(ledger: Ledger) -> Graph:

@@ -4,6 +4,7 @@ A page needs them, templates/graph.css, and the element that templates/graph.js 
 """
 
 import json
+from string import Template
 
 from copydesk.wiki.catalog import template
 from copydesk.wiki.communities import communities_of
@@ -14,6 +15,12 @@ from copydesk.wiki.indexing import CATEGORIES
 def script() -> str:
     """One module, so that it can also stand inside a <script type="module"> element."""
     return "\n".join(map(template, ("graph_map.js", "graph_panel.js", "graph.js")))
+
+
+def standalone_page(graph: Graph) -> str:
+    """HTML that needs no other file, and links to the pages that lie beside it."""
+    parts = {"style": template("graph.css"), "script": script(), "data": drawing_of(graph)}
+    return Template(template("graph.html")).substitute(parts)
 
 
 def drawing_of(graph: Graph) -> str:
