@@ -24,7 +24,9 @@ By = Annotated[
 ]
 Category = Annotated[
     str | None,
-    typer.Option("--category", metavar="C", help="source, topic, page, memory or archive."),
+    typer.Option(
+        "--category", metavar="C", help="source, topic, page, memory, code, vault or archive."
+    ),
 ]
 CharterPath = Annotated[
     Path | None,

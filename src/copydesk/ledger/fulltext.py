@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 from copydesk.ledger.database import Database
 from copydesk.prose.statements import key_terms
-from copydesk.prose.words import terms
+from copydesk.prose.words import camel_parts, terms
 
 _SIMILAR_LIMIT = 40
+# The categories of built pages. Embedding would cost many times what building them does.
+BUILT = ("code", "vault")
 
 
 class Passage(NamedTuple):
@@ -18,6 +20,13 @@ class Passage(NamedTuple):
     title: str
     locator: str
     text: str
+
+    def stems(self) -> list[str]:
+        """What it is found by. A built passage's locator names what it defines, so that counts."""
+        if self.category not in BUILT:
+            return terms(f"{self.title} {self.text}")
+        text = f"{self.title} {self.locator.partition('§')[2]} {self.text}"
+        return terms(f"{text} {camel_parts(text)}")
 
 
 class Statement(NamedTuple):
@@ -54,9 +63,7 @@ class FullText:
 
     def save(self, page: str, passages: Sequence[Passage], statements: Sequence[Statement]) -> None:
         """Touch only the rows that differ, so that unchanged passages keep their vectors."""
-        self._update(
-            "passage", page, Passage._fields, passages, lambda p: terms(f"{p.title} {p.text}")
-        )
+        self._update("passage", page, Passage._fields, passages, Passage.stems)
         self._update("statement", page, Statement._fields, statements, lambda s: key_terms(s.text))
         self._touch()
 
@@ -145,7 +152,9 @@ class FullText:
                 self._db.run("UPDATE passages SET vector = NULL WHERE vector IS NOT NULL")
                 self._db.set_meta("embedding", model)
                 self._touch()
-        return self._db.column("SELECT id FROM passages WHERE vector IS NULL")
+        return self._db.column(
+            f"SELECT id FROM passages WHERE vector IS NULL AND category NOT IN {BUILT}"
+        )
 
     def set_vectors(self, vectors: Iterable[tuple[bytes, int]]) -> None:
         with self._db.transaction():

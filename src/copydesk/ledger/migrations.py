@@ -141,10 +141,13 @@ CREATE TABLE pages (
     date TEXT,
     aliases TEXT NOT NULL,
     sections TEXT NOT NULL,
+    built_from TEXT,                -- the folder that `build` made it from, relative to the project
+    built_path TEXT,                -- what it stands for there; '' for that folder itself
     stamp TEXT NOT NULL DEFAULT ''  -- the file's size and time when it was indexed
 );
 CREATE INDEX pages_by_name ON pages (name);
 CREATE INDEX pages_by_source ON pages (source_id);
+CREATE INDEX pages_by_root ON pages (built_from) WHERE built_from IS NOT NULL;
 
 CREATE TABLE links (
     page TEXT NOT NULL, target TEXT NOT NULL, name TEXT NOT NULL, rel TEXT NOT NULL,
@@ -163,7 +166,8 @@ CREATE TABLE passages (
     vector BLOB
 );
 CREATE INDEX passages_by_page ON passages (page);
-CREATE INDEX passages_to_embed ON passages (id) WHERE vector IS NULL;
+CREATE INDEX passages_to_embed ON passages (id)
+    WHERE vector IS NULL AND category NOT IN ('code', 'vault');
 -- Both hold stems made by prose.words, which also splits Chinese and Japanese.
 CREATE VIRTUAL TABLE passage_terms USING fts5(
     terms, tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M* Co'"

@@ -1,8 +1,10 @@
 """The index of pages, their links, and what people renamed or deleted."""
 
 import json
+import os
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from copydesk.ledger.database import Database
@@ -22,6 +24,8 @@ class PageRow:
     date: str | None
     aliases: tuple[str, ...]
     sections: tuple[str, ...]
+    built_from: str | None = None
+    built_path: str | None = None
     stamp: str = ""
 
 
@@ -60,20 +64,33 @@ class Pages:
     def of_source(self, source_id: str) -> PageRow | None:
         return next(iter(self.all_of_source(source_id)), None)
 
-    def source_uri(self, page: str) -> str | None:
+    def source_uri(self, page: str, project: Path | None = None) -> str | None:
+        """A built page names its file relative to the project, so that takes `project`."""
         uri: str | None = self._db.value(
             "SELECT uri FROM pages p JOIN sources s ON s.id = p.source_id WHERE p.id = ?", page
         )
+        if uri is None and project and (row := self.get(page)) and row.built_from and row.resource:
+            return os.path.normpath(project / row.resource)
         return uri
 
+    def built_roots(self) -> list[PageRow]:
+        """A page for each folder that was built: its own, unless that was deleted."""
+        return self._where(
+            "id IN (SELECT id FROM (SELECT id, min(length(built_path)) FROM pages"
+            " WHERE built_from IS NOT NULL GROUP BY built_from)) ORDER BY id"
+        )
+
+    def built_from(self, root: str) -> list[PageRow]:
+        return self._where("built_from = ? ORDER BY length(id), id", root)
+
     def named(self, name: str) -> list[PageRow]:
-        return self._where("name = ? ORDER BY length(id), id", name)
+        return self._where("name = ? ORDER BY built_from IS NOT NULL, length(id), id", name)
 
     def aliased(self, alias: str) -> list[PageRow]:
         return self._where(
             "title = ?1 COLLATE NOCASE OR aliases != '[]' AND"
             " EXISTS (SELECT 1 FROM json_each(aliases) WHERE value = ?1 COLLATE NOCASE)"
-            " ORDER BY id",
+            " ORDER BY built_from IS NOT NULL, id",
             alias,
         )
 
@@ -90,12 +107,17 @@ class Pages:
         return dict(map(tuple, self._db.rows("SELECT category, count(*) FROM pages GROUP BY 1")))
 
     def listing(self, category: str) -> list[tuple[str, str, str]]:
-        listed = "SELECT id, title, description FROM pages WHERE category = ? ORDER BY id"
+        """Of a built folder, only its own page, which leads to the rest."""
+        listed = (
+            "SELECT id, title, description FROM pages"
+            " WHERE category = ? AND coalesce(built_path, '') = '' ORDER BY id"
+        )
         return [(row[0], row[1], row[2]) for row in self._db.rows(listed, category)]
 
     def topics(self) -> list[PageRow]:
         return self._where(
-            "source_id IS NULL AND category NOT IN ('archive', 'memory') ORDER BY id"
+            "source_id IS NULL AND category NOT IN ('archive', 'memory', 'code', 'vault')"
+            " ORDER BY id"
         )
 
     def moved_sources(self) -> list[PageRow]:

@@ -21,6 +21,18 @@ def redact_text(text: str) -> str:
     return _replaced(text, _find(text))
 
 
+def redact_lines(text: str) -> str:
+    """Like `redact_text`, but each line keeps its number, also after a key of many lines."""
+    findings = _find(text)
+    lost = [text.count("\n", found.start, found.end) for found in findings]
+    lines, removed = _replaced(text, findings).split("\n"), 0
+    for found, count in zip(findings, lost, strict=True):
+        if count:
+            lines[text.count("\n", 0, found.start) - removed] += "\n" * count
+            removed += count
+    return "\n".join(lines)
+
+
 def redact(document: Document) -> Document:
     """The document without its credentials, and with a warning for each kind that was found."""
     text = document.markdown  # searched whole, since a private key may span two pages

@@ -90,7 +90,7 @@ class Library:
     ) -> list[Hit]:
         has_own, others = self._chosen(ns)
         if not others:
-            return own.hits(text, top_k, category, budget)
+            return own.hits(text, top_k, category, budget, self._job.layout.root)
         with self._matches(own if has_own else None, others, text, top_k, category) as matches:
             return _hits(matches, text, budget)
 
@@ -143,7 +143,7 @@ def _hits(matches: Sequence["Match"], question: str, budget: int) -> list[Hit]:
         Found(
             match.score,
             match.passage._replace(page=match.shelf.prefix + match.passage.page),
-            match.shelf.ledger.pages.source_uri(match.passage.page),
+            match.shelf.ledger.pages.source_uri(match.passage.page, match.shelf.folder.root.parent),
         )
         for match in matches
     ]

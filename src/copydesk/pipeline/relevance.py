@@ -32,7 +32,7 @@ def relevant(matches: Sequence["Match"], prompt: str) -> Iterator["Match"]:
     subject, said, best = subject_of(prompt), set[str](), None
     for match in matches:
         stems = set(terms(match.passage.text))
-        shared = subject & {*stems, *terms(match.passage.title)}
+        shared = subject.intersection(match.passage.stems())
         weights = {stem: match.rarity.get(stem, 0.0) for stem in subject}
         coverage = sum(weights[stem] for stem in shared) / (sum(weights.values()) or 1)
         if match.meaning is None:

@@ -12,6 +12,10 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf
 # Combining marks are no word characters to `re`, yet Indic and Arabic words are made of them.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_MARKS}])+)")
+_CAMEL_CASE = re.compile(
+    r"(?<![A-Za-z0-9])[A-Za-z0-9]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]*"
+)
+_HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 
 _STOP_WORDS = """
@@ -49,6 +53,11 @@ def stem(word: str) -> str:
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning."""
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
+
+
+def camel_parts(text: str) -> str:
+    """The words inside names such as `parseHTTPHeader`, which `words` keeps whole."""
+    return " ".join(_HUMP.findall(" ".join(_CAMEL_CASE.findall(text))))
 
 
 def estimate_tokens(text: str) -> int:

@@ -18,7 +18,7 @@ from copydesk.wiki.page import (
     same_heading,
 )
 
-_SOURCE_KEYS = ("source_id", "file_hash", "text_hash", "verified", "generated", "sources")
+_SOURCE_KEYS = ("source_id", "file_hash", "text_hash", "verified", "generated", "sources", "built")
 
 
 def apply_block(page: Page, block: Block) -> None:

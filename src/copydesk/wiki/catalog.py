@@ -23,6 +23,8 @@ _HEADINGS = {
     "page": "Pages",
     "memory": "Memories",
     "source": "Sources",
+    "vault": "Vaults",
+    "code": "Repositories",
     "archive": "Archive",
 }
 _BEGIN, _END = "<!-- copydesk:index -->", "<!-- /copydesk:index -->"

@@ -3,23 +3,26 @@
 import re
 from collections.abc import Iterator
 
-from copydesk.ledger.fulltext import Passage, Statement
+from copydesk.ledger.fulltext import BUILT, Passage, Statement
 from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import PageRow, name_of
 from copydesk.prose.sentences import sentences
 from copydesk.prose.words import estimate_tokens, shorten
+from copydesk.wiki.built_page import origin_of, searched_text
 from copydesk.wiki.citations import lines_of, plain
 from copydesk.wiki.links import links_of
 from copydesk.wiki.page import FOOTNOTE, HEADING, LIST_ITEM, Page
 from copydesk.wiki.source_page import evidence_on, full_text, is_evidence
 
-CATEGORIES = ("topic", "page", "memory", "source", "archive")
+CATEGORIES = ("topic", "page", "memory", "source", "archive", *BUILT)
 _FOLDER_CATEGORIES = {"topics": "topic", "memories": "memory", "archive": "archive"}
 _PASSAGE_TOKENS = 320  # the embedding model reads little more
 _FEWEST_WORDS = 3
 
 
 def category_of(page: Page) -> str:
+    if origin := origin_of(page):
+        return origin.kind
     by_folder = _FOLDER_CATEGORIES.get(page.id.partition("/")[0], "page")
     return "source" if page.source_id and by_folder != "archive" else by_folder
 
@@ -28,6 +31,7 @@ def describe(page: Page, digest: str) -> PageRow:
     opening = (plain(line) for _, line in page.prose() if not HEADING.fullmatch(line))
     description = page.meta.get("description") or next(filter(None, opening), "")
     resource, date = page.meta.get("resource"), page.meta.get("date")
+    origin = origin_of(page)
     return PageRow(
         id=page.id,
         name=name_of(page.id),
@@ -41,13 +45,15 @@ def describe(page: Page, digest: str) -> PageRow:
         date=str(date) if date else None,
         aliases=tuple(map(str, page.listed("aliases"))),
         sections=tuple(section.heading for section in page.sections() if section.level > 1),
+        built_from=origin.root if origin else None,
+        built_path=origin.path if origin else None,
     )
 
 
 def index_page(ledger: Ledger, page: Page, digest: str) -> None:
     row = describe(page, digest)
     ledger.pages.save(row, links_of(page))
-    statements = [] if row.category == "archive" else list(_statements(page))
+    statements = [] if row.category in ("archive", *BUILT) else list(_statements(page))
     ledger.fulltext.save(page.id, passages_of(page), statements)
 
 
@@ -74,22 +80,30 @@ def _statements(page: Page) -> Iterator[Statement]:
 
 
 def passages_of(page: Page) -> list[Passage]:
-    source_text = [(segment.locator, segment.text) for segment in full_text(page)]
-    parts = [*source_text, *_own_text(page, " ".join(t for _, t in source_text))]
+    if origin_of(page):
+        parts = [*searched_text(page), *_own_text(page, None)]
+    else:
+        source_text = [(segment.locator, segment.text) for segment in full_text(page)]
+        parts = [*source_text, *_own_text(page, " ".join(t for _, t in source_text))]
     found = [(locator, text) for locator, whole in parts for text in _cut(whole)]
     category, title = category_of(page), page.title
     return [Passage(page.id, category, title, *passage) for passage in found or [("start", title)]]
 
 
-def _own_text(page: Page, source_text: str) -> Iterator[tuple[str, str]]:
-    """The page by section, less its full text and whatever only repeats that."""
-    region, known = page.region(), plain(source_text)
+def _own_text(page: Page, source_text: str | None) -> Iterator[tuple[str, str]]:
+    """The page by section, less its full text and whatever only repeats that.
+
+    With no `source_text`, less all that stands between our markers.
+    """
+    region, known = page.region(), plain(source_text or "")
     headings = {number for number, line in page.prose(generated=True) if HEADING.fullmatch(line)}
     locator, kept = "start", list[str]()
     for number, line in enumerate(page.lines):
         if FOOTNOTE.match(line) or (region and region.source_text <= number <= region.end):
             continue
         generated = region and region.begin <= number < region.source_text
+        if generated and source_text is None:
+            continue
         text = plain(line)
         if number in headings:
             yield locator, "\n".join(kept)

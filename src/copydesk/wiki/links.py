@@ -123,7 +123,7 @@ def _source_links(page: Page) -> Iterator[Link]:
 
 
 def _is_source(page: PageRow) -> bool:
-    return page.source_id is not None
+    return page.source_id is not None or page.built_from is not None
 
 
 def _moved(origin: str, found: re.Match[str], target: str | None) -> str:

@@ -31,18 +31,19 @@ _SKETCH = 4
 
 def lint(wiki: Wiki) -> list[Finding]:
     ledger, rows = wiki.ledger, wiki.ledger.pages.all()
+    written = [row for row in rows if not row.built_from]
     findings = [
         *(finding for row in rows for finding in _check_file(wiki, row)),
         *_check_links(ledger, rows),
         *_check_citations(ledger, rows),
-        *_check_duplicates(ledger, rows),
+        *_check_duplicates(ledger, written),
         *_check_contradictions(ledger, rows),
     ]
     for case in ledger.conflicts.open():
         conflict = case.conflict
         message = f"{conflict.id} is open ({conflict.reason}); settle it with `copydesk resolve`"
         findings.append(_finding("open-conflict", "warning", conflict.page, message))
-    if unlisted := unlisted_pages(wiki.folder, {row.id for row in rows}):
+    if unlisted := unlisted_pages(wiki.folder, {row.id for row in rows if not row.built_path}):
         message = f"index.md is out of step with {len(unlisted)} page(s), such as {min(unlisted)}"
         findings.append(_finding("index-drift", "warning", "index", message))
     return sorted(findings, key=lambda found: (found.severity, found.page, found.rule))
@@ -73,7 +74,7 @@ def _check_file(wiki: Wiki, row: PageRow) -> Iterator[Finding]:
             if claim_id not in edited and finder.find(quote) is None:
                 message = f"this quote is no longer in the source's text: {shorten(quote, 100)}"
                 yield _finding("quote-missing", "error", row.id, message)
-    elif row.tokens > wiki.settings.page_tokens:
+    elif row.tokens > wiki.settings.page_tokens and not row.built_from:
         message = (
             f"{row.tokens} tokens, over wiki.page_tokens ({wiki.settings.page_tokens}); split it"
         )
@@ -117,7 +118,8 @@ def _staleness(wiki: Wiki, row: PageRow, page: Page) -> str | None:
 
 
 def _check_links(ledger: Ledger, rows: list[PageRow]) -> Iterator[Finding]:
-    connected = set()
+    built = {row.id for row in rows if row.built_from}
+    connected = set(built)
     for link in ledger.pages.links():
         if target := resolve(ledger, link):
             if target.id != link.page:
@@ -127,7 +129,8 @@ def _check_links(ledger: Ledger, rows: list[PageRow]) -> Iterator[Finding]:
             message = f"links to {link.target}, which " + (
                 f"is now {moved}" if moved else "does not exist"
             )
-            yield _finding("broken-link", "error", link.page, message)
+            severity: Literal["error", "warning"] = "warning" if link.page in built else "error"
+            yield _finding("broken-link", severity, link.page, message)
     for row in rows:
         if row.id not in connected and not row.source_id and row.category != "memory":
             yield _finding(

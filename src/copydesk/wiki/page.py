@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from copydesk.prose.escaping import escape_markdown, printable, unescape_markdown
 from copydesk.wiki import frontmatter
 
-BEGIN = re.compile(r"<!-- copydesk:begin (s-\w+) (\w+) -->\s*")
+BUILD = "build"  # stands for the source's id in the marker of a built page
+BEGIN = re.compile(rf"<!-- copydesk:begin (s-\w+|{BUILD}) (\w+) -->\s*")
 SOURCE_TEXT = "<!-- copydesk:source-text -->"
 END = "<!-- copydesk:end -->"
 HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*?)(?:[ \t]+#+)?[ \t]*")
@@ -107,7 +108,7 @@ class Page:
     @property
     def source_id(self) -> str | None:
         if region := self.region():
-            return region.source_id
+            return None if region.source_id == BUILD else region.source_id
         named = self.meta.get("source_id")
         return named if isinstance(named, str) and re.fullmatch(r"s-[0-9a-f]+", named) else None
 

@@ -22,6 +22,8 @@ def merge_page(change: Change, row: PageRow, into: PageRow) -> None:
         raise UsageError("name two different pages to merge")
     if row.source_id or into.source_id:
         raise UsageError("a source's page cannot be merged; `copydesk retract` takes one out")
+    if row.built_from or into.built_from:
+        raise UsageError("a built page cannot be merged; it follows its file")
     moved = Page(into.id, page.text)
     rebase_links(moved, row.id)
     footnotes = _take_footnotes(moved, target)

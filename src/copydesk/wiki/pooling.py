@@ -4,7 +4,6 @@ A wiki's own scores are relative to its best passage and to how rare words are i
 of a small wiki would always look strong. Here rarity is counted over all of them together.
 """
 
-import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,11 +11,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from copydesk.errors import EmbeddingUnavailable
-from copydesk.ledger.fulltext import Passage
+from copydesk.ledger.fulltext import BUILT, Passage
 from copydesk.ledger.ledger import Ledger
-from copydesk.prose.words import terms
 from copydesk.wiki.folder import Folder
-from copydesk.wiki.search import Embeds, Search, embedding_text, fused, question_stems
+from copydesk.wiki.search import (
+    Embeds,
+    Search,
+    embedding_text,
+    fused,
+    guessed_meaning,
+    question_stems,
+    rarity_of,
+)
 
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b, as FTS5 has them
 _MOST_EMBEDDED = 16  # passages with no vector, per question
@@ -41,7 +47,10 @@ class Match:
 
     @property
     def score(self) -> float:
-        return self.shelf.weight * fused(self.words, self.meaning)
+        meaning = self.meaning
+        if self.passage.category in BUILT:
+            meaning = guessed_meaning(self.passage, self.words, self.rarity)
+        return self.shelf.weight * fused(self.words, meaning)
 
 
 def pooled(
@@ -53,7 +62,7 @@ def pooled(
     warn: Callable[[str], None],
 ) -> list[Match]:
     """The best passage of each of the best pages."""
-    rarity = _rarity(shelves, question_stems(question))
+    rarity = rarity_of(question_stems(question), [shelf.ledger for shelf in shelves])
     matches = [
         Match(shelf, passage, rarity)
         for shelf in shelves
@@ -64,21 +73,15 @@ def pooled(
     _score_words(matches, rarity)
     matches.sort(key=lambda match: -match.words)
     try:
-        _score_meaning(matches, question, embedder)
+        if embedded := [match for match in matches if match.passage.category not in BUILT]:
+            _score_meaning(embedded, question, embedder)
     except EmbeddingUnavailable as error:
         warn(f"{error}; searching by words alone")
     return sorted(matches, key=lambda match: -match.score)[:top_k]
 
 
-def _rarity(shelves: Sequence[Shelf], stems: Sequence[str]) -> dict[str, float]:
-    indexes = [shelf.ledger.fulltext for shelf in shelves]
-    total = sum(index.count() for index in indexes)
-    counts = {stem: sum(index.count(stem) for index in indexes) for stem in stems}
-    return {stem: math.log(1 + (total - n + 0.5) / (n + 0.5)) for stem, n in counts.items()}
-
-
 def _score_words(matches: Sequence[Match], rarity: dict[str, float]) -> None:
-    bags = [Counter(terms(f"{match.passage.title} {match.passage.text}")) for match in matches]
+    bags = [Counter(match.passage.stems()) for match in matches]
     usual = sum(bag.total() for bag in bags) / len(bags) or 1
     for match, bag in zip(matches, bags, strict=True):
         damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * bag.total() / usual)

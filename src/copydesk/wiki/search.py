@@ -1,16 +1,18 @@
 """Search passages by BM25 and by embedding, and fuse the two."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from copydesk.errors import EmbeddingUnavailable
-from copydesk.ledger.fulltext import Passage
+from copydesk.ledger.fulltext import BUILT, Passage
 from copydesk.ledger.ledger import Ledger
 from copydesk.prose.sentences import sentences
-from copydesk.prose.words import estimate_tokens, shorten, stem, terms, words
+from copydesk.prose.words import camel_parts, estimate_tokens, shorten, stem, terms, words
 from copydesk.records.reports import Hit
 
 _CANDIDATES = 100
@@ -18,6 +20,8 @@ _MOST_TERMS = 64
 _WORDS_WEIGHT = 0.35  # the rest goes to meaning
 _LEAST_SIMILARITY = 0.3  # below it, a passage that shares no word with the question is noise
 _LEAST_SNIPPET_TOKENS = 20
+# About how similar a passage is that has next to none of a question's words, and all of them.
+_GUESSED_SIMILARITY = (0.1, 0.65)
 
 
 class Embeds(Protocol):
@@ -47,6 +51,22 @@ def fused(share: float, meaning: float | None) -> float:
     """One score from a share of the best BM25 and a similarity, where the passage has a vector."""
     similarity = share / 2 if meaning is None else max(meaning, 0.0)
     return _WORDS_WEIGHT * share + (1 - _WORDS_WEIGHT) * similarity
+
+
+def rarity_of(stems: Sequence[str], ledgers: Sequence[Ledger]) -> dict[str, float]:
+    total = sum(ledger.fulltext.count() for ledger in ledgers)
+    counts = {stem: sum(ledger.fulltext.count(stem) for ledger in ledgers) for stem in stems}
+    return {stem: math.log(1 + (total - n + 0.5) / (n + 0.5)) for stem, n in counts.items()}
+
+
+def guessed_meaning(passage: Passage, share: float, rarity: Mapping[str, float]) -> float:
+    """A similarity for a built passage, which has no vector, from how much of the question it has.
+
+    Its share of the best BM25 alone would make a winner of the best of several poor matches.
+    """
+    covered = sum(rarity[stem] for stem in rarity.keys() & passage.stems()) / sum(rarity.values())
+    least, most = _GUESSED_SIMILARITY
+    return math.sqrt(share) * (least + (most - least) * covered)
 
 
 def embed_passages(
@@ -83,16 +103,19 @@ class Search:
         by_words = self._ledger.fulltext.ranked(stems, category, depth)
         by_meaning = self._by_meaning(question, category, depth, list(by_words)) if stems else {}
         best = max(by_words.values(), default=1.0)
-        scores = {
-            number: fused(by_words.get(number, 0.0) / best, by_meaning.get(number))
-            for number in by_words.keys() | by_meaning.keys()
-        }
-        found = self._ledger.fulltext.passages(scores)
+        found = self._ledger.fulltext.passages(by_words.keys() | by_meaning.keys())
+        if built := [n for n in by_words if n in found and found[n].category in BUILT]:
+            rarity = rarity_of(stems, [self._ledger])
+            by_meaning |= {n: guessed_meaning(found[n], by_words[n] / best, rarity) for n in built}
+        scores = {n: fused(by_words.get(n, 0.0) / best, by_meaning.get(n)) for n in found}
         return sorted(((scores[n], found[n]) for n in found), key=lambda pair: (-pair[0], pair[1]))
 
-    def hits(self, question: str, top_k: int, category: str | None, budget: int) -> list[Hit]:
+    def hits(
+        self, question: str, top_k: int, category: str | None, budget: int, project: Path
+    ) -> list[Hit]:
         best, pages = self.best_pages(question, top_k, category), self._ledger.pages
-        return packed([Found(s, p, pages.source_uri(p.page)) for s, p in best], question, budget)
+        found = [Found(s, p, pages.source_uri(p.page, project)) for s, p in best]
+        return packed(found, question, budget)
 
     def best_pages(
         self, question: str, top_k: int, category: str | None
@@ -112,6 +135,8 @@ class Search:
     def _by_meaning(
         self, question: str, category: str | None, depth: int, also: list[int]
     ) -> dict[int, float]:
+        if category in BUILT:
+            return {}
         numbers, categories, vectors = self._vectors()
         if not len(numbers) or self._ledger.database.meta("embedding") != self._embedder.name:
             return {}
@@ -170,7 +195,8 @@ def _snippet(text: str, question: str, room: int) -> str:
         return " ".join(text.split())
     parts = [sentence for line in text.split("\n") for sentence in sentences(line)]
     asked = set(terms(question))
-    start = max(range(len(parts)), key=lambda n: len(asked.intersection(terms(parts[n]))))
+    shared = [asked.intersection(terms(f"{part} {camel_parts(part)}")) for part in parts]
+    start = max(range(len(parts)), key=lambda n: len(shared[n]))
     end = start + 1
     while end < len(parts) and estimate_tokens(" ".join(parts[start : end + 1])) <= room:
         end += 1

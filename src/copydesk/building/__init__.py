@@ -1,0 +1,1 @@
+"""Turn an Obsidian vault or a code repository into pages, with no model."""
