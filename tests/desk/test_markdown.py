@@ -84,7 +84,7 @@ def test_citations_lead_to_passages_and_markers_are_hidden():
         (
             "One. Wash it **every\n60** days. Two.",
             "wash it every 60 days",
-            "Wash it |every|60| days.",
+            "Wash it |every|\n|60| days.",
         ),
         ("| A | B |\n|---|---|\n| Seal | 2<br>kits |", "| Seal | 2<br>kits |", "Seal|2|kits"),
         ("1. Park it.\n2. Lock it.", "Park it. 2. Lock it.", "Park it.|Lock it."),

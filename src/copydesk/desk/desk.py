@@ -1,13 +1,18 @@
 """The project as the desk's requests share it."""
 
+import threading
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, Request
 
+from copydesk.desk.recollection import Deed, Recollection
+from copydesk.desk.upkeep import Upkeep
 from copydesk.errors import UsageError
 from copydesk.ledger.ledger import Ledger
 from copydesk.pipeline.job import Job, LoggingMonitor, Monitor
 from copydesk.pipeline.scaffold import scaffold
+from copydesk.records.charter_file import CharterFile, load_charter
 from copydesk.records.layout import Layout
 from copydesk.settings import Settings, load_settings
 from copydesk.wiki.store import Run, Wiki, person
@@ -27,21 +32,56 @@ class Desk:
         settings: Settings | None = None,
         *,
         by: str | None = None,
+        charter: Path | None = None,
         monitor: Monitor | None = None,
     ) -> None:
         if not any(part.exists() for part in (layout.settings, layout.charter, layout.ledger)):
             raise UsageError("is not a copydesk project; run `copydesk init` there", layout.root)
+        if charter:
+            load_charter(charter)
         if not layout.ledger.exists():
             scaffold(layout)
         self.layout, self.settings = layout, settings or load_settings(layout.settings)
         self.owner, self.monitor = person(by), monitor or LoggingMonitor()
         self.ledger = Ledger(layout.ledger)
         self.wiki = Wiki(layout, self.ledger, self.settings.wiki, self.monitor.warn)
+        self._named_charter = charter
+        self.upload_mb = min(self.settings.fetch.max_mb, self.settings.readers.max_file_mb)
+        self.recollection, self.upkeep = Recollection(), Upkeep(self.quick_job, self.monitor.warn)
+        self.proposing = threading.Lock()  # each run starts readers and loads a model
+        self._charter: tuple[int, CharterFile | None] = (0, None)
 
     def job(self, actor: str | None = None) -> Job:
         """A new run, on the wiki with hand edits taken in."""
         self.wiki.sync()
+        return self.quick_job(actor)
+
+    def quick_job(self, actor: str | None = None) -> Job:
+        """A new run that does not scan the wiki first. A commit checks its own pages anyway."""
         return Job(self.wiki, self.settings, Run(actor or self.owner), self.monitor)
+
+    @property
+    def charter_path(self) -> Path:
+        """A project whose runs all name a --charter has none of its own, and keeps to that one."""
+        if self._named_charter or self.layout.charter.exists():
+            return self._named_charter or self.layout.charter
+        last = self.ledger.figures.last_charter()
+        return Path(self.layout.uri_of(last)) if last else self.layout.charter
+
+    def charter(self) -> CharterFile | None:
+        """For what a page can do without."""
+        changed = self.charter_path.stat().st_mtime_ns if self.charter_path.is_file() else 0
+        if changed != self._charter[0]:
+            try:
+                self._charter = (changed, load_charter(self.charter_path))
+            except UsageError as fault:
+                self._charter = (changed, None)
+                self.monitor.warn(str(fault))
+        return self._charter[1]
+
+    def note_deed(self, job: Job, deed: Deed) -> None:
+        self.recollection.keep_deed(job.run.actor, deed)
+        self.upkeep.note_write()
 
 
 def desk_of(request: Request) -> Desk:
@@ -53,6 +93,11 @@ def _job_of(request: Request) -> Job:
     return desk_of(request).job(request.state.actor)
 
 
+def _quick_job_of(request: Request) -> Job:
+    return desk_of(request).quick_job(request.state.actor)
+
+
 # A route asks for these by annotation: `def page(request: Request, job: CurrentJob)`.
 CurrentDesk = Annotated[Desk, Depends(desk_of)]
 CurrentJob = Annotated[Job, Depends(_job_of)]
+QuickJob = Annotated[Job, Depends(_quick_job_of)]

@@ -1,36 +1,93 @@
 """What every request passes before it reaches a route, and the headers of every answer."""
 
+import re
+from urllib.parse import urlencode
+
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from copydesk.desk.access import Access
+from copydesk.desk.desk import Desk
+from copydesk.wiki.store import person
+
+SIGN_IN, UPLOAD = "/sign-in", "/queue/add"
+READS = ("GET", "HEAD")
+
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::(\d{1,5}))?", re.ASCII)
+_LARGEST_FORM_MB = 8
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
         " connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
     "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
 }
 
 
+def cookie_name(request: Request) -> str:
+    """A browser shares cookies between ports, and each port may be another project's desk."""
+    return f"copydesk-{request.url.port or 0}"
+
+
 class Guard:
-    def __init__(self, app: ASGIApp, owner: str) -> None:
-        self._app, self._owner = app, owner
+    """Sets `actor`, `session` and `signed_in` in the request's state."""
+
+    def __init__(self, app: ASGIApp, desk: Desk, access: Access) -> None:
+        self._app, self._desk, self._access = app, desk, access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
+        is_asset = scope["path"].startswith("/static/")
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                caching = {"Cache-Control": "no-cache" if is_asset else "no-store"}
+                MutableHeaders(scope=message).update(_HEADERS | caching)
             await send(message)
 
-        request, app = Request(scope), self._app
-        request.state.actor = self._owner
-        if request.url.hostname not in ("localhost", "127.0.0.1", "::1"):
-            app = PlainTextResponse("This desk does not answer to that host name.", 400)
-        await app(scope, receive, send_with_headers)
+        request = Request(scope)
+        refusal = self._check_host(request) or self._check_write(request)
+        refusal = refusal or self._identify(request, is_open=is_asset or scope["path"] == SIGN_IN)
+        await (refusal or self._app)(scope, receive, send_with_headers)
+
+    def _check_host(self, request: Request) -> Response | None:
+        host = _HOST.fullmatch(request.headers.get("host", "").lower())
+        if host and int(host[3] or 0) < 2**16 and self._access.answers_to(host[1] or host[2]):
+            return None
+        return PlainTextResponse(
+            "The desk does not answer to that host name. To let it, see --allow-host.", 400
+        )
+
+    def _check_write(self, request: Request) -> Response | None:
+        """The form's token is checked once the body is read."""
+        if request.method in READS:
+            return None
+        headers = request.headers
+        own = [f"{scheme}://{headers['host'].lower()}" for scheme in ("http", "https")]
+        site = headers.get("sec-fetch-site", "none")
+        if headers.get("origin", own[0]) not in own or site not in ("same-origin", "none"):
+            return PlainTextResponse("Another site cannot write to the desk.", 403)
+        length = headers.get("content-length", "")
+        if not length.isdecimal() or "transfer-encoding" in headers:
+            return PlainTextResponse("A request to the desk must state its length.", 411)
+        limit = self._desk.upload_mb if request.scope["path"] == UPLOAD else _LARGEST_FORM_MB
+        if int(length) > limit * 1e6:
+            return PlainTextResponse(f"That is more than the limit of {limit:g} MB.", 413)
+        return None
+
+    def _identify(self, request: Request, *, is_open: bool) -> Response | None:
+        session = request.cookies.get(cookie_name(request), "")
+        name = self._access.name_in(session)
+        request.state.actor = person(name) if name else self._desk.owner
+        request.state.session, request.state.signed_in = session if name else "", bool(name)
+        if name or is_open or not self._access.needs_password:
+            return None
+        wanted = f"{request.url.path}?{request.url.query}" if request.method in READS else "/"
+        return RedirectResponse(f"{SIGN_IN}?{urlencode({'then': wanted.rstrip('?')})}", 303)

@@ -39,6 +39,8 @@ class _Text:
         self.locators: dict[str, int] = {}
         said, length = [], 0
         for token in _flat(tokens):
+            if token.type == "softbreak":  # or a highlight would have a gap at each line's end
+                token.type, token.content = "text", "\n"
             if token.type in _WRAPPERS:
                 piece = token.content = unicodedata.normalize("NFC", token.content)
                 self.pieces.append((length, token))

@@ -4,10 +4,12 @@ import datetime
 from typing import Any
 
 from fastapi import Request
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from copydesk.desk.desk import desk_of
+from copydesk.desk.recollection import Notice
+from copydesk.prose.escaping import printable
 from copydesk.version import __version__
 
 
@@ -26,6 +28,18 @@ def when(moment: str | datetime.datetime) -> str:
     return f"{moment.astimezone(datetime.UTC):%Y-%m-%d %H:%M} UTC"
 
 
+def sentence(message: str) -> str:
+    """An error's or a warning's message, standing alone. A path or a name keeps its case."""
+    first = message.partition(" ")[0]
+    opened = message[0].upper() + message[1:] if first.isalpha() else message
+    return opened if opened.endswith((".", "?", "!")) else f"{opened}."
+
+
+def _printable(value: Any) -> Any:
+    """No title may turn the text after it around, or fail to be encoded."""
+    return printable(value) if type(value) is str else value
+
+
 def _asset(name: str) -> str:
     return f"/static/{name}?v={__version__}"
 
@@ -33,12 +47,13 @@ def _asset(name: str) -> str:
 templates = Environment(
     loader=PackageLoader("copydesk.desk"),
     autoescape=True,
+    finalize=_printable,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters.update(counted=counted, who=who, when=when)
+templates.filters.update(counted=counted, who=who, when=when, sentence=sentence)
 templates.globals.update(asset=_asset)
 
 
@@ -50,5 +65,18 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
         "project_name": desk.layout.root.name,
         "waiting_count": proposals.count() + proposals.count(audit=True),
         "conflict_count": desk.ledger.conflicts.count_open(),
+        "token": request.app.state.access.token_for(request.state.session),
+        "upload_mb": desk.upload_mb,
+        "deed": desk.recollection.last_deed(request.state.actor),
+        "notice": values.pop("notice", None)
+        or desk.recollection.take_notice(request.query_params.get("told", "")),
     }
     return HTMLResponse(templates.get_template(template).render(frame | values), status)
+
+
+def go_to(request: Request, address: str, notice: Notice | None = None) -> RedirectResponse:
+    """After a write, so that reloading the page does not write again."""
+    if notice:
+        key = desk_of(request).recollection.keep_notice(notice)
+        address += f"{'&' if '?' in address else '?'}told={key}"
+    return RedirectResponse(address, 303)

@@ -1,6 +1,7 @@
 """Serves the desk on a socket."""
 
 import errno
+import ipaddress
 import socket
 
 import uvicorn
@@ -12,7 +13,7 @@ from copydesk.errors import UsageError
 def listen(host: str, port: int) -> socket.socket:
     """Bound before anything is announced, so that a refusal is a plain error."""
     try:
-        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        family, *_, address = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address, family=family)
     except (OSError, UnicodeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
@@ -22,6 +23,13 @@ def listen(host: str, port: int) -> socket.socket:
     # asyncio leaves this out for a socket made as above, and each answer would wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port, *_ = listener.getsockname()
+    if ipaddress.ip_address(host).is_unspecified:
+        host = socket.gethostname()
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
 
 
 def server_for(app: FastAPI) -> uvicorn.Server:

@@ -50,6 +50,9 @@ class Conflicts:
         settled = "SELECT record FROM conflicts WHERE status NOT IN ('open', 'lapsed')"
         return [ConflictCase.model_validate_json(record) for record in self._db.column(settled)]
 
+    def last_commit_on(self, conflict_id: str) -> int:
+        return int(self._db.value("SELECT commit_id FROM conflicts WHERE id = ?", conflict_id))
+
     def count_open(self) -> int:
         return int(self._db.value("SELECT count(*) FROM conflicts WHERE status = 'open'"))
 

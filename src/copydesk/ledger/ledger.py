@@ -13,6 +13,7 @@ from copydesk.ledger.proposals import Proposals
 from copydesk.ledger.reads import Reads
 from copydesk.ledger.sources import Sources
 from copydesk.ledger.sweeps import Sweeps
+from copydesk.ledger.worklist import Worklist
 
 
 class Ledger:
@@ -22,6 +23,7 @@ class Ledger:
         self.sources = Sources(self.database)
         self.sweeps = Sweeps(self.database)
         self.proposals = Proposals(self.database)
+        self.worklist = Worklist(self.database)
         self.history = History(self.database)
         self.conflicts = Conflicts(self.database)
         self.pages = Pages(self.database)

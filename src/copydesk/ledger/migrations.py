@@ -21,6 +21,7 @@ CREATE TABLE sources (
 );
 CREATE INDEX sources_by_uri ON sources (uri);
 CREATE INDEX sources_by_state ON sources (state);
+CREATE INDEX sources_that_failed ON sources (uri) WHERE failure IS NOT NULL;
 
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -60,9 +61,18 @@ CREATE TABLE queue (
     basis TEXT NOT NULL,            -- the charter, models and reviews that it was judged under
     priority REAL NOT NULL,
     is_audit INTEGER NOT NULL,
+    place REAL NOT NULL,            -- a person's order of work, lowest first
+    run TEXT NOT NULL,              -- this and the next four are what the desk filters by
+    need TEXT NOT NULL,
+    proposal TEXT NOT NULL,
+    source TEXT NOT NULL,
+    rule TEXT NOT NULL,
     entry TEXT NOT NULL
 );
 CREATE INDEX queue_by_priority ON queue (priority DESC);
+-- Both cover their queries, so that no list or count reads the entries.
+CREATE INDEX queue_by_place ON queue (place, source_id, run, need, proposal, source, rule);
+CREATE INDEX queue_by_facets ON queue (is_audit, run, need, proposal, source, rule);
 
 CREATE TABLE commits (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

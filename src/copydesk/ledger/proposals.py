@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from copydesk.ledger.database import Database
+from copydesk.ledger.worklist import Facets, place_of
 from copydesk.records.manifest import Change, Entry, Header, Stratum
 from copydesk.records.verdict import Action, Scores, Tier
 
@@ -99,12 +100,15 @@ class Proposals:
         written = header.model_dump_json()
         self._db.run("INSERT OR REPLACE INTO runs VALUES (?, ?)", header.run_id, written)
 
-    def enqueue(self, waiting: Waiting) -> None:
-        entry = waiting.entry
+    def enqueue(self, waiting: Waiting, run_id: str | None = None) -> None:
+        """It is listed under `run_id`; by default, under the run that wrote its line."""
+        entry, writer = waiting.entry, "SELECT run_id FROM proposals WHERE id = ?"
+        facets = Facets.of(entry, run_id or self._db.value(writer, entry.proposal_id) or "")
         self._db.run(
-            "INSERT OR REPLACE INTO queue VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO queue VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(entry.source_id, entry.proposal_id, waiting.basis, waiting.priority),
-            *(entry.applied is not None, entry.model_dump_json()),
+            *(entry.applied is not None, place_of(facets, waiting.priority), *facets),
+            entry.model_dump_json(),
         )
 
     def dequeue(self, source_id: str, *, keep_audit: bool = False) -> None:

@@ -126,6 +126,12 @@ class Sources:
     def failed(self) -> list[SourceRow]:
         return self._where("failure IS NOT NULL ORDER BY uri")
 
+    def count_failed(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM sources WHERE failure IS NOT NULL"))
+
+    def is_swept(self, source_id: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM sweep_members WHERE source_id = ?", source_id))
+
     def held(self) -> list[SourceRow]:
         return self._where("state IN ('admitted', 'archived')")
 

@@ -10,7 +10,7 @@ from copydesk.pipeline.difference import compare
 from copydesk.pipeline.job import Job
 from copydesk.pipeline.lines import file_name
 from copydesk.pipeline.validity import decisions_to_revise, is_repeat, overtaken_by, why_stale
-from copydesk.records.edit import short_id
+from copydesk.records.edit import Conflict, short_id
 from copydesk.records.layout import is_local
 from copydesk.records.manifest import DecisionSource, Entry
 from copydesk.records.verdict import Action
@@ -48,6 +48,28 @@ def apply_decision(job: Job, entry: Entry, action: Action, how: DecisionSource) 
             failures.append(f"{source.uri}: {refusal}")
             return False
     return True
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    pages: list[tuple[str, str, str]]  # each with its text before and after
+    conflicts: list[Conflict]  # those that would be raised
+    warnings: list[str]
+
+
+def rehearse_decision(job: Job, entry: Entry, action: Action) -> Rehearsal:
+    """What a person's decision would write, by the very steps that would write it."""
+    ledger, conflicts, warnings = job.ledger, list[Conflict](), list[str]()
+
+    def work(change: Change) -> None:
+        proposal = ledger.proposals[entry.proposal_id]
+        own = [d for d in decisions_to_revise(ledger, proposal, by_person=True) if not d.undone]
+        _Application(job, entry, action, "human", proposal, own).carry_out(change)
+        conflicts[:] = [case.conflict for case in map(ledger.conflicts.get, change.raised) if case]
+        warnings[:] = change.warnings
+
+    with job.wiki.locked():
+        return Rehearsal(job.wiki.rehearse(work, thorough=False), conflicts, warnings)
 
 
 @dataclass(frozen=True)

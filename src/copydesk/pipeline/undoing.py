@@ -13,7 +13,7 @@ from copydesk.wiki.change import Change
 from copydesk.wiki.reverting import LaterWork, name_of_work, revert
 
 
-def undo_run(job: Job, run_id: str | None) -> None:
+def undo_run(job: Job, run_id: str | None, *, publish: bool = True) -> None:
     """Nothing changes if any part of the run cannot be undone."""
     history = job.ledger.history
     if run_id is None and history.last_run_to_undo() is None:
@@ -38,7 +38,8 @@ def undo_run(job: Job, run_id: str | None) -> None:
             ) from cause
     more = f", and {len(commits) - 1} more" if len(commits) > 1 else ""
     job.monitor.note(f"Undid run {run_id} ({commits[0].action}: {commits[0].summary}{more}).")
-    job.publish(embed=False)
+    if publish:
+        job.publish(embed=False)
 
 
 def _take_back(change: Change, commits: Sequence[Commit]) -> None:
@@ -88,5 +89,5 @@ def _wait_again(ledger: Ledger, decision: Decision, undoing: Commit) -> None:
         "change": judgement.change,
     }
     ledger.proposals.enqueue(
-        Waiting(decision.entry.model_copy(update=undecided | waits), priority=1.5)
+        Waiting(decision.entry.model_copy(update=undecided | waits), priority=1.5), proposal.run_id
     )

@@ -97,19 +97,27 @@ class Wiki:
                 self.sync(thorough=True)
         raise StoreError(f"wiki/{unsettled}.md keeps changing; run the command again")
 
-    def rehearse(self, work: Callable[[Change], None]) -> list[tuple[str, str, str]]:
-        """The pages that `work` would change, before and after. Nothing is kept."""
-        self.sync(thorough=True)
+    def rehearse(
+        self, work: Callable[[Change], None], *, thorough: bool = True
+    ) -> list[tuple[str, str, str]]:
+        """The pages that `work` would change, before and after. Nothing is kept.
+
+        Unless `thorough`, hand edits are looked for only if one is in the way, as in a commit.
+        """
+        if thorough:
+            self.sync(thorough=True)
         with self.ledger.transaction(keep=False):
             commit = self.ledger.history.add_commit("", now(), "", "rehearsal", "", None)
             change = Change(self.ledger, self.folder, commit)
             try:
                 work(change)
+                return change.differences()
             except OutOfDate as stale:
-                raise StoreError(
-                    f"wiki/{stale.page}.md is changing; run the command again"
-                ) from stale
-            return change.differences()
+                unsettled = stale.page
+        if thorough:
+            raise StoreError(f"wiki/{unsettled}.md is changing; run the command again")
+        self.ledger.pages.set_stamp(unsettled, "")
+        return self.rehearse(work)
 
     def sync(self, *, thorough: bool = False) -> None:
         """Finish what a crash left, and take in hand edits.

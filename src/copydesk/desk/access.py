@@ -1,0 +1,108 @@
+"""Who may use the desk, and under which host names."""
+
+import hashlib
+import hmac
+import ipaddress
+import os
+import secrets
+import socket
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable
+from urllib.parse import quote, unquote
+
+from copydesk.errors import UsageError
+
+PASSWORD_VARIABLE = "COPYDESK_DESK_PASSWORD"
+SESSION_SECONDS = 12 * 3600
+
+_SHORTEST_PASSWORD = 12
+_GUESSES_A_MINUTE = 10
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+def _is_loopback(host: str) -> bool:
+    address = _address(host)
+    return address.is_loopback if address else host == "localhost"
+
+
+def _same(one: str, other: str) -> bool:
+    """In constant time, whatever their lengths."""
+    digests = [hashlib.sha256(text.encode(errors="replace")).digest() for text in (one, other)]
+    return hmac.compare_digest(*digests)
+
+
+class Access:
+    """Sessions and tokens are signed with a key that ends with the process."""
+
+    def __init__(
+        self, host: str = "127.0.0.1", names: Iterable[str] = (), password: str | None = None
+    ) -> None:
+        self._names = {name.lower().strip("[]") for name in (host, *names)}
+        for name in self._names:
+            if not name or "/" in name or (":" in name and not _address(name)):
+                raise UsageError(f"{name!r} is no host; give a name or an address, with no port")
+        outside = sorted(name for name in self._names if not _is_loopback(name))
+        if outside and not password:
+            raise UsageError(
+                f"others can reach the desk at {outside[0]}, so it needs a password:"
+                f" set {PASSWORD_VARIABLE} to a passphrase or a random token"
+            )
+        if password and len(password) < _SHORTEST_PASSWORD:
+            raise UsageError(f"{PASSWORD_VARIABLE} needs {_SHORTEST_PASSWORD} characters or more")
+        self.is_shared = bool(outside)
+        if outside:
+            self._names.add(socket.gethostname().lower())
+        self._password, self._key = password, secrets.token_bytes(32)
+        self._guesses: deque[tuple[float, str]] = deque()
+        self._guessing = threading.Lock()
+
+    @classmethod
+    def from_environment(cls, host: str, names: Iterable[str]) -> "Access":
+        return cls(host, names, os.environ.get(PASSWORD_VARIABLE))
+
+    @property
+    def needs_password(self) -> bool:
+        return bool(self._password)
+
+    def answers_to(self, host: str) -> bool:
+        """Another site can point a name of its own at us, but not an address."""
+        is_address = self.is_shared and _address(host) is not None
+        return _is_loopback(host) or host in self._names or is_address
+
+    def sign_in(self, name: str, password: str, client: str) -> str:
+        """Returns a session, for a cookie."""
+        with self._guessing:
+            while self._guesses and self._guesses[0][0] < time.monotonic() - 60:
+                self._guesses.popleft()
+            if sum(guesser == client for _, guesser in self._guesses) >= _GUESSES_A_MINUTE:
+                raise UsageError("Too many wrong passwords. Try again in a minute.")
+            if not (self._password and _same(password, self._password)):
+                self._guesses.append((time.monotonic(), client))
+                raise UsageError("That is not the password.")
+        claim = f"{quote(name, safe='')}:{int(time.time()) + SESSION_SECONDS}"
+        return f"{claim}:{self._signature('session', claim)}"
+
+    def name_in(self, session: str) -> str | None:
+        claim, _, signature = session.rpartition(":")
+        if not _same(signature, self._signature("session", claim)):
+            return None
+        name, _, expiry = claim.partition(":")
+        return unquote(name) if time.time() < int(expiry) else None
+
+    def token_for(self, session: str) -> str:
+        """What a form must send back, and another site cannot know."""
+        return self._signature("form", session)
+
+    def accepts_token(self, session: str, token: str) -> bool:
+        return _same(token, self.token_for(session))
+
+    def _signature(self, purpose: str, text: str) -> str:
+        return hmac.new(self._key, f"{purpose} {text}".encode(), "sha256").hexdigest()

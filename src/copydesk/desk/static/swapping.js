@@ -1,0 +1,84 @@
+// Fetch a page of the desk, and put its content in the place of this one's.
+
+const listeners = [];
+let busy = false;
+
+export const isBusy = () => busy;
+
+export function whenSwapped(listener) {
+  listeners.push(listener);
+  listener();
+}
+
+// For what the server cannot say itself.
+export function tell(message) {
+  document.querySelector(".trouble")?.remove();
+  const notice = Object.assign(document.createElement("p"), { className: "notice bad trouble" });
+  notice.textContent = message;
+  notice.setAttribute("role", "alert");
+  document.getElementById("main").append(notice);
+}
+
+// Null where the answer is no page, which the person is then told.
+export async function fetchPage(address, options) {
+  let answer, text;
+  try {
+    answer = await fetch(address, options);
+    text = await answer.text();
+  } catch {
+    tell("The desk does not answer. Check that it is running, then reload this page.");
+    return null;
+  }
+  const page = new DOMParser().parseFromString(text, "text/html");
+  if (answer.headers.get("content-type")?.startsWith("text/html") && page.getElementById("main")) {
+    return { page, address: answer.url, isPlace: answer.redirected || !options?.body };
+  }
+  tell(answer.status < 500 ? text : "The desk ran into an error. Its terminal has the details.");
+  return null;
+}
+
+export async function swapIn(address, options, { keepFocus = false } = {}) {
+  if (busy) return;
+  busy = true;
+  document.body.setAttribute("aria-busy", "true");
+  try {
+    const fetched = await fetchPage(address, options);
+    if (fetched) show(fetched, keepFocus && document.activeElement.id);
+  } finally {
+    busy = false;
+    document.body.removeAttribute("aria-busy");
+  }
+}
+
+export async function submit(form, button, manner) {
+  if (busy) return;
+  const fields = new FormData(form, button);
+  // Not form.action, which is the buttons of that name.
+  const address = button?.getAttribute("formaction") ?? form.getAttribute("action");
+  if (form.method === "get") {
+    const chosen = new URLSearchParams([...fields].filter(([, value]) => value));
+    return swapIn(`${address}?${chosen}`, undefined, manner);
+  }
+  const [label, meanwhile] = [button?.innerHTML, button?.dataset.busy ?? form.dataset.busy];
+  if (button && meanwhile) button.textContent = meanwhile;
+  const body = form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
+  await swapIn(address, { method: "POST", body });
+  if (button && meanwhile) button.innerHTML = label;
+}
+
+function show({ page, address, isPlace }, focusId) {
+  for (const id of ["masthead", "main"]) document.getElementById(id).replaceWith(page.getElementById(id));
+  document.title = page.title;
+  if (isPlace) {
+    const url = new URL(address);
+    url.searchParams.delete("told");
+    history[url.href === location.href ? "replaceState" : "pushState"](null, "", url);
+  }
+  scrollTo(0, 0);
+  const start = ["main [autofocus]", "main h1[tabindex]", "main"].map((s) => document.querySelector(s));
+  (document.getElementById(focusId) ?? start.find(Boolean)).focus({ preventScroll: true });
+  document.getElementById("announcer").textContent = document.getElementById("notice")?.textContent ?? "";
+  for (const listener of listeners) listener();
+}
+
+addEventListener("popstate", () => location.reload());
