@@ -3,13 +3,15 @@
 Unlike `copydesk lint` it takes no lock, so that nobody's decision waits for it.
 """
 
-import atexit
 import datetime
+import os
 import subprocess
 import sys
 import threading
+import time
 from dataclasses import dataclass
 
+import psutil
 from pydantic import TypeAdapter
 
 from copydesk.ledger.history import PURGE
@@ -67,27 +69,32 @@ class BackgroundLint:
     def _check(self) -> None:
         wiki, state, at = self._wiki, self._state(), now()
         # -P: the current folder may be anyone's, and nothing in it is to be imported.
-        command = [sys.executable, "-P", "-m", __name__, str(wiki.layout.root)]
-        pipe = subprocess.PIPE
+        command = [sys.executable, "-P", "-m", __name__, str(wiki.layout.root), str(os.getpid())]
         try:
-            with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as process:
-                atexit.register(process.kill)
-                output, errors = process.communicate(wiki.settings.model_dump_json().encode())
-                atexit.unregister(process.kill)
+            process = subprocess.run(
+                command, input=wiki.settings.model_dump_json().encode(), capture_output=True
+            )
         except OSError as error:
             self._checked = Checked(state, at, [], str(error))
             return
         if process.returncode:
-            cause = errors.decode(errors="replace").strip().rpartition("\n")[2]
+            cause = process.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             self._checked = Checked(state, at, [], cause or f"exit status {process.returncode}")
             return
-        findings = _FINDINGS.validate_json(output)
+        findings = _FINDINGS.validate_json(process.stdout)
         if self._state() != state:  # a commit under way shows as drift
             findings = [finding for finding in findings if finding.rule != "index-drift"]
         self._checked = Checked(state, at, findings)
 
 
+def _leave_with(parent: int) -> None:
+    while psutil.pid_exists(parent):
+        time.sleep(0.5)
+    os._exit(1)
+
+
 def _main() -> None:
+    threading.Thread(target=_leave_with, args=(int(sys.argv[2]),), daemon=True).start()
     layout, settings = Layout.find(sys.argv[1]), WikiSettings.model_validate_json(sys.stdin.read())
     wiki = Wiki(layout, Ledger(layout.ledger), settings, sys.stderr.writelines)
     sys.stdout.buffer.write(_FINDINGS.dump_json(lint(wiki)))

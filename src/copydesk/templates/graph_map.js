@@ -333,7 +333,7 @@ class GraphMap {
       const title = page.title.length > 34 ? `${page.title.slice(0, 32)}…` : page.title;
       const places = [y + radius + 15, y - radius - 7];
       const write = (avoided) => places.some((at) => this.label(pen, taken, title, x, at, false, avoided));
-      if (!write(dots) && (rank < 6 || pages.length < 40)) write([]);
+      if (!write(dots) && (rank < 3 || this.view.scale > 2 * READABLE_SCALE)) write([]);
     }
   }
 

@@ -23,7 +23,8 @@ from copydesk.wiki.links import links_to, resolve
 def find_page(ledger: Ledger, given: str, *, exactly: bool = False) -> PageRow:
     """By its id or path; unless `exactly`, also by its name, title, alias or former id."""
     page_id = given.strip().removesuffix(".md")
-    row = ledger.pages.get(page_id) or ledger.pages.get(page_id.removeprefix("wiki/"))
+    names = (given, page_id, page_id.removeprefix("wiki/"))
+    row = next(filter(None, map(ledger.pages.get, names)), None)
     if row is None and not exactly:
         page_id = ledger.pages.redirect_of(page_id) or page_id
         row = resolve(ledger, Link("", page_id, name_of(page_id), "links", is_wikilink=True))
