@@ -41,7 +41,7 @@ class Searcher:
             job, search = self._parts
             warnings = job.run.outcome.warnings = []
             job.embed_passages(most=_EMBEDDED_PER_SEARCH)
-            hits = search.hits(question, _HITS, category, _HITS * _HIT_TOKENS)
+            hits = search.hits(question, _HITS, category, _HITS * _HIT_TOKENS, job.layout.root)
         return [Result(hit, _url(hit), _emphasised(hit, question)) for hit in hits], warnings
 
     @cached_property
