@@ -14,9 +14,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from copydesk.errors import UsageError
 from copydesk.ledger.conflicts import Side
 from copydesk.ledger.ledger import Ledger
+from copydesk.pipeline import remembering
 from copydesk.pipeline.job import Job, LoggingMonitor, Monitor
 from copydesk.pipeline.library import Library
 from copydesk.pipeline.scaffold import scaffold
+from copydesk.pipeline.scrubbing import scrubbed_diff
 from copydesk.records import reports
 from copydesk.records.edit import Conflict
 from copydesk.records.layout import Layout
@@ -29,6 +31,7 @@ from copydesk.wiki.change import Change
 from copydesk.wiki.diffs import apply_diff
 from copydesk.wiki.foreign import drop_mirrors
 from copydesk.wiki.indexing import CATEGORIES
+from copydesk.wiki.memories import memory_of
 from copydesk.wiki.page_merging import merge_page
 from copydesk.wiki.rearranging import delete_page
 from copydesk.wiki.resolution import open_conflict, resolve_conflict
@@ -288,9 +291,34 @@ class Project:
 
     def apply_diff(self, diff: str, *, name: str = "the diff") -> reports.Outcome:
         """Apply WIKI_DIFF text, whole or not at all. `name` is what errors call it."""
-        parsed = parse_diff(diff, name)
-        pages = dict.fromkeys([b.page for b in parsed.blocks] + [c.page for c in parsed.conflicts])
-        return self._edit("diff", ", ".join(pages), partial(apply_diff, diff=parsed))
+        parsed = scrubbed_diff(parse_diff(diff, name), self._monitor.warn)
+        return self._edit("diff", ", ".join(parsed.pages), partial(apply_diff, diff=parsed))
+
+    def remember(
+        self,
+        text: str,
+        *,
+        title: str | None = None,
+        category: str = "note",
+        links: Sequence[str] = (),
+        source: str | None = None,
+    ) -> reports.Remembered:
+        """Keep a text as a page of memories/. The same title and category updates that page."""
+        given = remembering.recollection(text, title, category, source)
+        return remembering.remember(self._job(), given, links)
+
+    def note(self, page_id: str, text: str) -> reports.Outcome:
+        """Add a signed line to a page's notes."""
+        return remembering.note(self._job(writing=False), page_id, text)
+
+    def link(self, page_id: str, to: str, *, rel: str = "references") -> reports.Outcome:
+        return remembering.link(self._job(writing=False), page_id, to, rel)
+
+    def memories(self) -> list[reports.Memory]:
+        """Newest first."""
+        wiki = self._wiki()
+        found = (memory_of(wiki.folder, row) for row in wiki.ledger.pages.all("memory"))
+        return sorted(found, key=lambda memory: memory.at or "", reverse=True)
 
     def retract(self, source: AnyPath, *, purge: bool = False) -> reports.Outcome:
         """Take out all that only this source contributed: by its path, URL or source id."""

@@ -113,6 +113,13 @@ class DaskSettings(Table):
     buffer_mb: float = Field(256, gt=0)  # files on their way out, and results on their way back
 
 
+class AgentSettings(Table):
+    trust_diffs: bool = False
+    trust_documents: bool = False
+    folders: list[Annotated[str, Field(min_length=1)]] = []  # relative to the project
+    answer_tokens: int = Field(4000, ge=500)
+
+
 class Schedule(Table):
     """Paths are relative to the project."""
 
@@ -162,6 +169,7 @@ class Settings(Table):
     wiki: WikiSettings = WikiSettings()
     jira: JiraSettings = JiraSettings()
     dask: DaskSettings = DaskSettings()
+    agents: AgentSettings = AgentSettings()
     schedules: dict[Annotated[str, AfterValidator(_check_schedule_name)], Schedule] = {}
 
     def with_flags(self, flags: dict[str, Any]) -> "Settings":

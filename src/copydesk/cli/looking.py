@@ -163,6 +163,7 @@ def audit(
         taken = "took the proposal" if record.decision_source in ("model", "heuristic") else None
         details = [
             f"by {record.by}",
+            record.proposed_by and f"proposed by {record.proposed_by}",
             taken,
             charter,
             record.model and f"model {record.model}",

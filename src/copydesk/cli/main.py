@@ -11,7 +11,9 @@ from copydesk.cli import (
     editing,
     ingesting,
     looking,
+    mcp,
     namespaces,
+    remembering,
     scheduling,
     serving,
     sharing,
@@ -34,8 +36,10 @@ app = typer.Typer(
 )
 for commands in (ingesting.commands, scheduling.commands, looking.commands, editing.commands):
     app.add_typer(commands)
+app.add_typer(remembering.commands)
 app.add_typer(serving.commands)
 app.add_typer(sharing.commands)
+app.add_typer(mcp.commands)
 app.add_typer(wiring.commands)
 app.add_typer(namespaces.commands)
 

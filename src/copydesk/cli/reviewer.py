@@ -18,6 +18,7 @@ from rich.text import Text
 from copydesk.cli.terminal import tell
 from copydesk.errors import UsageError
 from copydesk.pipeline.modes import Question
+from copydesk.pipeline.validity import NO_ARCHIVE
 from copydesk.prose.escaping import printable, unescape_markdown
 from copydesk.records.manifest import Entry
 from copydesk.records.validation import explain, read_text
@@ -34,6 +35,7 @@ _ANSWERS = {
 _PROMPT = "[a]dmit, a[r]chive, [d]iscard, [s]kip, [e]dit, [v]iew, [q]uit: "
 _COLOURS = {"admit": "green", "archive": "blue", "discard": "red", None: "default"}
 _EDITABLE = ("title", "briefing", "claims", "edits", "tags", "note")
+_SIGNS = {"+": "green", "-": "red", "@": "cyan"}
 _MOST_CLAIMS = 5
 
 
@@ -52,6 +54,8 @@ class TerminalReviewer:
                 return entry
             if answer == "view":
                 self._view(question)
+            elif answer == "archive" and entry.kind == "diff":
+                self._console.print(f"Not taken: {NO_ARCHIVE}", style="red")
             elif answer == "edit":
                 entry = self._edited(entry, question)
                 self._console.print(_card(entry, question))
@@ -84,12 +88,11 @@ class TerminalReviewer:
     def _edited(self, entry: Entry, question: Question) -> Entry:
         fields = entry.model_dump(mode="json")
         text = json.dumps({key: fields[key] for key in _EDITABLE}, indent=2, ensure_ascii=False)
-        while (typed := _open_editor(text)) is not None:
+        text, name = (entry.diff, "proposal.md") if entry.diff else (text, "proposal.json")
+        while (typed := _open_editor(text, name)) is not None:
             text = typed
             try:
-                changes = json.loads(text)
-                if not isinstance(changes, dict) or changes.keys() - set(_EDITABLE):
-                    raise UsageError(f"only these can be edited: {', '.join(_EDITABLE)}")
+                changes = {"diff": text} if entry.diff else _changes_in(text)
                 changed = Entry.model_validate(fields | changes)
                 question.check(changed)
             except (json.JSONDecodeError, UsageError, ValidationError) as error:
@@ -106,11 +109,18 @@ class TerminalReviewer:
         return entry
 
 
-def _open_editor(text: str) -> str | None:
+def _changes_in(text: str) -> dict[str, object]:
+    changes = json.loads(text)
+    if not isinstance(changes, dict) or changes.keys() - set(_EDITABLE):
+        raise UsageError(f"only these can be edited: {', '.join(_EDITABLE)}")
+    return changes
+
+
+def _open_editor(text: str, name: str) -> str | None:
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     editor = editor or next(filter(shutil.which, ("editor", "nano", "vi", "notepad")), "vi")
     with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "proposal.json")
+        path = Path(scratch, name)
         path.write_text(text, "utf-8")
         try:
             subprocess.run([*shlex.split(editor, posix=os.name == "posix"), path], check=True)
@@ -159,9 +169,24 @@ def _card(entry: Entry, question: Question) -> Panel:
             _text(f"  {conflict.incoming} ({conflict.incoming_date or 'undated'})", "magenta")
         )
     title = _text(f"{question.number}/{question.total}  {entry.title}", "bold")
-    return Panel(
-        Group(*parts, *_edits(entry)), title=title, title_align="left", border_style=colour
-    )
+    parts += _effect(entry, question) if entry.kind == "diff" else _edits(entry)
+    return Panel(Group(*parts), title=title, title_align="left", border_style=colour)
+
+
+def _effect(entry: Entry, question: Question) -> list[Text]:
+    """Every line that an agent's diff would write or remove, and every conflict it would raise."""
+    try:
+        effect = question.effect(entry)
+    except UsageError as refusal:
+        return [_text(f"\nThis cannot be written: {refusal}", "red")]
+    lines = [_text("")]
+    lines += [_text(x, _SIGNS.get(x[:1], "dim")) for x in effect.unified.split("\n")[:-1]]
+    for conflict in effect.conflicts:
+        place = " › ".join(filter(None, [conflict.page, conflict.section]))
+        lines.append(_text(f"Raises a conflict on {place}: {conflict.reason}", "bold magenta"))
+        lines.append(_text(f"  current: {conflict.existing}", "magenta"))
+        lines.append(_text(f"  incoming: {conflict.incoming}", "magenta"))
+    return lines if len(lines) > 1 else [_text("\nThe wiki says this already.", "dim")]
 
 
 def _edits(entry: Entry) -> list[Text]:

@@ -87,7 +87,9 @@ def _list_entries(entries: list[Entry]) -> None:
         (
             verdict(entry),
             "" if entry.composite is None else f"{entry.composite:.2f}",
-            shorten(Path(entry.source_uri).name or entry.source_uri, 40),
+            shorten(
+                entry.title if entry.diff else Path(entry.source_uri).name or entry.source_uri, 40
+            ),
             shorten(
                 f"conflict: {entry.conflicts[0].reason}" if entry.conflicts else entry.reason, 70
             ),
@@ -161,7 +163,7 @@ def _next_steps(report: RunReport, project: Path) -> list[tuple[str, str]]:
         and mode in ("dry-run", "pending")
         and any(not entry.error for entry in report.entries)
     ):
-        if any(entry.edits for entry in report.entries):
+        if any(entry.edits or entry.diff for entry in report.entries):
             steps.append((command(project, "diff", manifest), "See the proposed edits"))
         why = 'Fill in "decision" and apply it (--accept-proposed takes the sure ones too)'
         steps.append((command(project, "ingest", "--review", manifest), why))

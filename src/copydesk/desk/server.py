@@ -1,11 +1,11 @@
-"""Serves the desk on a socket."""
+"""Serves the desk, or the MCP server, on a socket."""
 
 import errno
 import ipaddress
 import socket
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from copydesk.errors import UsageError
 
@@ -19,7 +19,7 @@ def listen(host: str, port: int) -> socket.socket:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise UsageError(f"port {port} is in use; choose another with --port") from error
         cause = getattr(error, "strerror", None) or error
-        raise UsageError(f"the desk cannot listen on {host}, port {port}: {cause}") from error
+        raise UsageError(f"copydesk cannot listen on {host}, port {port}: {cause}") from error
     # asyncio leaves this out for a socket made as above, and each answer would wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
@@ -32,7 +32,7 @@ def address_of(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
 
 
-def server_for(app: FastAPI) -> uvicorn.Server:
+def server_for(app: ASGIApp) -> uvicorn.Server:
     return uvicorn.Server(
         uvicorn.Config(app, log_level="warning", ws="none", server_header=False, log_config=None)
     )

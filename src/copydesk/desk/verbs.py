@@ -26,6 +26,10 @@ _MISSING = _HELD | {
     "admit": ("Keep it", "It stays in the wiki although its original is gone", "Kept"),
     "discard": ("Retract it", "Take out all that only it contributed", "Retracted"),
 }
+_DIFF = {
+    "admit": ("Admit", "Write the agent's change", "Admitted"),
+    "discard": ("Discard", "Leave the wiki as it is", "Discarded"),
+}
 
 
 class Verb(NamedTuple):
@@ -38,11 +42,15 @@ class Verb(NamedTuple):
 
 def verbs_for(entry: Entry, standing: Standing) -> dict[str, Verb]:
     words = _HELD if standing.held_version else _NEW
-    if entry.change == "missing":
+    if entry.kind == "diff":
+        words = _DIFF
+    elif entry.change == "missing":
         words = _MISSING
     elif entry.change == "changed" and standing.held_version:
         words = _CHANGED
     if entry.applied:
         agreed = (f"Confirm {entry.applied}", "Agree with what was done unattended", "Confirmed")
         words = words | {entry.applied: agreed}
-    return {action: Verb(action, key, *words[action]) for action, key in _KEYS.items()}
+    return {
+        action: Verb(action, _KEYS[action], *words[action]) for action in _KEYS if action in words
+    }

@@ -6,7 +6,7 @@ from typing import Any
 
 from copydesk.ledger.database import Database, pack, unpack
 from copydesk.ledger.proposals import Judgement
-from copydesk.ledger.sources import Standing
+from copydesk.ledger.sources import DIFF_PREFIX, Standing
 from copydesk.records.manifest import DecisionSource, Entry
 from copydesk.records.reports import AuditRecord
 from copydesk.records.verdict import Action
@@ -133,6 +133,7 @@ class History:
             "SELECT count(*), max(d.commit_id) FROM decisions d"
             " JOIN commits c ON c.id = d.commit_id"
             " WHERE d.decision_source = 'human' AND NOT c.undone"
+            f" AND d.source_id NOT GLOB '{DIFF_PREFIX}-*'"
         )
         return str(tuple(counted))
 
@@ -140,7 +141,9 @@ class History:
         records = []
         for row in self._db.rows(_AUDIT, source_id, limit or -1):
             judged = Judgement.model_validate_json(row["judgement"] or "{}")
-            under = judged.model_dump(include={"charter_sha256", "charter_version", "model"})
+            under = judged.model_dump(
+                include={"charter_sha256", "charter_version", "model", "proposed_by"}
+            )
             more = {"by": row["actor"], "source_uri": row["uri"], "pages": self.pages_of(row["id"])}
             records.append(AuditRecord.model_validate({**row, **under, **more}))
         return records
@@ -190,6 +193,9 @@ class History:
 
     def note_diff(self, digest: str, commit_id: int) -> None:
         self._db.run("INSERT OR REPLACE INTO applied_diffs VALUES (?, ?)", digest, commit_id)
+
+    def forget_diffs(self, commit_id: int) -> None:
+        self._db.run("DELETE FROM applied_diffs WHERE commit_id = ?", commit_id)
 
     def commit_of_diff(self, digest: str) -> int | None:
         commit_id: int | None = self._db.value(

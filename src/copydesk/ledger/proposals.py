@@ -28,6 +28,7 @@ class Judgement(BaseModel):
     charter_sha256: str | None = None
     charter_version: str | None = None
     model: str | None = None
+    proposed_by: str | None = None
     # Ids alone, by which to tell what a reviewer deleted or reworded.
     claim_ids: list[str] = []
     wording: list[str] = []
@@ -86,6 +87,11 @@ class Proposals:
                 "SELECT coalesce(max(rowid), 0) FROM proposals WHERE source_id = ?", source_id
             )
         )
+
+    def was_offered(self, source_id: str) -> bool:
+        """Whether an agent ever brought it."""
+        offered = "source_id = ? AND json_extract(judgement, '$.proposed_by') IS NOT NULL"
+        return bool(self._db.value(f"SELECT 1 FROM proposals WHERE {offered}", source_id))
 
     def latest_judgements(self) -> dict[str, Judgement]:
         """By source, for each that a model has judged; oldest first."""

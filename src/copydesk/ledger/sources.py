@@ -19,6 +19,11 @@ STATE_AFTER: dict[Action, State] = {
     "archive": "archived",
     "discard": "discarded",
 }
+DIFF_PREFIX = "d"  # of the id of an agent's diff, which has a row here but is no document
+
+
+def is_diff(source_id: str) -> bool:
+    return source_id.startswith(f"{DIFF_PREFIX}-")
 
 
 class Standing(BaseModel):
@@ -138,7 +143,8 @@ class Sources:
     def precedents(self, others: int) -> list[SourceRow]:
         """All that is admitted or that a person decided, and the latest `others`; oldest first."""
         return self._where(
-            "version IS NOT NULL AND uri != '' AND (state = 'admitted'"
+            f"version IS NOT NULL AND uri != '' AND id NOT GLOB '{DIFF_PREFIX}-*'"
+            " AND (state = 'admitted'"
             " OR json_extract(standing, '$.by_person')"
             " OR rowid IN (SELECT rowid FROM sources ORDER BY rowid DESC LIMIT ?))"
             " ORDER BY (SELECT max(commit_id) FROM decisions WHERE source_id = sources.id), rowid",

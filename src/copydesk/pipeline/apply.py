@@ -9,13 +9,21 @@ from copydesk.ledger.sources import STATE_AFTER, Standing
 from copydesk.pipeline.difference import compare
 from copydesk.pipeline.job import Job
 from copydesk.pipeline.lines import file_name
-from copydesk.pipeline.validity import decisions_to_revise, is_repeat, overtaken_by, why_stale
+from copydesk.pipeline.preview import diff_of
+from copydesk.pipeline.validity import (
+    NO_ARCHIVE,
+    decisions_to_revise,
+    is_repeat,
+    overtaken_by,
+    why_stale,
+)
 from copydesk.records.edit import Conflict, short_id
 from copydesk.records.layout import is_local
 from copydesk.records.manifest import DecisionSource, Entry
 from copydesk.records.verdict import Action
 from copydesk.wiki.admission import Admission, mark_verified, write_source
 from copydesk.wiki.change import Change
+from copydesk.wiki.diffs import apply_diff
 from copydesk.wiki.reverting import revert
 from copydesk.wiki.withdrawal import withdraw
 
@@ -84,7 +92,10 @@ class _Application:
     def carry_out(self, change: Change) -> None:
         ledger, entry = change.ledger, self.entry
         before = ledger.sources[entry.source_id].standing
-        if self._only_confirms():
+        if entry.kind == "diff":
+            self._decide_diff(change)
+            standing = before
+        elif self._only_confirms():
             mark_verified(change, entry.source_id, self.job.run.actor)
             standing = before.model_copy(update={"by_person": True, "note": entry.note})
         else:
@@ -97,6 +108,18 @@ class _Application:
             audited = entry.model_copy(update={"applied": self.action, "decision_source": self.how})
             ledger.proposals.enqueue(Waiting(audited))
         change.is_event = True
+
+    def _decide_diff(self, change: Change) -> None:
+        """A change of mind first takes back what admitting it wrote."""
+        if self.action == "archive":
+            raise UsageError(NO_ARCHIVE)
+        history = change.ledger.history
+        standing = [d for d in history.decisions_on(self.entry.source_id) if not d.undone]
+        if standing and standing[-1].action == "admit":
+            revert(change, [history.commit(standing[-1].commit_id)])
+            history.forget_diffs(standing[-1].commit_id)
+        if self.action == "admit":
+            apply_diff(change, diff_of(self.entry), self.proposal.judgement.proposed_by)
 
     def _only_confirms(self) -> bool:
         last = self.earlier[-1] if self.earlier else None

@@ -34,6 +34,7 @@ class Line:
     priority: float = 0.0
     is_duplicate: bool = False
     stays_local: bool = False  # no chat model may see it
+    needs_person: bool = False  # it comes from an agent that is not trusted
     is_complete: bool = False
     fails_run: bool = False
 

@@ -14,6 +14,7 @@ from copydesk.pipeline.clashes import ask_about_conflicts, find_conflicts
 from copydesk.pipeline.job import Job, batches
 from copydesk.pipeline.lines import Line, reissue
 from copydesk.pipeline.manifests import save_manifest
+from copydesk.pipeline.preview import DiffEffect, diff_of, rehearse_diff
 from copydesk.pipeline.propose import Proposed, Sweep, count, propose
 from copydesk.pipeline.validity import check_line, why_stale
 from copydesk.records.document import Document
@@ -33,6 +34,7 @@ class Question:
     total: int
     document: Callable[[], Document]
     check: Callable[[Entry], None]  # raises `UsageError` for an edited line that cannot be applied
+    effect: Callable[[Entry], DiffEffect]  # of a line of the kind "diff"
 
 
 class Reviewer(Protocol):
@@ -140,7 +142,8 @@ def interactive(
                 continue
             document = partial(job.ledger.sources.document, proposal.version)
             check = partial(check_line, job, file="the edited line", number=None)
-            answer = reviewer(Question(entry, number, len(places), document, check))
+            effect = partial(_effect, job)
+            answer = reviewer(Question(entry, number, len(places), document, check, effect))
             if answer is None:
                 break
             proposed.entries[place] = answer
@@ -211,6 +214,10 @@ def _waiting(job: Job, mode: str) -> Proposed:
         entries = [reissue(job, line.entry) for line in lines]
     entries.sort(key=_by_attention)
     return Proposed(_header(job, mode, entries), entries, False)
+
+
+def _effect(job: Job, entry: Entry) -> DiffEffect:
+    return rehearse_diff(job, diff_of(entry), entry.proposed_by)
 
 
 def _by_attention(entry: Entry) -> tuple[bool, bool]:

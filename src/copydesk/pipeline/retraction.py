@@ -9,7 +9,7 @@ from typing import Any
 
 from copydesk.errors import UsageError
 from copydesk.ledger.history import PURGE, Decision
-from copydesk.ledger.sources import SourceRow, Standing
+from copydesk.ledger.sources import SourceRow, Standing, is_diff
 from copydesk.models.replies import forget_source
 from copydesk.pipeline.copies import twins_of
 from copydesk.pipeline.job import Job
@@ -48,6 +48,7 @@ def find_source(job: Job, given: str) -> SourceRow:
 
 
 def retract(job: Job, source_id: str) -> None:
+    _refuse_diff(source_id)
     with job.wiki.locked():
         job.wiki.sync(thorough=True)
         source = job.ledger.sources[source_id]
@@ -70,6 +71,7 @@ def retract(job: Job, source_id: str) -> None:
 
 def purge(job: Job, source_id: str) -> None:
     """Safe to run again, should it be interrupted."""
+    _refuse_diff(source_id)
     with job.wiki.locked():
         job.wiki.sync(thorough=True)
         source = job.ledger.sources[source_id]
@@ -89,6 +91,11 @@ def purge(job: Job, source_id: str) -> None:
     job.warn(
         "git history, backups and manifests kept outside manifests/ still hold whatever they held"
     )
+
+
+def _refuse_diff(source_id: str) -> None:
+    if is_diff(source_id):
+        raise UsageError(f"{source_id} is an agent's diff; discard it, or `copydesk undo` its run")
 
 
 def _turn_away(source_id: str, change: Change) -> None:

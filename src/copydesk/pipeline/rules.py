@@ -64,6 +64,8 @@ def defer_to_people(line: Line) -> None:
         cause = "its briefing is a reviewer's; check that it still holds"
     elif standing.by_person and stands != standing.state:
         cause = f"a person {standing.state} it before"
+    elif line.needs_person and not line.is_duplicate:  # a copy is not screened, so not drafted
+        cause = f"{entry.proposed_by} brought it"
     else:
         return
     entry.needs_review = True

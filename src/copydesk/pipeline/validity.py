@@ -7,14 +7,17 @@ from copydesk.errors import UsageError
 from copydesk.ledger.history import Decision
 from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.proposals import Proposal
-from copydesk.ledger.sources import SourceRow
+from copydesk.ledger.sources import SourceRow, is_diff
 from copydesk.pipeline.copies import is_gone
 from copydesk.pipeline.job import Job
 from copydesk.prose.quotes import QuoteFinder
 from copydesk.records.layout import is_local
 from copydesk.records.manifest import Entry
 from copydesk.records.verdict import Action
+from copydesk.records.wiki_diff import parse_diff
 from copydesk.sources.files import text_path
+
+NO_ARCHIVE = "an agent's diff cannot be archived; admit or discard it"
 
 
 def check_line(job: Job, entry: Entry, file: Path | str, number: int | None) -> None:
@@ -23,6 +26,8 @@ def check_line(job: Job, entry: Entry, file: Path | str, number: int | None) -> 
     if proposal is None or proposal.source_id != entry.source_id:
         remedy = "check --path, or make a new manifest with `copydesk ingest --dry-run`"
         raise UsageError(f"this project never proposed {entry.proposal_id}; {remedy}", file, number)
+    if fault := _fault_in_diff(entry):
+        raise UsageError(fault, file, number)
     if any(edit.mode == "retire" and not edit.claim for edit in entry.edits):
         raise UsageError("an edit that retires must name its claim; restore it", file, number)
     if entry.claims and job.ledger.sources.has_text(proposal.version):
@@ -36,6 +41,21 @@ def check_line(job: Job, entry: Entry, file: Path | str, number: int | None) -> 
                 raise UsageError(
                     f"{message}; restore it, or delete the claim and its edits", file, number
                 )
+
+
+def _fault_in_diff(entry: Entry) -> str | None:
+    if not is_diff(entry.source_id):
+        is_plain = entry.kind == "doc" and entry.diff is None
+        return None if is_plain else "a document's line holds no diff; change its edits instead"
+    if entry.kind != "diff" or entry.claims or entry.edits:
+        return "of an agent's diff, only `diff` is written; restore its kind, claims and edits"
+    if entry.decision == "archive":
+        return NO_ARCHIVE
+    try:
+        parse_diff(entry.diff or "", "its diff")
+    except UsageError as fault:
+        return str(fault)
+    return None
 
 
 def decisions_to_revise(ledger: Ledger, proposal: Proposal, *, by_person: bool) -> list[Decision]:

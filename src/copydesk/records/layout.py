@@ -9,7 +9,7 @@ from copydesk.errors import UsageError
 
 
 def is_local(uri: str) -> bool:
-    return re.match(r"https?://", uri) is None
+    return re.match(r"(https?|agent)://", uri) is None
 
 
 @dataclass(frozen=True)

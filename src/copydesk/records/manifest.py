@@ -46,7 +46,7 @@ class Header(BaseModel):
 
 
 class Entry(BaseModel):
-    """One document, what is proposed for it, and what a person decides."""
+    """One document or an agent's diff, what is proposed for it, and what a person decides."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -78,10 +78,14 @@ class Entry(BaseModel):
     drafted: bool = Field(False, description="False where no claims were looked for.")
     light_composite: float | None = Field(None, description="Before the strong tier was asked.")
     cost: Cost | None = Field(None, description="What this run spent on the document.")
+    proposed_by: str | None = Field(None, description="The agent that brought it, if any did.")
+    diff: str | None = Field(
+        None, description="In a line of the kind diff, the WIKI_DIFF to apply."
+    )
     source_id: str
     proposal_id: str
     file_hash: str | None = None
-    kind: Literal["doc"] = "doc"
+    kind: Literal["doc", "diff"] = "doc"
 
     @field_validator("decision", mode="before")
     @classmethod
@@ -101,7 +105,7 @@ class Entry(BaseModel):
     @property
     def draft_id(self) -> str:
         """Changes with anything that admitting this line would write."""
-        written = {"title", "briefing", "claims", "edits", "type", "tags"}
+        written = {"title", "briefing", "claims", "edits", "type", "tags", "diff"}
         return short_id("d", self.model_dump_json(include=written))
 
 

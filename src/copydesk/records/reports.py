@@ -51,6 +51,12 @@ class PageView(PageSummary):
     truncated: bool = False
 
 
+class Memory(PageSummary):
+    kind: str  # what `remember` calls its category
+    by: str | None
+    at: str | None
+
+
 class Relation(BaseModel):
     id: str
     title: str
@@ -113,6 +119,7 @@ class AuditRecord(BaseModel):
     charter_sha256: str | None = None
     charter_version: str | None = None
     model: str | None = None
+    proposed_by: str | None = None  # the agent, where `by` decided on what one brought
 
 
 class Community(BaseModel):
@@ -137,6 +144,10 @@ class Outcome(BaseModel):
     conflicts: list[str] = []  # the ids of those that it raised
     warnings: list[str] = []
     failures: list[str] = []  # what could not be done; the rest was
+
+
+class Remembered(Outcome):
+    id: str  # the memory's page
 
 
 class RunReport(Outcome):

@@ -53,6 +53,10 @@ class WikiDiff:
     blocks: list[Block] = field(default_factory=list)
     conflicts: list[DeclaredConflict] = field(default_factory=list)
 
+    @property
+    def pages(self) -> list[str]:
+        return list(dict.fromkeys([b.page for b in self.blocks] + [c.page for c in self.conflicts]))
+
 
 def format_diff(diff: WikiDiff) -> str:
     parts = []
