@@ -76,6 +76,7 @@ def test_trusted_documents_are_decided_by_the_charter(room):
     with agent_in(room, "trust_documents = true") as agent:
         assert "is admitted" in agent("ingest", text=MANUAL)
         agent("ingest", text=PICNIC)
+        assert "Marzipane" in agent("ingest", text='{"picnic": "Bring a Marzipane cake."}')
     assert "Ombrelune" in room.text() and "Marzipane" not in room.text()
     assert {record.by for record in room.project.audit()} == {"agent:scout"}
 

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from copydesk.agents.agent_project import AgentProject
+from copydesk.agents.paging import clipped
 from copydesk.records import reports
 from copydesk.records.edit import Conflict
 from copydesk.records.manifest import Entry
+from copydesk.wiki.frontmatter import split
 
 if TYPE_CHECKING:
     from copydesk.pipeline.agent_documents import Offered
@@ -20,8 +22,8 @@ WIKI_DIFF_END"""
 
 _BOOKKEEPING = re.compile(r"<!--(?:[ce]-[\w ]+|[0-9a-f]{8})-->")
 _EDITED = ("topic", "page")  # the categories that a diff is for
-_RELEVANT_PAGES = 4
-_TOKENS_PER_PAGE = 400
+_RELEVANT_PAGES = 3
+_TOKENS_PER_PAGE = 500
 _DRAFTING = f"""\
 # Your task
 
@@ -44,8 +46,14 @@ def hits(found: Sequence[reports.Hit]) -> str:
 
 def page(view: reports.PageView) -> str:
     content = _BOOKKEEPING.sub("", view.content).rstrip()
-    cut = "\n[Cut here; wiki_page has the rest.]" * view.truncated
-    return f"[{view.id}, base {view.hash.removeprefix('sha256:')[:16]}]\n{content}{cut}"
+    return f"[{view.id}, base {view.hash.removeprefix('sha256:')[:16]}]\n{content}"
+
+
+def _opening(view: reports.PageView) -> str:
+    """Without its frontmatter, which can be longer than what the page says."""
+    whole = page(view.model_copy(update={"content": split(view.content)[1]}))
+    kept = clipped(whole, _TOKENS_PER_PAGE)
+    return whole if len(kept) == len(whole) else f"{kept}\n[Cut here; wiki_page has the rest.]"
 
 
 def relations(found: Sequence[reports.Relation]) -> str:
@@ -107,8 +115,8 @@ def submitted(waiting: Entry | None, outcome: reports.Outcome) -> str:
     if waiting is None:
         return written(outcome)
     return (
-        f"Proposed as {waiting.source_id}. The wiki has not changed: it waits for a person, who"
-        " decides with `copydesk ingest --interactive` or at the review desk."
+        f"Proposed as {waiting.source_id}. The wiki has not changed: it waits in the review"
+        " queue, for a person and not for you to decide. Tell your user."
     )
 
 
@@ -128,8 +136,7 @@ def drafting_brief(project: AgentProject, offered: "Offered") -> str:
         h for c in _EDITED for h in project.query(question, _RELEVANT_PAGES, category=c, ns="local")
     ]
     near = sorted(found, key=lambda hit: -hit.score)[:_RELEVANT_PAGES]
-    views = (project.page(hit.id, max_tokens=_TOKENS_PER_PAGE) for hit in near)
-    relevant = "\n\n".join(map(page, views)) or "None yet."
+    relevant = "\n\n".join(_opening(project.page(hit.id)) for hit in near) or "None yet."
     text = "\n\n".join(f"[{segment.locator}]\n{segment.text}" for segment in document.segments)
     parts = [
         "\n".join([f"{source.id} {fate}.", *(f"Warning: {w}" for w in document.warnings)]),

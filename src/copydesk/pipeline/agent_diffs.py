@@ -73,7 +73,7 @@ def _enqueue(job: Job, diff: WikiDiff, reason: str) -> Entry:
     entry, line.priority = line.entry, 1.0
     entry.kind, entry.diff, entry.proposed_by = "diff", text, actor
     entry.proposed_action, entry.needs_review, entry.decision_source = "admit", True, "model"
-    entry.reason, entry.briefing = f"agent: {actor} proposes this change", reason
+    entry.reason, entry.briefing = f"diff: proposed by {actor}", reason
     entry.warnings = list(dict.fromkeys([*_removals(diff.blocks), *job.run.outcome.warnings]))
     record_line(job, line, "", ledger.history.last_commit_id())
     return entry
