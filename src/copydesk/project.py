@@ -184,6 +184,21 @@ class Project:
         loaded = load_charter(_path(charter) or self._layout.charter)
         return calibrate(self._job(writing=False), loaded, apply=apply)
 
+    def build(
+        self, folder: AnyPath, *, vault: bool | None = None, git_hook: bool = False
+    ) -> reports.BuildReport:
+        """Give a repository's or a vault's files pages, or bring those up to date."""
+        from copydesk.pipeline.building import build_folder, checked_folder
+
+        place, hook = checked_folder(Path(folder), self._layout, git_hook=git_hook)
+        return build_folder(self._job(), place, vault, hook)
+
+    def upsert(self, *paths: AnyPath, changed: bool = False) -> reports.BuildReport:
+        """Update the built pages of these files and folders, or of all that has `changed`."""
+        from copydesk.pipeline.building import upsert
+
+        return upsert(self._job(writing=False), [*map(Path, paths)], changed=changed)
+
     def query(
         self,
         text: str,

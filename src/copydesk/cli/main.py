@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from copydesk.cli import (
+    building,
     editing,
     ingesting,
     looking,
@@ -37,6 +38,7 @@ app = typer.Typer(
 for commands in (ingesting.commands, scheduling.commands, looking.commands, editing.commands):
     app.add_typer(commands)
 app.add_typer(remembering.commands)
+app.add_typer(building.commands)
 app.add_typer(serving.commands)
 app.add_typer(sharing.commands)
 app.add_typer(mcp.commands)

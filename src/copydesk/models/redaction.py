@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import accumulate
 
 from copydesk.models.credentials import Finding, find_credentials, merged
@@ -21,9 +22,9 @@ def redact_text(text: str) -> str:
     return _replaced(text, _find(text))
 
 
-def redact_lines(text: str) -> str:
+def redact_lines(text: str, is_harmless: Callable[[Finding], bool] | None = None) -> str:
     """Like `redact_text`, but each line keeps its number, also after a key of many lines."""
-    findings = _find(text)
+    findings = [found for found in _find(text) if not (is_harmless and is_harmless(found))]
     lost = [text.count("\n", found.start, found.end) for found in findings]
     lines, removed = _replaced(text, findings).split("\n"), 0
     for found, count in zip(findings, lost, strict=True):

@@ -150,6 +150,24 @@ class Remembered(Outcome):
     id: str  # the memory's page
 
 
+class BuiltFolder(BaseModel):
+    path: Path
+    page: str  # the id of the folder's own page
+    category: str
+    pages: int
+    added: int = 0
+    updated: int = 0
+    renamed: int = 0
+    removed: int = 0
+    kept: int = 0  # left as a person edited them
+    skipped: dict[str, int] = {}  # files with no page: binary, huge, secret, symlink
+
+
+class BuildReport(Outcome):
+    folders: list[BuiltFolder]
+    hook: Path | None = None
+
+
 class RunReport(Outcome):
     """What an ingest run proposed and applied."""
 
