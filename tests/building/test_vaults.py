@@ -1,3 +1,4 @@
+import pytest
 from support.newsroom import MANUAL, TOPIC
 
 NOTE = """\
@@ -91,6 +92,8 @@ def test_built_pages_stand_beside_ingested_ones(room):
     assert "60 days" not in project.page("built/vault/Halden-Telescope").content
     assert not [finding for finding in project.lint() if finding.page.startswith("built")]
     assert project.query("which cable is Zorvex?")[0].id == "built/vault/Zorvex"
-    # One rare word in common is no reason to pass a page that means the same.
-    found = [hit.id for hit in project.query("how often is the glass of the telescope cleaned?")]
-    assert found.index(TOPIC) < found.index("built/vault/Kitchen")
+    scores = {hit.id: hit.score for hit in project.query("when is the mirror washed?")}
+    assert scores["built/vault/Halden-Telescope"] == pytest.approx(scores[TOPIC], rel=0.25)
+    # The best of some poor matches by words is no good match.
+    (poor,) = project.query("which glass do sommeliers pour claret into?", category="vault")
+    assert poor.score < 0.8 * scores[TOPIC]
