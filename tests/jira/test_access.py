@@ -10,6 +10,7 @@ from support.jira_server import TOKEN, jira_server, refusal
 from support.loopback import Response, serve
 
 from copydesk.errors import JiraUnavailable, UsageError
+from copydesk.sources.jira.site import Site
 
 
 def test_the_command_sweeps_and_leaves_the_token_nowhere(room, jira):
@@ -126,3 +127,35 @@ def test_a_bad_set_up_names_its_cause(data_center, mirror, monkeypatch, name, va
     with pytest.raises(UsageError, match=cause) as raised:
         mirror()
     assert "Quince" not in str(raised.value)
+
+
+def test_throttling_gets_every_retry_on_any_request(cloud, mirror, monkeypatch):
+    issue = cloud.add("Dome shutter jams")
+    for n in range(21):
+        cloud.comment(issue, f"Remark {n}.")
+    answers = [refusal(429)] * 5
+    monkeypatch.setattr("tenacity.nap.time.sleep", lambda _: None)
+    cloud.before = lambda route, _: route.endswith("/comment") and answers and answers.pop()
+    assert mirror().applied == {"admit": 1}
+
+
+def test_a_site_that_lists_no_fields_is_still_swept(data_center, mirror):
+    data_center.add("Dome shutter jams")
+    data_center.before = lambda route, _: route == "field" and refusal(404)
+    assert mirror().applied == {"admit": 1}
+
+
+def test_a_token_that_only_attachments_refuse_costs_a_warning(room, data_center, mirror):
+    room.settings = {"jira": {"attachments": True}}
+    data_center.attach(data_center.add("Dome shutter jams"), "log.txt", refusal(401))
+    (entry,) = mirror().entries
+    assert entry.applied and "log.txt is left out" in entry.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("path", "context"),
+    [("/issues", "/issues"), ("/issues/browse/A-1", "/issues"), ("/jira/issues/?jql=a", "/jira")],
+)
+def test_a_context_path_may_be_named_like_a_page_of_jira(cloud, monkeypatch, path, context):
+    monkeypatch.setenv("JIRA_INSTANCE", cloud.url + path)
+    assert Site.from_environment().url == cloud.url + context

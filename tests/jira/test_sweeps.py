@@ -1,10 +1,12 @@
 """From night to night: the watermark, identity, failures and reconciling."""
 
+import sys
 import time
 
 import pytest
 from support.chat_server import chat_server
 from support.jira_server import MINUTE, START, refusal
+from support.loopback import Response
 from support.newsroom import CHARTER, by_name
 
 from copydesk.errors import UsageError
@@ -203,3 +205,94 @@ def test_a_purged_ticket_stays_out(room, cloud, mirror):
     room.project.retract(mirror().entries[0].source_uri, purge=True)
     cloud.comment(issue, "One more remark.")
     assert mirror(reconcile=True).entries == [] and room.files_with("Tamarind") == []
+
+
+def test_a_quiet_night_after_a_bulk_edit_is_cheap_and_skips_nothing(jira, mirror, monkeypatch):
+    monkeypatch.setattr("copydesk.pipeline.jira_feed._CROWD", 5)
+    jira.page_size = 5
+    for n in range(12):
+        jira.add(f"Imported {n}", at=START)
+    mirror()
+    jira.requests.clear()
+    assert mirror().entries == [] and len(jira.requests) == 3
+    jira.add("Just after", at=START + 1)
+    assert keys(mirror()) == ["OBS-13"]
+
+
+@pytest.mark.parametrize("change", [{"summary": "Edited"}, {"security": {"name": "Staff"}}])
+def test_a_ticket_that_changes_during_a_sweep_counts_once(room, cloud, mirror, change):
+    cloud.page_size = 3
+    first, *_ = add_some(cloud, 9)
+    fetch = 1 if "summary" in change else 2  # as it is fetched, or just after
+
+    def meddle(route, asked):
+        if route == "issue/bulkfetch" and cloud.requests.count(route) == fetch:
+            cloud.edit(first, **change)
+
+    cloud.before = meddle
+    expected = [f"OBS-{n}" for n in range(fetch, 10)]
+    report = mirror()
+    assert keys(report) == expected and report.header.counts.deferred == 0
+
+
+def test_a_kill_does_not_lose_the_question_about_a_restricted_ticket(room, cloud, mirror):
+    issue = cloud.add("Tamarind audit")
+    mirror()
+    cloud.edit(issue, security={"name": "Staff"})
+    cloud.add("Later")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr("copydesk.pipeline.propose.apply_rules", lambda *_: sys.exit())
+        mirror()
+    mirror(audit_rate=0)
+    assert by_name(room.project.pending())["OBS-1"].change == "missing"
+
+
+def test_tickets_that_always_fail_do_not_use_up_the_limit(room, cloud, mirror):
+    room.settings = {"jira": {"retries": 0}}
+    cloud.broken = {add_some(cloud, 3)[0]["id"]}
+    assert [keys(mirror(limit=1)) for _ in range(4)] == [["OBS-1"], ["OBS-2"], ["OBS-3"], ["OBS-1"]]
+
+
+def test_a_ticket_that_jira_never_finishes_loading_holds_nothing_back(room, cloud, mirror):
+    room.settings = {"jira": {"retries": 0}}
+    heavy = add_some(cloud, 3)[0]["id"]
+    garbled = Response(b"cut off", headers={"Content-Encoding": "gzip"})
+    cloud.before = lambda route, asked: (
+        heavy in f"{route} {asked.get('issueIdsOrKeys')}" and garbled
+    )
+    report = mirror()
+    assert report.applied == {"admit": 2} and len(report.failures) == 1
+
+
+def test_a_ticket_that_the_index_has_mislaid_is_not_taken_for_deleted(data_center, mirror):
+    mislaid, _ = add_some(data_center, 2)
+    mirror()
+    del data_center.index[mislaid["id"]]
+    assert mirror(reconcile=True).entries == []
+
+
+def test_a_mirror_takes_what_triage_turned_away_but_not_what_a_person_did(room, cloud, monkeypatch):
+    add_some(cloud, 3)
+    with chat_server(monkeypatch) as model, pytest.MonkeyPatch.context() as patch:
+        for name, value in model.tiers_env.items():
+            patch.setenv(name, value)
+        model.score = 0.01
+        report = room.project.ingest_jira()
+    assert report.applied == {"discard": 3}
+    room.review(report, {"OBS-2": "discard"})
+    steps = [room.project.ingest_jira(triage=False) for _ in range(2)]
+    assert [*map(keys, steps)] == [["OBS-1", "OBS-3"], []] and steps[0].applied == {"admit": 2}
+
+
+def test_a_mirror_asks_before_it_changes_a_ticket_that_another_query_triaged(room, cloud, mirror):
+    triaged, mirrored = cloud.add("Buy rollers", project="BUY"), cloud.add("Hire", project="HR")
+    room.review(room.project.ingest_jira("project = BUY", mode="dry-run"), {"BUY-1": "admit"})
+    mirror("project = HR")
+    cloud.comment(triaged, "Tamarind remark.")
+    cloud.comment(mirrored, "Verdigrane remark.")
+    assert by_name(mirror(reconcile=True))["BUY-1"].needs_review
+    assert "Verdigrane" in room.text() and "Tamarind" not in room.text()
+
+
+def test_a_query_that_matches_nothing_says_so(cloud, mirror):
+    assert "matches no ticket" in mirror("project = TYPO").warnings[0]

@@ -66,6 +66,25 @@ def test_a_comment_that_may_be_an_internal_note_stays_out(room, data_center, mir
     assert ("Spoken" in room.text()) == desk_answers == (not entry.warnings)
 
 
+@pytest.mark.parametrize("project", [SERVICE_DESK, {"key": "OBS"}])
+def test_a_notes_property_is_enough_to_tell_it_from_a_reply(room, data_center, mirror, project):
+    issue = data_center.add("Camera noise")
+    issue["fields"]["project"] = SERVICE_DESK
+    data_center.comment(issue, "Whispered remark.", internal=True)
+    data_center.comment(issue, "Spoken remark.")["properties"] = []
+    issue["fields"]["project"] = project
+    data_center.before = lambda route, _: "desk" in route and refusal(404)
+    mirror()
+    assert "Spoken" in room.text() and room.files_with("Whispered") == []
+
+
+def test_a_ticket_restricted_in_a_team_managed_project_stays_out(room, cloud, mirror):
+    roles = {"projectrole": [{"restrictionValue": "10002"}]}
+    cloud.add("Tamarind audit", issuerestriction={"issuerestrictions": roles})
+    cloud.add("Camera noise", issuerestriction={"issuerestrictions": {}, "shouldDisplay": True})
+    assert mirror().applied == {"admit": 1} and room.files_with("Tamarind") == []
+
+
 def test_a_restricted_ticket_stays_out_until_a_setting_lets_it_in(room, jira, mirror):
     secret = jira.add("Tamarind audit", security={"name": "Staff"})
     link = {"type": {"outward": "blocks"}, "outwardIssue": secret}

@@ -167,8 +167,10 @@ class Jira:
                 return {"issues": loaded, "issueErrors": [{"id": i} for i in self.broken & {*ids}]}
             case ["issue", number, *rest] if number in self.issues:
                 return self._of_issue(number, rest, asked)
-            case ["rest", "servicedeskapi", "request", number, "comment"]:
-                comments = self.issues[number]["fields"]["comment"]
+            case ["rest", "servicedeskapi", "request", key, "comment"]:
+                (comments,) = (
+                    i["fields"]["comment"] for i in self.issues.values() if i["key"] == key
+                )
                 flags = ((c["id"], c["properties"][0]["value"]["internal"]) for c in comments)
                 return {"values": [{"id": i, "public": not hidden} for i, hidden in flags]}
             case ["attachment", "content", number] | ["secure", "attachment", number, _]:

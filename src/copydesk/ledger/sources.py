@@ -117,15 +117,19 @@ class Sources:
             *(uri_prefix, key_prefix),
         )
 
-    def unsettled(self, sweep_id: str) -> list[SourceRow]:
-        """A sweep's members that failed, are undecided, or were admitted with no draft."""
+    def unsettled(self, sweep_id: str, *, turned_away: bool = False) -> list[SourceRow]:
+        """A sweep's members that failed, are undecided, or were admitted with no draft.
+
+        With `turned_away`, also those that were kept out with no person's word.
+        """
         return self._where(
             "uri != '' AND (failure IS NOT NULL"
             " OR version IS NOT json_extract(standing, '$.decided_version')"
             " AND version IS NOT json_extract(standing, '$.held_version')"
+            " OR ? AND state != 'admitted' AND json_extract(standing, '$.by_person') IS NOT 1"
             " OR state = 'admitted' AND json_extract(standing, '$.drafted') IS NOT 1)"
             " AND (id, ?) IN (SELECT source_id, sweep_id FROM sweep_members) ORDER BY rowid",
-            sweep_id,
+            *(turned_away, sweep_id),
         )
 
     def failed(self) -> list[SourceRow]:

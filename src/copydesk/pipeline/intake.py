@@ -5,7 +5,7 @@ import sys
 from copydesk.ledger.sources import SourceRow
 from copydesk.pipeline.copies import is_gone, is_original, twins_of
 from copydesk.pipeline.job import Job
-from copydesk.pipeline.lines import Line
+from copydesk.pipeline.lines import Line, record_line
 from copydesk.pipeline.reading import Reading, Request
 from copydesk.readers.registry import fingerprint
 from copydesk.records.document import Failure
@@ -16,7 +16,10 @@ from copydesk.sources.source import Source
 
 
 class Intake:
-    def __init__(self, job: Job, limit: int | None, basis: str, *, force: bool) -> None:
+    def __init__(
+        self, job: Job, limit: int | None, basis: str, *, force: bool, mirrors: bool = False
+    ) -> None:
+        self.mirrors = mirrors  # so that what triage has turned away is proposed again
         self._limit, self._basis = limit or sys.maxsize, basis
         self._job, self._sources, self.force = job, job.ledger.sources, force
         self._readers = fingerprint(job.settings.readers)
@@ -48,7 +51,7 @@ class Intake:
 
     def note_missing(self, source: SourceRow, cause: str) -> None:
         """What has left its place is put to a person, never removed unasked."""
-        self._seen.add(source.id)
+        self._see(source)
         self._sources.set_validators(source.id, {})
         self._sources.set_failure(source.id, None, None)
         held = self._sources.version(source.standing.held_version)
@@ -64,11 +67,18 @@ class Intake:
         entry.warnings = [f"{uri} has the same text" for uri in copies]
         self.lines.append(line)
         self._missing += 1
+        # At once, since a sweep's watermark moves on and the run may be killed before its end.
+        record_line(self._job, line, self._basis, self._job.ledger.history.last_commit_id())
+
+    def withhold(self, source: SourceRow) -> None:
+        """Its line, if it has just got one, waits for a person unless a judge clears it."""
+        if self.lines and (line := self.lines[-1]).source.id == source.id and not line.entry.error:
+            line.entry.needs_review = True
 
     def take_stored(self, source: SourceRow) -> None:
         """Propose a source from the ledger's copy, without fetching it."""
         if version := self._sources.version(source.version):
-            self._seen.add(source.id)
+            self._see(source)
             self._sources.set_failure(source.id, None, None)
             self._pass_on(source, version.file_hash, asked_again=False)
 
@@ -95,9 +105,7 @@ class Intake:
             self.counts.unchanged += 1
             return
         source = self._recognise(result)
-        if source.id in self._seen:  # it changed as it was swept, and the later reading counts
-            self.lines = [line for line in self.lines if line.source.id != source.id]
-        self._seen.add(source.id)
+        self._see(source)
         if source.uri and source.validators != result.validators:
             self._sources.set_validators(source.id, result.validators)
         if result.failure:
@@ -117,6 +125,12 @@ class Intake:
                 if version != source.version:  # a newer version replaces a pending one
                     self._job.ledger.proposals.dequeue(source.id)
             self._pass_on(self._sources[source.id], result.file_hash, asked_again)
+
+    def _see(self, source: SourceRow) -> None:
+        if source.id in self._seen:  # it changed as it was swept, and the later sight counts
+            self.lines = [line for line in self.lines if line.source.id != source.id]
+            self._missing = sum(line.entry.change == "missing" for line in self.lines)
+        self._seen.add(source.id)
 
     def _recognise(self, result: Reading) -> SourceRow:
         uri, document = result.request.source.uri, result.document
@@ -160,6 +174,7 @@ class Intake:
     def _pass_on(self, source: SourceRow, file_hash: str | None, asked_again: bool) -> None:
         standing = source.standing
         turned_away = standing.state != "admitted" and (asked_again or not standing.by_person)
+        reconsiders = self.force or (self.mirrors and not standing.duplicate)
         if not standing.covers(source.version):
             self.lines.append(
                 Line.about(source, file_hash, "changed" if standing.decided_version else "new")
@@ -170,7 +185,7 @@ class Intake:
             and not standing.drafted
         ):
             self.lines.append(Line.about(source, file_hash, "changed"))
-        elif (self.force and turned_away) or self._has_lost_its_original(source):
+        elif (reconsiders and turned_away) or self._has_lost_its_original(source):
             self.lines.append(Line.about(source, file_hash))
         else:
             self.counts.unchanged += 1

@@ -9,6 +9,7 @@ from copydesk.ledger.sources import SourceRow
 from copydesk.pipeline.intake import Intake
 from copydesk.pipeline.job import Job
 from copydesk.pipeline.reading import Reading
+from copydesk.pipeline.rules import MIRRORED
 from copydesk.pipeline.tickets import TicketReader
 from copydesk.records.edit import short_id
 from copydesk.sources.jira.api import FETCHED_AT_ONCE, Api
@@ -20,6 +21,10 @@ _CAUSES = {
     "gone": "the ticket was deleted, or this account may no longer see it",
     "restricted": "the ticket is now restricted",
 }
+
+_CROWD = 100  # more tickets than a page lists
+_MINUTE = 60_000
+_SETTLED = 180 * _MINUTE  # by when even a bulk edit is indexed
 
 CUT_SHORT = "the next sweep goes on from here"
 
@@ -36,10 +41,11 @@ class JiraFeed:
     def pour(self, job: Job, intake: Intake) -> None:
         sweep = _Pouring(self, job, intake)
         # The watermark has passed these, so they come from the ledger or by their ids.
-        unsettled = job.ledger.sources.unsettled(sweep.id)
+        unsettled = job.ledger.sources.unsettled(sweep.id, turned_away=intake.mirrors)
+        unfetched = [s for s in unsettled if s.failure and s.failure.kind == "fetch_failed"]
         try:
-            sweep.take_changes()
-            sweep.retry([s for s in unsettled if s.failure and s.failure.kind == "fetch_failed"])
+            sweep.take_changes(but=unfetched)
+            sweep.retry(unfetched)
             if self.reconcile:
                 sweep.reconcile()
         except (JiraUnavailable, BadToken) as error:
@@ -56,25 +62,39 @@ class _Pouring:
         self.id = short_id("w", self._site.url, feed.jql)
         self._asked: set[str] = set()  # the ids of those fetched in this run
         watermark = self._sweeps.watermark(self.id)
-        overlap = round(job.settings.jira.overlap_minutes * 60_000)
-        resume_at = 0 if watermark is None or intake.force else watermark - overlap
+        self._overlap = round(job.settings.jira.overlap_minutes * _MINUTE)
+        resume_at = 0 if watermark is None or intake.force else watermark - self._overlap
         self._start = resume_at if feed.since is None else feed.since
         # Starting later than the last sweep ended leaves a gap, which the next one must cover.
         leaves_gap = watermark is not None and self._start > watermark
         self._moves_watermark = feed.moves_watermark and not leaves_gap
 
-    def take_changes(self) -> None:
+    def take_changes(self, but: Sequence[SourceRow]) -> None:
+        """`but` those that failed before, which would otherwise use up a limit each night."""
+        failed, times = {ticket.id for ticket in self._not_fetched(but)}, list[int]()
         try:
             for page in list_tickets(self._feed.api, self._feed.jql, self._start):
-                if left := self._take(page, "Fetching tickets"):
+                times += [ticket.updated or 0 for ticket in page]
+                if left := self._take([t for t in page if t.id not in failed], "Fetching tickets"):
                     self._intake.counts.deferred += left
                     return
         except Refused as error:
-            if error.status != 400 or self._intake.lines:
+            if error.status != 400 or times:
                 raise
             raise UsageError(f"the JQL is refused. {error}") from None
+        if not times and not self._start:
+            self._job.warn(f"{self._feed.jql} matches no ticket that this account may see")
         if self._feed.since is not None:
             self._advance(self._feed.since)
+        self._leave_crowd_behind(times)
+
+    def _leave_crowd_behind(self, times: Sequence[int]) -> None:
+        """A bulk edit in the overlap would be listed each night until another ticket changed."""
+        latest = max(times, default=0)
+        is_crowded = sum(time >= latest - self._overlap for time in times) > _CROWD
+        if is_crowded and latest + _SETTLED < self._feed.api.started:
+            # A Jira that compares whole minutes lists it once more, and is then a minute on.
+            self._advance(max(latest + 1, self._start + _MINUTE) + self._overlap)
 
     def retry(self, failed: Sequence[SourceRow]) -> None:
         self._intake.counts.deferred += self._take(self._not_fetched(failed), "Trying again")
@@ -142,8 +162,9 @@ class _Pouring:
     ) -> int:
         """Tickets and the watermark that passes them are recorded in one transaction."""
         results: dict[str, Reading | Absence] = {}
+        last_uri = partial(self._last_uri, {ticket.id: ticket.key for ticket in batch})
         try:
-            results.update(self._feed.reader.read(wanted, self._known_uri) if wanted else ())
+            results.update(self._feed.reader.read(wanted, last_uri) if wanted else ())
         finally:  # so that Ctrl-C or an outage keeps what was fetched
             done = 0
             with self._job.ledger.transaction():
@@ -171,6 +192,8 @@ class _Pouring:
             intake.counts.unchanged += 1
         elif result:
             intake.record(result)
+            if known and not in_query and self._is_triaged_elsewhere(known):
+                intake.withhold(known)  # or a mirror would admit its new text past the charter
         elif known:
             intake.take_stored(known)
         if in_query and self._feed.moves_watermark and (source := known or self._known(ticket.id)):
@@ -189,6 +212,12 @@ class _Pouring:
             self._job.ledger.sources.set_validators(known.id, result.validators)
         return self._intake.awaits_person(known)
 
+    def _is_triaged_elsewhere(self, known: SourceRow) -> bool:
+        if self._sweeps.has_member(self.id, known.id):
+            return False
+        decisions = self._job.ledger.history.decisions_on(known.id)
+        return not any(made.entry and made.entry.reason == MIRRORED for made in decisions)
+
     def _advance(self, mark: int) -> None:
         # A ticket stamped with a time to come must not carry the watermark there.
         if self._moves_watermark and mark:
@@ -200,6 +229,9 @@ class _Pouring:
     def _known(self, issue_id: str) -> SourceRow | None:
         return self._intake.known("", self._site.permalink(issue_id))
 
-    def _known_uri(self, issue_id: str) -> str | None:
+    def _last_uri(self, keys: dict[str, str | None], issue_id: str) -> str | None:
+        """By which to name a ticket that cannot be fetched."""
+        if key := keys[issue_id]:
+            return self._site.uri_of(key)
         known = self._known(issue_id)
         return known.uri if known else None

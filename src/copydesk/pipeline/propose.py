@@ -48,7 +48,7 @@ def propose(job: Job, sweep: Sweep, mode: str) -> Proposed:
     job.wiki.sync(thorough=True)
     seen_commit, interrupted = job.ledger.history.last_commit_id(), False
     stages = _Stages(job, sweep)
-    intake = Intake(job, sweep.limit, stages.basis, force=sweep.force)
+    intake = Intake(job, sweep.limit, stages.basis, force=sweep.force, mirrors=not sweep.triage)
     try:
         sweep.feed.pour(job, intake)
         stages.run(intake.lines)

@@ -50,7 +50,7 @@ class TicketReader:
         return {"updated": str(updated), "shape": self._shape}
 
     def read(
-        self, ids: Sequence[str], known_uri: Callable[[str], str | None]
+        self, ids: Sequence[str], last_uri: Callable[[str], str | None]
     ) -> Iterator[tuple[str, Reading | Absence]]:
         site = self._api.site
         for issue_id, ticket in self._fetcher.tickets(ids):
@@ -58,7 +58,7 @@ class TicketReader:
                 yield issue_id, ticket
                 continue
             permalink = site.permalink(issue_id)
-            uri = site.uri_of(ticket.key) if ticket.key else known_uri(issue_id) or permalink
+            uri = site.uri_of(ticket.key) if ticket.key else last_uri(issue_id) or permalink
             request = Request(_Place(uri), key=permalink)
             if isinstance(ticket, Unfetched):
                 yield issue_id, Reading(request, {}, failure=ticket.failure)

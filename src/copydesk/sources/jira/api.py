@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from copydesk.errors import JiraUnavailable, UsageError
+from copydesk.errors import UsageError
 from copydesk.sources.jira.connection import BadToken, Connection, Refused, Reply
 from copydesk.sources.jira.site import Site
 from copydesk.sources.retrying import http_date
@@ -66,7 +66,7 @@ class Api:
         return SearchPage(issues, end if end < total else None, total)
 
     def issues(self, ids: Sequence[str], fields: Sequence[str]) -> tuple[list[Json], bool]:
-        """Those that the account may see, and whether Jira had trouble with any other."""
+        """Those that the account may see, and whether it may also see any of the others."""
         if self.is_cloud:
             body = {"issueIdsOrKeys": list(ids), "fields": list(fields)}
             found = _object(self._send("issue/bulkfetch", body))
@@ -84,15 +84,15 @@ class Api:
             issues += page.values()
             left = [issue_id for issue_id in left if issue_id not in page]
             if not page or len(page) >= int(found.get("total") or 0):
-                return issues, len(page) < int(found.get("total") or 0)
-        return issues, False
+                break
+        return issues, True  # the index can lack a ticket, as it does while it is rebuilt
 
     def issue(self, issue_id: str, fields: Sequence[str]) -> Json | None:
         """None where it is deleted or forbidden, which Jira does not tell apart."""
         try:
             return _object(self._send(f"issue/{issue_id}?fields={','.join(fields)}", retries=1))
         except Refused as error:
-            if error.status == 404:
+            if error.status == 404 or (error.status == 403 and not self.is_cloud):
                 return None
             raise
 
@@ -108,12 +108,12 @@ class Api:
             if not page:
                 raise Refused(f"Jira gave only {start} of its {found['total']} comments", 200)
 
-    def public_comment_ids(self, issue_id: str) -> set[str]:
+    def public_comment_ids(self, key: str) -> set[str]:
         """What Service Management shows to customers."""
         public, start = set[str](), 0
         while True:
-            route = f"rest/servicedeskapi/request/{issue_id}/comment?start={start}&limit=100"
-            found = _object(self._connection.send(f"{self._base}/{route}", retries=_FEW_RETRIES))
+            route = f"rest/servicedeskapi/request/{quote(key, safe='')}/comment"
+            found = _object(self._send_aside(f"{self._base}/{route}?start={start}&limit=100"))
             page = _listed(found, "values")
             public |= {str(comment.get("id")) for comment in page if comment.get("public")}
             start += len(page)
@@ -131,7 +131,15 @@ class Api:
             if self.is_cloud
             else f"{self._base}/secure/attachment/{number}/{quote(name, safe='', errors='replace')}"
         )
-        return self._connection.send(url, retries=_FEW_RETRIES, max_bytes=max_bytes)
+        return self._send_aside(url, max_bytes)
+
+    def _send_aside(self, url: str, max_bytes: float | None = None) -> Reply:
+        """To a part of Jira that may refuse a token which the rest accepts."""
+        try:
+            return self._connection.send(url, retries=_FEW_RETRIES, max_bytes=max_bytes)
+        except BadToken:
+            self.check_account()
+            raise Refused("Jira does not accept the token for this", 401) from None
 
     def _send(self, route: str, body: Json | None = None, retries: int | None = None) -> Reply:
         url = f"{self._base}/rest/api/{3 if self.is_cloud else 2}/{route}"
@@ -170,5 +178,5 @@ def _object(reply: Reply) -> Json:
 def _listed(found: Json, key: str) -> list[Json]:
     items = found.get(key)
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise JiraUnavailable(f"Jira's answer has no list of {key}")
+        raise Refused(f"Jira's answer has no list of {key}", 200)
     return items

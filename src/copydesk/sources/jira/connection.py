@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import itertools
 import json
 import os
 import ssl
@@ -24,10 +25,11 @@ from copydesk.version import __version__
 
 _LONGEST_WAIT = 900
 _WORTH_A_NOTE = 5  # seconds
+_NO_ANSWER = 599  # as good as a fault of the server
 
 
 class Refused(JiraUnavailable):
-    """Jira has answered, and not with what was asked for."""
+    """One request did not get what it asked for. Another may."""
 
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
@@ -82,30 +84,35 @@ class Connection:
         retries: int | None = None,
         max_bytes: float | None = None,
     ) -> Reply:
-        """GET, or POST with a body. Raises `BadToken`, `Refused` or `JiraUnavailable`."""
+        """GET, or POST with a body. Raises `BadToken`, `Refused` or `JiraUnavailable`.
+
+        `retries` lowers the setting for faults. Being told to wait is no fault.
+        """
         headers = {} if anonymous else {"Authorization": self._site.authorization}
         if max_bytes:
             headers["Accept"] = "*/*"
         request = self._client.build_request(
             "POST" if body else "GET", url, json=body, headers=headers
         )
-        allowed = (
-            self._settings.retries if retries is None else min(retries, self._settings.retries)
-        )
-        replies: list[Reply] = []
+        most, faults = self._settings.retries, itertools.count(1)
+        allowed = most if retries is None else min(retries, most)
 
-        def attempt() -> None:
-            replies.clear()
-            replies.append(self._exchange(request, max_bytes))
-            if replies[0].status in PASSING_STATUSES:
-                raise Passing(self._complaint(replies[0]), self._wait(replies[0]))
+        def attempt() -> Reply:
+            try:
+                reply = self._exchange(request, max_bytes)
+            except Passing as error:
+                if next(faults) > allowed:
+                    raise Refused(error.message, _NO_ANSWER) from None
+                raise
+            must_wait = reply.status == 429 or (reply.status == 503 and retry_after(reply.headers))
+            if must_wait or (reply.status in PASSING_STATUSES and next(faults) <= allowed):
+                raise Passing(self._complaint(reply), self._wait(reply))
+            return reply
 
         try:
-            retried(attempt, allowed)
+            return self._checked(retried(attempt, most), anonymous)
         except Passing as error:
-            if not replies or replies[0].status == 429:
-                raise JiraUnavailable(error.message) from None
-        return self._checked(replies[0], anonymous)
+            raise JiraUnavailable(error.message) from None
 
     def _exchange(self, request: httpx.Request, max_bytes: float | None) -> Reply:
         try:

@@ -12,7 +12,7 @@ from copydesk.settings import JiraSettings
 from copydesk.sources.jira.api import Api, Json
 from copydesk.sources.jira.connection import Refused
 from copydesk.sources.jira.fields import CustomFields
-from copydesk.sources.jira.privacy import came_with, is_internal
+from copydesk.sources.jira.privacy import came_with, is_internal, is_restricted
 from copydesk.sources.jira.ticket import FIELDS, Ticket
 
 Absence = Literal["gone", "restricted"]
@@ -42,47 +42,56 @@ class Fetcher:
 
     @cached_property
     def custom(self) -> CustomFields:
-        if self._api.is_cloud and not self._settings.custom_fields:
+        wanted = self._settings.custom_fields
+        if self._api.is_cloud and not wanted:
             return CustomFields({})
-        return CustomFields.choose(self._settings.custom_fields, self._api.fields())
+        try:
+            return CustomFields.choose(wanted, self._api.fields())
+        except Refused as error:
+            if wanted or error.status not in (403, 404):
+                raise
+            return CustomFields({})  # only the Epic Link was looked for
 
     def tickets(self, ids: Sequence[str]) -> Iterator[tuple[str, Ticket | Unfetched | Absence]]:
         """In the order asked for."""
         fields = [*FIELDS, *self.custom.names, *filter(None, [self.custom.epic_link])]
         fields += ["attachment"] * self._settings.attachments
+        fields += ["issuerestriction"] * self._api.is_cloud
         try:
-            issues, had_trouble = self._api.issues(ids, fields)
+            issues, may_lack_some = self._api.issues(ids, fields)
         except Refused:  # one ticket can spoil the batch
             self._api.check_account()  # or Jira is down, and there is no use in going on
-            issues, had_trouble = [], True
+            issues, may_lack_some = [], True
         found: dict[str, Json | None] = {str(issue.get("id")): issue for issue in issues}
         for issue_id in ids:
             issue = found.pop(issue_id, None)
             outcome: Ticket | Unfetched | Absence
             try:
                 with costing_one_ticket():
-                    if issue is None and had_trouble:
+                    if issue is None and may_lack_some:
                         issue = self._api.issue(issue_id, fields)
                     outcome = "gone" if issue is None else self._ticket(issue_id, issue)
             except DocumentError as error:
+                self._api.check_account()
                 outcome = Unfetched(issue.get("key") if issue else None, Failure.of(error))
             yield issue_id, outcome
 
     def _ticket(self, issue_id: str, issue: Json) -> Ticket | Absence:
         fields, settings = dict(issue["fields"]), self._settings
-        if fields.get("security") and not settings.restricted_issues:
+        if is_restricted(fields) and not settings.restricted_issues:
             return "restricted"
         embedded, attachments = fields.pop("comment", None) or {}, fields.pop("attachment", None)
         comments = embedded.get("comments") or []
         # Data Center marks an internal note only in the comment's own resource.
         kind = (fields.get("project") or {}).get("projectTypeKey")
-        is_service = kind == "service_desk" and not settings.internal_notes
-        is_unmarked = is_service and any(is_internal(comment) is None for comment in comments)
-        if is_unmarked or len(comments) < (embedded.get("total") or 0):
+        may_be_service = kind == "service_desk" or not (kind or self._api.is_cloud)
+        if (may_be_service and self._lack_marks(comments)) or len(comments) < (
+            embedded.get("total") or 0
+        ):
             comments = list({c.get("id"): c for c in self._api.comments(issue_id)}.values())
         warnings: list[str] = []
-        if is_service and any(is_internal(comment) is None for comment in comments):
-            comments = self._marked(issue_id, comments, warnings)
+        if kind == "service_desk" and self._lack_marks(comments):
+            comments = self._marked(str(issue["key"]), comments, warnings)
         shown = [comment for comment in comments if self._may_show(comment)]
         withheld = [comment for comment in comments if not self._may_show(comment)]
         files = [
@@ -90,12 +99,17 @@ class Fetcher:
         ]
         return Ticket(issue_id, str(issue["key"]), fields, shown, files, warnings)
 
-    def _marked(self, issue_id: str, comments: list[Json], warnings: list[str]) -> list[Json]:
+    def _lack_marks(self, comments: list[Json]) -> bool:
+        return not self._settings.internal_notes and None in map(is_internal, comments)
+
+    def _marked(self, key: str, comments: list[Json], warnings: list[str]) -> list[Json]:
         try:
-            public = self._api.public_comment_ids(issue_id)
+            public = self._api.public_comment_ids(key)
         except Refused as error:
             if error.status >= 500:
                 raise
+            if any("properties" in comment for comment in comments):
+                return comments  # Jira does give the marks, so a comment with none is no note
             public = set()
             warnings.append(
                 f"comments that may be internal notes are left out, as Jira does not say ({error})"

@@ -23,6 +23,7 @@ class Listed:
     id: str
     updated: int | None = None  # in epoch milliseconds; None where Jira was not asked
     is_restricted: bool = False
+    key: str | None = None
     mark: int = 0  # every ticket changed before this time has been listed before this one
 
 
@@ -129,7 +130,7 @@ def _listed(issue: Json) -> Listed:
         updated = milliseconds(fields.get("updated"))
     except ValueError:
         raise JiraUnavailable(f"Jira gives ticket {_id_of(issue)} no time of change") from None
-    return Listed(_id_of(issue), updated, bool(fields.get("security")))
+    return Listed(_id_of(issue), updated, bool(fields.get("security")), issue.get("key"))
 
 
 def _id_of(issue: Json) -> str:

@@ -20,6 +20,12 @@ _FILE_NAME = re.compile(r"\.(png|jpe?g|gif|svg|webp|js|java|service|socket)$", r
 _UPLOADED_WITHIN = 10 * 60_000  # milliseconds between a file and the comment that it came with
 
 
+def is_restricted(fields: Json) -> bool:
+    """By a security level or, in a team-managed project, to some of its roles."""
+    roles = (fields.get("issuerestriction") or {}).get("issuerestrictions") or {}
+    return bool(fields.get("security")) or any(roles.values())
+
+
 def is_internal(comment: Json) -> bool | None:
     """Whether Service Management hides it from customers. None where the comment does not say."""
     said = [comment[key] is False for key in ("jsdPublic", "public") if key in comment]

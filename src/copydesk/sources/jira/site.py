@@ -10,7 +10,7 @@ from copydesk.errors import UsageError
 from copydesk.sources.urls import has_scheme, is_url, normalise_url
 
 # What stands after the site in an address copied from a browser.
-_INSIDE_JIRA = re.compile(r"/(browse|secure|projects|issues|rest/api|jira/(software|core))(/.*)?$")
+_INSIDE_JIRA = re.compile(r"/(browse|secure|projects|rest/api|jira/(software|core))(/.*)?$")
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Site:
             raise UsageError("JIRA_INSTANCE must be an http or https address, with no login in it")
         parts = urlsplit(normalise_url(instance))
         path = _INSIDE_JIRA.sub("", parts.path).rstrip("/")
+        if parts.query and path == parts.path.rstrip("/"):  # a search; otherwise a context path
+            path = path.removesuffix("/issues")
         return cls(f"{parts.scheme}://{parts.netloc}{path}", username or None, token)
 
     @property
