@@ -420,9 +420,10 @@ class Project:
             stored = layout.state.is_dir() or layout.wiki.is_dir()
             if stored:
                 layout.state.mkdir(exist_ok=True)
+            is_read_only = stored and not os.access(layout.state, os.W_OK)
             self._opened = Wiki(
                 layout,
-                Ledger(layout.ledger if stored else None),
+                Ledger(layout.ledger if stored else None, read_only=is_read_only),
                 self._settings.wiki,
                 self._monitor.warn,
             )
