@@ -146,3 +146,13 @@ def test_a_read_neither_waits_for_a_writer_nor_needs_to_write(room):
     project.page("dome")
     assert reads(room) == {"dome": 3}
     assert database.value("PRAGMA busy_timeout") > 0 and database.value("PRAGMA synchronous") == 2
+
+
+def test_a_project_that_may_not_be_written_to_is_read_and_left_as_it_was(room, monkeypatch):
+    room.wiki.mkdir()
+    (room.wiki / "dome.md").write_text("# Dome\n")
+    room.project._wiki().ledger.database.close()
+    before = {path: path.read_bytes() for path in room.root.glob(".copydesk/ledger*")}
+    monkeypatch.setattr("os.access", lambda path, mode: False)
+    assert room.project.page("dome").title == "Dome"
+    assert {path: path.read_bytes() for path in room.root.glob(".copydesk/ledger*")} == before

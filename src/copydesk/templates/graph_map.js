@@ -255,7 +255,7 @@ class GraphMap {
     this.drawEdges(pen, edges.filter((edge) => edge.rel === "contradicts"), this.bad, strength);
     this.drawPages(pen, this.inSight, strength);
     if (chosen) this.drawNeighbourhood(pen, chosen, MOST_LABELS);
-    else if (this.view.scale < READABLE_SCALE / 2 && this.inSight.length > 100) this.nameCommunities(pen);
+    else if (this.view.scale < READABLE_SCALE && this.inSight.length > 100) this.nameCommunities(pen);
     else this.namePages(pen, this.inSight, MOST_LABELS);
   }
 
@@ -322,6 +322,9 @@ class GraphMap {
         this.label(pen, taken, label, this.x(box), this.y(box) + 4, true);
       }
     }
+    if (this.view.scale < READABLE_SCALE / 2) return;
+    const others = this.inSight.filter((page) => page.title !== page.community?.label);
+    this.namePages(pen, others, MOST_LABELS, taken);
   }
 
   namePages(pen, pages, most, taken = []) {
@@ -333,7 +336,7 @@ class GraphMap {
       const title = page.title.length > 34 ? `${page.title.slice(0, 32)}…` : page.title;
       const places = [y + radius + 15, y - radius - 7];
       const write = (avoided) => places.some((at) => this.label(pen, taken, title, x, at, false, avoided));
-      if (!write(dots) && (rank < 3 || this.view.scale > 2 * READABLE_SCALE)) write([]);
+      if (!write(dots) && this.view.scale > (rank < 3 ? 1 : 2) * READABLE_SCALE) write([]);
     }
   }
 
