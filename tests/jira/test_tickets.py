@@ -113,6 +113,16 @@ def test_links_are_edges_whichever_ticket_comes_first_and_also_in_a_clone(room, 
     assert room.project.related("obs-1") == room.errors() == []
 
 
+def test_two_incidents_are_no_conflict_but_two_rules_are(room, cloud, mirror):
+    for n in (2, 5):
+        event = f"The outage of the Halden Telescope lasted {n} hours."
+        cloud.add("Outage", f"{event}\nThe primary mirror is washed every {n}0 days.")
+    assert [len(entry.conflicts) for entry in mirror().entries] == [1, 1]
+    (conflict,) = room.project.conflicts()
+    assert "washed" in conflict.incoming
+    assert "contradiction" not in {finding.rule for finding in room.project.lint()}
+
+
 def test_data_centers_epic_link_and_mentions(room, data_center, mirror):
     schema = {"custom": "com.pyxis.greenhopper.jira:gh-epic-link"}
     data_center.fields += [{"id": "customfield_7", "name": "Epic Link", "schema": schema}]

@@ -6,9 +6,14 @@ from collections.abc import Iterator, Sequence
 from copydesk.ledger.fulltext import telling_groups
 from copydesk.ledger.ledger import Ledger
 from copydesk.pipeline.lines import Line
-from copydesk.prose.statements import disagreement
 from copydesk.records.edit import Conflict
-from copydesk.wiki.disagreements import Voice, conflict_between, conflict_with_wiki, newer_side
+from copydesk.wiki.disagreements import (
+    Voice,
+    conflict_between,
+    conflict_with_wiki,
+    dispute,
+    newer_side,
+)
 
 _MOST_RIVALS = 12  # per group of terms, which keeps a run of form letters linear
 
@@ -28,7 +33,7 @@ def find_conflicts(ledger: Ledger, lines: Sequence[Line]) -> None:
                 if other is not line
             }
             for rival, other in rivals.items():
-                if not conflict and (reason := disagreement(rival.text, voice.text)):
+                if not conflict and (reason := dispute(ledger, rival, voice)):
                     conflict = conflict_between(
                         rival, voice, *_place(other, rival, line, voice), reason
                     )

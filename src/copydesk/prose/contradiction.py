@@ -242,9 +242,9 @@ def _separate_events(a: Statement, b: Statement, clashes: list[tuple[Figure, Fig
     years = [figure.low // 10_000 for figure in clashes[0]]
     if "date" in kinds and not once and abs(years[0] - years[1]) > 1 and not a.names & b.names:
         return True  # "the release" of one year is not that of another
-    if once or not (_is_past(a) or _is_past(b)):
+    if once or not (is_past(a) or is_past(b)):
         return False
-    if _is_past(a) != _is_past(b):
+    if is_past(a) != is_past(b):
         return True  # what happened once does not contradict what holds
     # "The response rate was 60%" is true of one study, and says nothing of the next.
     dated = {figure.value for figure in a.figures if figure.kind == "date"}
@@ -253,7 +253,7 @@ def _separate_events(a: Statement, b: Statement, clashes: list[tuple[Figure, Fig
     return "date" in kinds or not anchored
 
 
-def _is_past(statement: Statement) -> bool:
+def is_past(statement: Statement) -> bool:
     words = [
         token.text
         for before, token in pairwise(statement.tokens)
@@ -278,7 +278,7 @@ def _negation(a: Statement, b: Statement) -> str | None:
         or any(token.key in _CONDITIONS for token in denial.tokens[:at])
         or not {f.value for f in denial.figures} <= {f.value for f in assertion.figures}
         or (len(assertion.terms - denial.terms) > 1 and not _runs_through(denial, assertion))
-        or (_is_past(denial) and not denial.names)
+        or (is_past(denial) and not denial.names)
     ):
         return None
     word = denied[0].text

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from copydesk.errors import DocumentError, FailureKind
 
 DETAILS = "ticket details"  # a locator
+TICKET_PATH = "/secure/ViewIssue.jspa?id="  # in the key of every ticket, before its id
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from copydesk.ledger.fulltext import Statement
 from copydesk.ledger.ledger import Ledger
+from copydesk.prose.contradiction import is_past
+from copydesk.prose.parsing import parse
 from copydesk.prose.quotes import wording
 from copydesk.prose.statements import disagreement
+from copydesk.records.document import TICKET_PATH
 from copydesk.records.edit import Conflict, short_id
 from copydesk.wiki.citations import says_the_same
 
@@ -19,6 +22,17 @@ class Voice(NamedTuple):
     claim_id: str | None
     quote: str | None
     date: str | None
+
+
+def dispute(ledger: Ledger, a: Statement | Voice, b: Statement | Voice) -> str | None:
+    """Why both cannot stand. Two tickets that say what happened tell of two events."""
+
+    def reports_event(side: Statement | Voice) -> bool:
+        source = ledger.sources.get(side.source_id or "")
+        return source is not None and TICKET_PATH in source.key and is_past(parse(side.text))
+
+    reason = disagreement(a.text, b.text)
+    return None if reason and reports_event(a) and reports_event(b) else reason
 
 
 def conflict_between(
@@ -83,7 +97,7 @@ def conflict_with_wiki(
         and found.text not in passed_over
     )
     for found in sorted(others, key=lambda other: (not on_topic_page(other), other.edited)):
-        if reason := disagreement(found.text, incoming.text):
+        if reason := dispute(ledger, found, incoming):
             section = found.section if on_topic_page(found) else "Claims"
             return conflict_between(voice_of(ledger, found), incoming, found.page, section, reason)
     return None

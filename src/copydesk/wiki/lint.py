@@ -11,12 +11,11 @@ from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import PageRow
 from copydesk.prose.decoding import decode
 from copydesk.prose.quotes import QuoteFinder, wording
-from copydesk.prose.statements import disagreement
 from copydesk.prose.words import shorten, stem, words
 from copydesk.records.reports import Finding
 from copydesk.wiki.catalog import unlisted_pages
 from copydesk.wiki.citations import lines_of
-from copydesk.wiki.disagreements import on_topic_page
+from copydesk.wiki.disagreements import dispute, on_topic_page
 from copydesk.wiki.folder import content_hash
 from copydesk.wiki.footnotes import OUR_FOOTNOTE
 from copydesk.wiki.indexing import passages_of
@@ -205,7 +204,7 @@ def _check_contradictions(ledger: Ledger, rows: list[PageRow]) -> Iterator[Findi
                 ):
                     continue
                 pair = frozenset(map(wording, (found.text, other.text)))
-                if pair not in known and (reason := disagreement(found.text, other.text)):
+                if pair not in known and (reason := dispute(ledger, found, other)):
                     known.add(pair)
                     message = f"{reason}: “{found.text}”, but {other.page} says “{other.text}”"
                     yield _finding("contradiction", "warning", row.id, message)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import quote, urlsplit
 
 from copydesk.errors import UsageError
+from copydesk.records.document import TICKET_PATH
 from copydesk.sources.urls import has_scheme, is_url, normalise_url
 
 # What stands after the site in an address copied from a browser.
@@ -59,7 +60,7 @@ class Site:
 
     def permalink(self, issue_id: str) -> str:
         """An address that outlasts a move to another project, and so identifies the ticket."""
-        return f"{self.url}/secure/ViewIssue.jspa?id={issue_id}"
+        return f"{self.url}{TICKET_PATH}{issue_id}"
 
     def id_in(self, permalink: str) -> str | None:
         issue_id = permalink.removeprefix(self.permalink(""))
