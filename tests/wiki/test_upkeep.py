@@ -1,3 +1,4 @@
+import random
 import re
 import sqlite3
 import zipfile
@@ -121,6 +122,21 @@ def test_the_index_splits_to_stay_within_its_budget(room):
     room.settings = {"wiki": {"index_tokens": 40_000}}
     room.project.reindex()
     assert list(room.wiki.rglob("index.md")) == [room.wiki / "index.md"]
+
+
+def test_an_index_kept_up_page_by_page_equals_one_made_afresh(room):
+    room.settings, chance = {"wiki": {"index_tokens": 400}}, random.Random(7)
+    project, names = room.project, [f"topics/lens-{n}" for n in range(150)]
+    project.apply_diff("".join(block("x", page=name) for name in names[::2]))
+    for step in range(40):
+        for name in chance.sample(names, 3):
+            path = room.wiki / f"{name}.md"
+            path.unlink() if path.exists() and step % 3 else path.write_text("Word. " * step)
+        project._wiki(thorough=True)
+        project.apply_diff(block(f"Step {step}.", page="notes"))
+    kept_up = {path: path.read_text() for path in room.wiki.rglob("index.md")}
+    project.reindex()
+    assert {path: path.read_text() for path in room.wiki.rglob("index.md")} == kept_up
 
 
 def test_a_persons_words_in_the_index_and_the_log_stay(wiki):

@@ -157,6 +157,9 @@ CREATE TABLE pages (
 );
 CREATE INDEX pages_by_name ON pages (name);
 CREATE INDEX pages_by_source ON pages (source_id);
+CREATE INDEX pages_by_category ON pages (category, id);
+-- Since index.md was last written.
+CREATE TABLE changed_pages (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE INDEX pages_by_root ON pages (built_from) WHERE built_from IS NOT NULL;
 
 CREATE TABLE links (

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -106,13 +106,21 @@ class Pages:
     def count_by_category(self) -> dict[str, int]:
         return dict(map(tuple, self._db.rows("SELECT category, count(*) FROM pages GROUP BY 1")))
 
-    def listing(self, category: str) -> list[tuple[str, str, str]]:
+    def listing(self, category: str, start: str = "") -> Iterator[tuple[str, str, str]]:
         """Of a built folder, only its own page, which leads to the rest."""
         listed = (
-            "SELECT id, title, description FROM pages"
-            " WHERE category = ? AND coalesce(built_path, '') = '' ORDER BY id"
+            "SELECT id, title, description FROM pages WHERE category = ? AND id >= ?"
+            " AND coalesce(built_path, '') = '' ORDER BY id LIMIT 100"
         )
-        return [(row[0], row[1], row[2]) for row in self._db.rows(listed, category)]
+        while rows := self._db.rows(listed, category, start):
+            yield from map(tuple, rows)
+            start = f"{rows[-1][0]}\x01"
+
+    def take_changed(self) -> list[str]:
+        """The pages written, removed or moved since this was last asked, in order."""
+        changed = self._db.column("SELECT id FROM changed_pages ORDER BY id")
+        self._db.run("DELETE FROM changed_pages")
+        return changed
 
     def topics(self) -> list[PageRow]:
         return self._where(
@@ -122,7 +130,8 @@ class Pages:
 
     def moved_sources(self) -> list[PageRow]:
         return self._where(
-            "resource != (SELECT key FROM sources WHERE sources.id = source_id AND uri != '')"
+            "id IN (SELECT id FROM changed_pages)"
+            " AND resource != (SELECT key FROM sources WHERE sources.id = source_id AND uri != '')"
         )
 
     def count(self) -> int:
@@ -142,6 +151,7 @@ class Pages:
         self._db.run("DELETE FROM redirects WHERE page = ?", page.id)
 
     def remove(self, page: str) -> None:
+        self._db.run("INSERT OR IGNORE INTO changed_pages VALUES (?)", page)
         self._db.run("DELETE FROM pages WHERE id = ?", page)
         self._db.run("DELETE FROM links WHERE page = ?", page)
 

@@ -168,6 +168,8 @@ class Sources:
 
     def move(self, source_id: str, key: str, uri: str) -> None:
         self._db.run("UPDATE sources SET key = ?, uri = ? WHERE id = ?", key, uri, source_id)
+        to_rename = "INSERT OR IGNORE INTO changed_pages SELECT id FROM pages WHERE source_id = ?"
+        self._db.run(to_rename, source_id)
 
     def set_standing(self, source_id: str, standing: Standing) -> None:
         written = standing.model_dump_json(exclude_defaults=True)

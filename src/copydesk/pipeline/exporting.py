@@ -13,10 +13,10 @@ from copydesk.records.files import replace_file
 from copydesk.records.layout import Layout
 from copydesk.records.reports import Export
 from copydesk.records.validation import read_text
-from copydesk.wiki.catalog import whole_index
 from copydesk.wiki.folder import Folder
 from copydesk.wiki.graph import graph_of
 from copydesk.wiki.graph_drawing import standalone_page
+from copydesk.wiki.index_file import whole_index
 from copydesk.wiki.page import Page, checksum
 from copydesk.wiki.portable import portable
 

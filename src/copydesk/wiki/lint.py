@@ -13,11 +13,11 @@ from copydesk.prose.decoding import decode
 from copydesk.prose.quotes import QuoteFinder, wording
 from copydesk.prose.words import shorten, stem, words
 from copydesk.records.reports import Finding
-from copydesk.wiki.catalog import unlisted_pages
 from copydesk.wiki.citations import lines_of
 from copydesk.wiki.disagreements import dispute, on_topic_page
 from copydesk.wiki.folder import content_hash
 from copydesk.wiki.footnotes import OUR_FOOTNOTE
+from copydesk.wiki.index_file import unlisted_pages
 from copydesk.wiki.indexing import passages_of
 from copydesk.wiki.links import is_to_source, resolve
 from copydesk.wiki.page import Page
