@@ -3,6 +3,7 @@ import random
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -10,6 +11,8 @@ from copydesk import Project, UsageError
 from copydesk.building.scanning import scan
 from copydesk.records.layout import Layout
 from copydesk.records.page_id import is_writable
+
+needs_extra = pytest.mark.skipif(not find_spec("tree_sitter"), reason="needs the extra code")
 
 RAMP = '''\
 """Raise and lower the ramp. More follows."""
@@ -98,6 +101,7 @@ class Berth {
 }
 
 
+@needs_extra
 def test_other_languages_get_outlines_and_imports(yard):
     assert not yard.build(OTHERS).warnings
     outlines = {
@@ -131,6 +135,7 @@ def test_other_languages_get_outlines_and_imports(yard):
     }
 
 
+@needs_extra
 def test_without_the_extra_a_note_says_so_and_outlines_come_later(yard, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setitem(sys.modules, "tree_sitter", None)

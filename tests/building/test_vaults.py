@@ -94,6 +94,4 @@ def test_built_pages_stand_beside_ingested_ones(room):
     assert project.query("which cable is Zorvex?")[0].id == "built/vault/Zorvex"
     scores = {hit.id: hit.score for hit in project.query("when is the mirror washed?")}
     assert scores["built/vault/Halden-Telescope"] == pytest.approx(scores[TOPIC], rel=0.25)
-    # The best of some poor matches by words is no good match.
-    (poor,) = project.query("which glass do sommeliers pour claret into?", category="vault")
-    assert poor.score < 0.8 * scores[TOPIC]
+    assert project.query("how are reflectors cleaned?")[0].category != "vault"

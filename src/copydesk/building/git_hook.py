@@ -20,16 +20,17 @@ earlier="$(dirname "$0")/{_EARLIER}/post-commit"
 if [ -x "$earlier" ]; then exec "$earlier" "$@"; fi
 """
 # Hooks can be shared by worktrees and repositories, and a rebase needs its files left alone.
+# The outer shell ends at once, so that a `wait` further down does not wait for us.
 _BLOCK = """\
 # >>> copydesk {name}
-(
+( (
   [ "$(git rev-parse --show-toplevel)" -ef {top} ] && [ -d {state} ] || exit 0
   for busy in rebase-merge rebase-apply sequencer; do
     [ ! -d "$(git rev-parse --git-path "$busy")" ] || exit 0
   done
   unset {variables}
   {python} -P -m copydesk upsert --changed --path {project} >{state}/hook.log 2>&1
-) </dev/null >/dev/null 2>&1 &
+) </dev/null >/dev/null 2>&1 & )
 # <<< copydesk {name}
 """
 

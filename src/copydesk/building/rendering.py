@@ -39,7 +39,7 @@ def lines_of(page: str, digest: Digest, targets: Sequence[Target]) -> list[str]:
         lines += ["## Outline", "", *map(_outlined, digest.definitions), ""]
     if targets:
         links = (f"- {t.rel}:: [{escape_markdown(t.label)}]({href(page, t.page)})" for t in targets)
-        lines += ["## Links", "", *links, ""]
+        lines += ["## Connections", "", *links, ""]
     if digest.parts:
         lines += ["## Full text", "", SOURCE_TEXT, ""]
     for locator, part in digest.parts:

@@ -39,6 +39,7 @@ class Scan:
 
 def scan(root: Path, layout: Layout, *, hidden: bool) -> Scan:
     own = {layout.wiki, layout.manifests, layout.settings, layout.charter}
+    own |= {layout.root / name for name in (".copydesk-id", "namespaces.json", "uploads")}
     own |= set() if layout.root == root else {layout.root / ".gitignore"}
     ignores, rule_files = inherited_ignores(root)
     found = Scan(stamps={str(file): settled_stamp(file) for file in rule_files})

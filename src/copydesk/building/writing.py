@@ -4,7 +4,13 @@ from typing import Any, NamedTuple
 
 from copydesk.ledger.pages import PageRow
 from copydesk.prose.escaping import escape_markdown
-from copydesk.wiki.built_page import has_additions, is_intact, origin_of, write_built
+from copydesk.wiki.built_page import (
+    has_additions,
+    is_intact,
+    origin_of,
+    was_written_as,
+    write_built,
+)
 from copydesk.wiki.change import PRODUCER, Change
 from copydesk.wiki.links import rebase_links
 from copydesk.wiki.page import Page
@@ -22,9 +28,7 @@ def write(change: Change, draft: Draft) -> str:
     """Returns what became of it: added, updated, renamed, unchanged or kept."""
     page, fate = change.page(draft.page), "updated"
     if page and not is_intact(page):
-        origin = origin_of(page)
-        is_current = origin and origin.hash and origin.hash == draft.meta["built"].get("hash")
-        return "unchanged" if is_current else "kept"
+        return "unchanged" if was_written_as(page, draft.lines) else "kept"
     if page is None:
         page, fate = Page(draft.page, ""), "added"
         if draft.former and (old := change.page(draft.former.id)) and is_intact(old):

@@ -41,8 +41,12 @@ def is_intact(page: Page) -> bool:
     region = page.region()
     if region is None or region.end == len(page.lines):
         return False
-    ours = "\n".join(page.lines[region.begin + 1 : region.end])
-    return region.checksum[:_BODY_DIGITS] == checksum(ours)
+    return was_written_as(page, page.lines[region.begin + 1 : region.end])
+
+
+def was_written_as(page: Page, lines: list[str]) -> bool:
+    region = page.region()
+    return region is not None and region.checksum[:_BODY_DIGITS] == checksum("\n".join(lines))
 
 
 def has_additions(page: Page) -> bool:

@@ -19,7 +19,7 @@ from copydesk.wiki.search import (
     Search,
     embedding_text,
     fused,
-    guessed_meaning,
+    guessed_meanings,
     question_stems,
     rarity_of,
 )
@@ -44,12 +44,11 @@ class Match:
     rarity: Mapping[str, float]  # of each stem of the question, over all the wikis
     words: float = 0.0  # its BM25, as a share of the best
     meaning: float | None = None
+    guess: float | None = None  # at the meaning of a built passage
 
     @property
     def score(self) -> float:
-        meaning = self.meaning
-        if self.passage.category in BUILT:
-            meaning = guessed_meaning(self.passage, self.words, self.rarity)
+        meaning = self.guess if self.meaning is None else self.meaning
         return self.shelf.weight * fused(self.words, meaning)
 
 
@@ -77,6 +76,9 @@ def pooled(
             _score_meaning(embedded, question, embedder)
     except EmbeddingUnavailable as error:
         warn(f"{error}; searching by words alone")
+    guesses = guessed_meanings([(m.passage, m.words, m.meaning) for m in matches], rarity)
+    for match in matches:
+        match.guess = guesses.get(match.passage)
     return sorted(matches, key=lambda match: -match.score)[:top_k]
 
 

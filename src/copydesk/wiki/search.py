@@ -20,8 +20,8 @@ _MOST_TERMS = 64
 _WORDS_WEIGHT = 0.35  # the rest goes to meaning
 _LEAST_SIMILARITY = 0.3  # below it, a passage that shares no word with the question is noise
 _LEAST_SNIPPET_TOKENS = 20
-# About how similar a passage is that has next to none of a question's words, and all of them.
-_GUESSED_SIMILARITY = (0.1, 0.65)
+_FIT_POWER, _SCALE_SETTERS = 0.25, 5  # see benchmarks/build_ranking.py
+_USUAL_SCALE, _USUAL_WEIGHT = 0.65, 0.5  # for where few passages with vectors match
 
 
 class Embeds(Protocol):
@@ -59,14 +59,24 @@ def rarity_of(stems: Sequence[str], ledgers: Sequence[Ledger]) -> dict[str, floa
     return {stem: math.log(1 + (total - n + 0.5) / (n + 0.5)) for stem, n in counts.items()}
 
 
-def guessed_meaning(passage: Passage, share: float, rarity: Mapping[str, float]) -> float:
-    """A similarity for a built passage, which has no vector, from how much of the question it has.
+def guessed_meanings(
+    matches: Sequence[tuple[Passage, float, float | None]], rarity: Mapping[str, float]
+) -> dict[Passage, float]:
+    """A similarity for each built passage, which has no vector.
 
-    Its share of the best BM25 alone would make a winner of the best of several poor matches.
+    `matches` have their share of the best BM25 and their similarity. How similar a good match of
+    words is differs widely between questions, so the best of those with vectors set the scale.
     """
-    covered = sum(rarity[stem] for stem in rarity.keys() & passage.stems()) / sum(rarity.values())
-    least, most = _GUESSED_SIMILARITY
-    return math.sqrt(share) * (least + (most - least) * covered)
+
+    def fit(passage: Passage, share: float) -> float:
+        covered = sum(rarity[stem] for stem in rarity.keys() & passage.stems())
+        return math.pow(share * covered / (sum(rarity.values()) or 1), _FIT_POWER)
+
+    measured = [(share, meaning, p) for p, share, meaning in matches if share and meaning]
+    best = sorted(measured, reverse=True)[:_SCALE_SETTERS]
+    similarity = sum(meaning for _, meaning, _ in best) + _USUAL_SCALE * _USUAL_WEIGHT
+    scale = min(similarity / (sum(fit(p, share) for share, _, p in best) + _USUAL_WEIGHT), 1.0)
+    return {p: scale * fit(p, share) for p, share, _ in matches if p.category in BUILT}
 
 
 def embed_passages(
@@ -105,8 +115,11 @@ class Search:
         best = max(by_words.values(), default=1.0)
         found = self._ledger.fulltext.passages(by_words.keys() | by_meaning.keys())
         if built := [n for n in by_words if n in found and found[n].category in BUILT]:
-            rarity = rarity_of(stems, [self._ledger])
-            by_meaning |= {n: guessed_meaning(found[n], by_words[n] / best, rarity) for n in built}
+            matches = [
+                (p, by_words.get(n, 0.0) / best, by_meaning.get(n)) for n, p in found.items()
+            ]
+            guesses = guessed_meanings(matches, rarity_of(stems, [self._ledger]))
+            by_meaning |= {n: guesses[found[n]] for n in built}
         scores = {n: fused(by_words.get(n, 0.0) / best, by_meaning.get(n)) for n in found}
         return sorted(((scores[n], found[n]) for n in found), key=lambda pair: (-pair[0], pair[1]))
 
