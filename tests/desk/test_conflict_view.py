@@ -18,6 +18,8 @@ def test_each_ruling_is_written_and_can_be_undone(room, dispute):
     old, new = dispute.texts("//*[contains(@class, 'party')]")
     assert "2026-01-05" in old and "every 60 days.”" in old and "Halden Telescope manual" in old
     assert "2026-05-20" in new and "every 21 days.”" in new and "Newer" in new
+    assert dispute.texts("//mark") == ["60", "21"]
+    assert "21 days" in dispute.follow("dust storm").texts("//mark")[0]
     for ruling, left in {"keep": {60}, "replace": {21}, "both": {60, 21}, "merge": {40}}.items():
         after = dispute.send("/conflicts", ruling=ruling, text="It is washed every 40 days.")
         assert figures(room) == left and after.title == "No open conflicts"

@@ -112,15 +112,17 @@ def test_changed_and_missing_lines_say_what_their_verbs_do(room, client):
     assert "Retracted" in missing.decide("discard").notice and room.pages() == {}
 
 
-@pytest.mark.parametrize("action", ["admit", "discard"])
-def test_an_audit_sample_shows_what_was_written_and_is_decided_once(filled, client, action):
+@pytest.mark.parametrize(
+    ("action", "drop"), [("admit", False), ("admit", True), ("discard", False)]
+)
+def test_an_audit_sample_shows_what_was_written_and_is_decided_once(filled, client, action, drop):
     filled.propose(mode="auto", audit_rate=1)
     sample = visit(client, need="audit").follow("Halden Telescope manual")
     assert "Confirm admit" in sample.text and WASHED in sample.lines("added")
 
-    sample.decide(action)
+    sample.decide(action, drop=sample.number_of_edit("washed") if drop else "")
 
-    assert (WASHED in filled.text()) == (action == "admit")
+    assert (WASHED in filled.pages().get(TOPIC, "")) == (action == "admit" and not drop)
     assert decisions(filled)[0] == (action, "human:editor", "human")
     assert "already decided by editor" in sample.decide("archive").notice
 

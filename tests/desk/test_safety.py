@@ -64,6 +64,7 @@ def test_people_sign_in_and_decide_under_their_own_names(room, visitor):
     room.propose(room.drop("manual.md", MANUAL))
     door = visit(visitor())
     assert door.title == "Sign in" and "Halden" not in door.source
+    assert "editor" not in visit(visitor(), "/static/none").source
     assert door.send("/sign-in", name="Ana", password="a wrong guess").status == 403
     ana = door.send("/sign-in", name="Ana: é", password=PASSWORD, then="//other.example")
     ben = visit(visitor()).send("/sign-in", name="Ben", password=PASSWORD)

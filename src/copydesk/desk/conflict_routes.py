@@ -1,5 +1,7 @@
 """Conflicts: both sides with their evidence, and a person's ruling."""
 
+import re
+from difflib import SequenceMatcher
 from functools import partial
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from copydesk.desk.desk import CurrentDesk, CurrentJob
 from copydesk.desk.forms import Posted, field
 from copydesk.desk.recollection import Deed, Notice
 from copydesk.desk.rendering import go_to, render, sentence, who
+from copydesk.desk.wiki_pages import PASSAGE, page_url
 from copydesk.errors import UsageError
 from copydesk.ledger.conflicts import ConflictCase, Side
 from copydesk.ledger.ledger import Ledger
@@ -20,6 +23,7 @@ from copydesk.wiki.resolution import resolve_conflict
 router = APIRouter()
 
 _BEFORE, _AFTER = 4, 25  # neighbours in the list
+_PIECE, _ALIKE = re.compile(r"\d[\d.,]*\d|\w+|\W"), 0.6
 _RULINGS: dict[str, tuple[Side, str]] = {
     "keep": ("current", "Kept the wiki's side"),
     "replace": ("incoming", "Took the incoming side"),
@@ -31,11 +35,12 @@ _RULINGS: dict[str, tuple[Side, str]] = {
 class Party(NamedTuple):
     """One side of a conflict, as it is shown."""
 
-    text: str
+    stretches: list[tuple[str, bool]]  # its text, and whether the other side differs there
     quote: str | None
     date: str | None
     source: str | None  # an id, or whatever a diff named
     page: PageRow | None
+    passage: str | None  # an address
     is_newer: bool
 
 
@@ -102,4 +107,19 @@ def _party(ledger: Ledger, case: ConflictCase, side: str) -> Party:
     source = said[f"{side}_source"]
     is_newer = newer_side(case.conflict) == ("current" if side == "existing" else side)
     page = ledger.pages.of_source(source) if source else None
-    return Party(said[side], said[f"{side}_quote"], said[f"{side}_date"], source, page, is_newer)
+    claim, other = said[f"{side}_claim"], said["incoming" if side == "existing" else "existing"]
+    passage = page_url(page.id) + (f"?claim={claim}#{PASSAGE}" if claim else "") if page else None
+    evidence = (said[f"{side}_quote"], said[f"{side}_date"], source, page, passage)
+    return Party(_stretches(said[side], other), *evidence, is_newer)
+
+
+def _stretches(text: str, other: str) -> list[tuple[str, bool]]:
+    """Nothing stands out where the two have little in common."""
+    ours, theirs = (_PIECE.findall(side) for side in (text, other))
+    matcher = SequenceMatcher(None, ours, theirs)
+    is_alike = matcher.ratio() > _ALIKE
+    return [
+        ("".join(ours[start:end]), is_alike and step != "equal")
+        for step, start, end, _, _ in matcher.get_opcodes()
+        if end > start
+    ]

@@ -13,9 +13,9 @@ from copydesk.records.document import Document
 from copydesk.records.edit import Claim
 
 _WHOLE = 30_000  # characters that are shown with nothing left out
-_PASSAGE = 1_500
-_OPENING = 3  # passages
-_PASSAGES_A_PAGE = 40
+_PASSAGE = 600
+_OPENING = 8  # passages
+_PASSAGES_A_PAGE = 100
 
 
 class _Passage(NamedTuple):

@@ -120,6 +120,10 @@ class Item:
         undropped = whole.changes if self.amendments.dropped else []
         return page_changes(self.rehearsal.pages, self.entry, self.amendments, undropped)
 
+    def rehearse(self) -> list[PageChange]:
+        """Work out now the part that needs the wiki's lock."""
+        return self.changes
+
     @property
     def unplaced_claims(self) -> list[Claim]:
         placed = {edit.claim for edit in self.entry.edits}

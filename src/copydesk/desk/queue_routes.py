@@ -44,7 +44,8 @@ def queue(
             return _page(request, job, wanted, None, resume)
         is_revealed = reveal and entry.source_id == item
         shown = Item(job, entry, Amendments(entry.note), desk.charter(), is_revealed)
-        return _page(request, job, wanted, shown, resume)
+        shown.rehearse()
+    return _page(request, job, wanted, shown, resume)
 
 
 @router.post("/queue/decide")
@@ -75,10 +76,10 @@ def decide_line(
             return _page(request, job, wanted, item, field(form, "next"), notice)
     summary, outcome = f"{verb.done} “{entry.title}”", job.run.outcome
     desk.note_deed(job, Deed(job.run.id, summary, address("/", wanted, item=entry.source_id)))
-    details = [*map(sentence, outcome.warnings)]
     if outcome.conflicts:
-        details.append(f"It raised {counted(len(outcome.conflicts), 'conflict')}: see Conflicts.")
-    return go_to(request, onward, Notice("warn" if details else "good", f"{summary}.", (*details,)))
+        summary += f", which raised {counted(len(outcome.conflicts), 'conflict')}"
+    details = tuple(map(sentence, outcome.warnings))
+    return go_to(request, onward, Notice("warn" if details else "good", f"{summary}.", details))
 
 
 @router.get("/queue/text")
@@ -116,7 +117,7 @@ def _page(
     source_id = item.entry.source_id if item else ""
     lines = worklist.around(source_id, wanted, _BEFORE, _AFTER)
     ids = [line.source_id for line in lines]
-    at = ids.index(source_id) if ids else 0
+    at = ids.index(source_id) if source_id in ids else 0
     earlier, later = ids[:at], ids[at + 1 :]
     resumes = resume != source_id and worklist.entry(resume) is not None
     confident = wanted._replace(need="confident")

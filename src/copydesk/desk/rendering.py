@@ -32,7 +32,7 @@ def sentence(message: str) -> str:
     """An error's or a warning's message, standing alone. A path or a name keeps its case."""
     first = message.partition(" ")[0]
     opened = message[0].upper() + message[1:] if first.isalpha() else message
-    return opened if opened.endswith((".", "?", "!")) else f"{opened}."
+    return opened if opened.endswith((".", "?", "!", ".)")) else f"{opened}."
 
 
 def _printable(value: Any) -> Any:
@@ -66,6 +66,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
         "waiting_count": proposals.count() + proposals.count(audit=True),
         "conflict_count": desk.ledger.conflicts.count_open(),
         "token": request.app.state.access.token_for(request.state.session),
+        "is_stranger": request.app.state.access.needs_password and not request.state.signed_in,
         "upload_mb": desk.upload_mb,
         "deed": desk.recollection.last_deed(request.state.actor),
         "notice": values.pop("notice", None)

@@ -14,7 +14,7 @@ from copydesk.pipeline.job import Job
 
 _PAUSE_SECONDS = 15.0
 _LONGEST_DELAY_SECONDS = 300.0
-_PASSAGES_AT_ONCE = 64  # between two looks at whether the desk is closing
+_PASSAGES_AT_ONCE = 16  # between two looks at whether the desk is closing
 
 
 class Upkeep:

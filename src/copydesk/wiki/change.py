@@ -42,6 +42,7 @@ class Change:
         self.raised: list[str] = []
         self.is_event = False  # whether to record the commit even if no page changes
         self.deletes_for_good = False  # whether a person means the claims that vanish to stay away
+        self.is_rehearsal = False  # then nobody will search it, and passages need not be cut
         self._copies: dict[str, _Copy] = {}
         self._other_files: list[FileWrite] = []
         self._claims_before: set[tuple[str, str, bool]] = set()
@@ -97,7 +98,7 @@ class Change:
         if page is None or data is None:
             unindex_page(self.ledger, page_id)
         else:
-            index_page(self.ledger, page, content_hash(data))
+            index_page(self.ledger, page, content_hash(data), searched=not self.is_rehearsal)
         self.ledger.history.add_revision(page_id, self.commit.id, _text_of(page))
         self.is_event = True
 

@@ -50,11 +50,11 @@ def describe(page: Page, digest: str) -> PageRow:
     )
 
 
-def index_page(ledger: Ledger, page: Page, digest: str) -> None:
+def index_page(ledger: Ledger, page: Page, digest: str, *, searched: bool = True) -> None:
     row = describe(page, digest)
     ledger.pages.save(row, links_of(page))
     statements = [] if row.category in ("archive", *BUILT) else list(_statements(page))
-    ledger.fulltext.save(page.id, passages_of(page), statements)
+    ledger.fulltext.save(page.id, passages_of(page) if searched else [], statements)
 
 
 def unindex_page(ledger: Ledger, page: str) -> None:

@@ -109,6 +109,7 @@ class Wiki:
         with self.ledger.transaction(keep=False):
             commit = self.ledger.history.add_commit("", now(), "", "rehearsal", "", None)
             change = Change(self.ledger, self.folder, commit)
+            change.is_rehearsal = True
             try:
                 work(change)
                 return change.differences()
