@@ -38,6 +38,7 @@ def create_app(desk: Desk, access: Access | None = None) -> FastAPI:
         redoc_url=None,
         dependencies=[Depends(checked_form)],
         lifespan=lifespan,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.desk, app.state.access = desk, access or Access()
     app.add_middleware(Guard, desk=desk, access=app.state.access)

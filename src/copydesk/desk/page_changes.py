@@ -14,8 +14,7 @@ from copydesk.wiki.citations import without_citations
 from copydesk.wiki.footnotes import OUR_FOOTNOTE
 from copydesk.wiki.page import HEADING, Page
 
-_MOST_ROWS = 80  # of a source's own page, which holds its full text
-_MOST_EXACT_LINES = 400
+_MOST_ROWS, _MOST_EXACT_LINES = 80, 400  # of a source's own page, which holds its full text
 _COMMENT = re.compile(r"<!--.*?-->")
 
 
@@ -106,7 +105,7 @@ def _change(page_id: str, before: str, after: str, source_id: str) -> PageChange
     state = "changed" if before and after else "new" if after else "removed"
     change = PageChange(page_id, page.title, state, page.source_id == source_id)
     exact = list(difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm=""))[2:]
-    change.exact = exact[:_MOST_EXACT_LINES]
+    change.exact = exact[:_MOST_EXACT_LINES] if change.is_own else exact
     change.more_exact = len(exact) - len(change.exact)
     if state == "changed" or not change.is_own:
         rows = _rows(_statements(before), _statements(after))
