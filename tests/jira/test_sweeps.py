@@ -247,6 +247,16 @@ def test_a_kill_does_not_lose_the_question_about_a_restricted_ticket(room, cloud
     assert by_name(room.project.pending())["OBS-1"].change == "missing"
 
 
+def test_a_newly_restricted_ticket_is_asked_about_once(cloud, mirror):
+    issue = cloud.add("Tamarind audit")
+    mirror()
+    cloud.edit(issue, security={"name": "Staff"})
+    assert [(len(night.entries), night.pending) for night in (mirror(), mirror())] == [
+        (1, 1),
+        (0, 1),
+    ]
+
+
 def test_tickets_that_always_fail_do_not_use_up_the_limit(room, cloud, mirror):
     room.settings = {"jira": {"retries": 0}}
     cloud.broken = {add_some(cloud, 3)[0]["id"]}

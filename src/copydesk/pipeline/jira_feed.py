@@ -184,7 +184,7 @@ class _Pouring:
             self._asked.add(ticket.id)
         if isinstance(result, str):
             intake.counts.restricted += result == "restricted"
-            if known and known.uri:
+            if known and known.uri and not self._is_asked_about(known):
                 self._sweeps.forget(known.id)
                 intake.note_missing(known, _CAUSES[result])
             return
@@ -211,6 +211,12 @@ class _Pouring:
         if result:
             self._job.ledger.sources.set_validators(known.id, result.validators)
         return self._intake.awaits_person(known)
+
+    def _is_asked_about(self, missing: SourceRow) -> bool:
+        """A restricted ticket in the overlap is listed each night, and is news only once."""
+        waiting = self._job.ledger.proposals.waiting(missing.id)
+        is_nightly = self._feed.moves_watermark and not self._feed.reconcile
+        return is_nightly and waiting is not None and waiting.entry.change == "missing"
 
     def _is_triaged_elsewhere(self, known: SourceRow) -> bool:
         if self._sweeps.has_member(self.id, known.id):
