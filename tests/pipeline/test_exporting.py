@@ -98,3 +98,8 @@ def test_communities_lists_the_clusters(room):
             (room.wiki / f"{name}.md").write_text(" ".join(f"[[{other}]]" for other in cluster))
     found = json.loads(room.run("communities", "--json")[0])
     assert [community["pages"] for community in found] == [[*"abc"], [*"xyz"]]
+
+
+def test_an_export_leaves_another_one_in_a_subfolder_alone(stocked, vault):
+    stocked.project.export(vault / "All")
+    assert stocked.project.export(vault, categories=["topic"]).removed == []

@@ -127,3 +127,22 @@ def test_bad_calls_name_their_cause(room, vault, tmp_path):
         with pytest.raises(UsageError, match=cause):
             call(room.project)
     assert [namespace.name for namespace in room.project.namespaces()] == ["home"]
+
+
+def test_a_secret_in_a_vault_reaches_no_agent(room, vault):
+    secret = "Zq8vLk2Xw9Tr"
+    (vault / "Quince.md").write_text(f"Quince runs on postgres://app:{secret}@db.example.org/x\n")
+    room.project.add_namespace("notes", vault, vault=True)
+    shown = [room.project.query("quince")[0].snippet, str(room.project.page("notes::Quince"))]
+    assert all("runs on" in text and secret not in text for text in shown)
+    assert room.files_with(secret) == []
+
+
+def test_a_page_exported_to_a_searched_vault_is_found_once(room, vault):
+    room.admit("quince.md", "# Quince\n\nThe telescope's Quince filter is cleaned daily.\n")
+    room.project.add_namespace("notes", vault, vault=True)
+    before = [hit.id for hit in room.project.query("quince filter", category="source")]
+    room.project.export(vault / "Wiki")
+    found = [hit.id for hit in room.project.query("quince filter")]
+    assert before[0] in found and f"notes::Wiki/{before[0]}" not in found
+    assert room.project.query("quince filter", ns="notes")[0].id.startswith("notes::Wiki/")

@@ -4,7 +4,7 @@ import json
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from copydesk.errors import UsageError
 from copydesk.ledger.pages import PageRow
@@ -21,6 +21,7 @@ from copydesk.wiki.page import Page, checksum
 from copydesk.wiki.portable import portable
 
 _MARKER = "copydesk_export"  # the project's id, then a checksum of the note as it was written
+_ID_FILE = ".copydesk-id"
 
 
 def export(job: Job, destination: Path, categories: Sequence[str]) -> Export:
@@ -46,6 +47,15 @@ def export(job: Job, destination: Path, categories: Sequence[str]) -> Export:
     return bundle.report
 
 
+def is_own_copy(layout: Layout, folder: Folder, page_id: str) -> bool:
+    """Whether a note is one that this project exported, and that nobody has edited."""
+    if not (layout.root / _ID_FILE).is_file():
+        return False
+    page = Page(page_id, folder.text(f"{page_id}.md") or "")
+    project_id = "".join(read_text(layout.root / _ID_FILE).split()[:1])
+    return page.meta.get(_MARKER) == f"{project_id} {_checksum(page)}"
+
+
 def _is_wanted(row: PageRow, categories: Sequence[str]) -> bool:
     return row.category in categories if categories else row.category != "archive"
 
@@ -60,7 +70,7 @@ def _check(destination: Path, layout: Layout) -> None:
 
 def _project_id(layout: Layout) -> str:
     """In a file of its own, so that a clone of the project can renew the same export."""
-    path = layout.root / ".copydesk-id"
+    path = layout.root / _ID_FILE
     if not path.exists() or not read_text(path).strip():
         replace_file(path, f"{secrets.token_hex(6)}\n".encode())
     return read_text(path).split()[0]
@@ -83,14 +93,24 @@ class _Bundle:
 
     def put_file(self, path: str, text: str) -> None:
         """For a file that has no frontmatter to hold the marker."""
-        marker, there = f"<!-- {_MARKER}: {self.project_id} -->", self.folder.text(path)
-        if there is None or marker in there:
-            self._write(path, f"{text}\n{marker}\n")
+        there = self.folder.text(path)
+        if there is None or self._marker in there:
+            self._write(path, f"{text}\n{self._marker}\n")
         else:
             self.report.warnings.append(f"{path} is not this project's, so it stays as it is")
 
     def prune(self, kept: dict[str, PageRow]) -> None:
-        for page_id in sorted(self.folder.stamps().keys() - kept.keys()):
+        others = self.folder.stamps().keys() - kept.keys()
+        # A folder with an index of ours is another bundle, which its own export looks after.
+        indexes = {
+            f"{folder}/index.md" for name in others for folder in PurePosixPath(name).parents[:-1]
+        }
+        inner = tuple(
+            i.removesuffix("index.md")
+            for i in indexes
+            if self._marker in (self.folder.text(i) or "")
+        )
+        for page_id in sorted(name for name in others if not name.startswith(inner)):
             path = f"{page_id}.md"
             page = Page(page_id, self.folder.text(path) or "")
             if self._is_ours(page) and (obstacle := self._obstacle(page)):
@@ -99,6 +119,10 @@ class _Bundle:
             elif self._is_ours(page):
                 self.folder.remove(path)
                 self.report.removed.append(path)
+
+    @property
+    def _marker(self) -> str:
+        return f"<!-- {_MARKER}: {self.project_id} -->"
 
     def _is_ours(self, page: Page) -> bool:
         return str(page.meta.get(_MARKER)).startswith(f"{self.project_id} ")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from copydesk.errors import CopydeskError, UsageError
@@ -77,7 +78,7 @@ class Library:
         if namespace.trouble:
             raise UsageError(namespace.trouble)
         layout = self._job.layout
-        return open_foreign(namespace, layout.cache if layout.state.is_dir() else None)
+        return open_foreign(namespace, layout.cache if layout.state.is_dir() else None, _redacted)
 
     def query(
         self,
@@ -115,6 +116,7 @@ class Library:
         top_k: int,
         category: str | None,
     ) -> Iterator[list["Match"]]:
+        from copydesk.pipeline.exporting import is_own_copy
         from copydesk.wiki.pooling import Shelf, pooled
         from copydesk.wiki.search import Search
 
@@ -132,8 +134,15 @@ class Library:
                     Search(ledger, job.embedder, job.warn),
                     f"{namespace.name}{SEPARATOR}",
                 )
-                shelves.append(Shelf(prefix, ledger, folder, search, namespace.weight))
+                is_copy = partial(is_own_copy, job.layout, folder) if own else None
+                shelves.append(Shelf(prefix, ledger, folder, search, namespace.weight, is_copy))
             yield pooled(shelves, text, top_k, category, job.embedder, job.warn)
+
+
+def _redacted(text: str) -> str:
+    from copydesk.models.redaction import redact_text
+
+    return redact_text(text)
 
 
 def _hits(matches: Sequence["Match"], question: str, budget: int) -> list[Hit]:

@@ -1,7 +1,7 @@
 """Open another project's wiki, or a vault, without writing to it."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from copydesk.errors import StoreError
@@ -17,9 +17,25 @@ from copydesk.wiki.indexing import index_page, unindex_page
 from copydesk.wiki.page import Page
 
 
-def open_foreign(namespace: Namespace, cache: Path | None) -> tuple[Ledger, Folder]:
+class _Vault(Folder):
+    """Its notes never passed ingestion, and what is found in them goes to agents."""
+
+    def __init__(self, root: Path, redact: Callable[[str], str]) -> None:
+        super().__init__(root, reserves_names=False)
+        self._redact = redact
+
+    def read(self, path: str) -> bytes | None:
+        data = super().read(path)
+        return data and self._redact(decode(data)).encode(errors="replace")
+
+
+def open_foreign(
+    namespace: Namespace, cache: Path | None, redact: Callable[[str], str]
+) -> tuple[Ledger, Folder]:
     """A project's own index where that is up to date, and otherwise one that we keep."""
-    folder = Folder(namespace.pages, reserves_names=namespace.kind == "project")
+    folder = (
+        _Vault(namespace.pages, redact) if namespace.kind == "vault" else Folder(namespace.pages)
+    )
     stamps, mirror = folder.stamps(), _mirror_of(namespace, cache) if cache else None
     if namespace.kind == "project" and (own := _current_ledger(namespace.path, stamps)):
         return own, folder

@@ -35,6 +35,7 @@ class Shelf:
     folder: Folder
     search: Search
     weight: float = 1.0
+    is_copy: Callable[[str], bool] | None = None  # of a page that another shelf has, by its id
 
 
 @dataclass
@@ -66,6 +67,7 @@ def pooled(
         Match(shelf, passage, rarity)
         for shelf in shelves
         for _, passage in shelf.search.best_pages(question, 2 * top_k, category)
+        if not (shelf.is_copy and shelf.is_copy(passage.page))
     ]
     if not matches:
         return []
