@@ -14,7 +14,7 @@ from copydesk.pipeline.deciding import accept_confident
 
 router = APIRouter()
 
-_MOST_AT_ONCE = 5000
+_MOST_AT_ONCE = 2000  # or a browser may give up waiting for the answer
 
 
 @router.get("/queue/accept")

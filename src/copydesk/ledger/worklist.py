@@ -40,13 +40,14 @@ class Listed(NamedTuple):
     proposal: str
     need: str
     change: str
-    composite: float | None
+    composite: float | None  # None where no model has scored it
     reason: str
 
 
 _LISTED = (
     "SELECT source_id, proposal_id, json_extract(entry, '$.title'), proposal, need,"
-    " json_extract(entry, '$.change'), json_extract(entry, '$.composite'),"
+    " json_extract(entry, '$.change'),"
+    " iif(json_extract(entry, '$.tier') = 'rules', NULL, json_extract(entry, '$.composite')),"
     " json_extract(entry, '$.reason')"
 )
 _IN_ORDER = "FROM queue INDEXED BY queue_by_place WHERE"
