@@ -18,6 +18,8 @@ def test_an_upload_is_kept_in_the_project_and_overwrites_nothing(room, client):
     assert "Decided before" in add(client, "notes.md", FAULT).notice
     kept = {path.name: path.read_text() for path in (room.root / "uploads").glob("[!.]*")}
     assert kept == {"notes.md": MANUAL, "notes-2.md": FAULT}
+    room.project.retract(room.root / "uploads/notes-2.md", purge=True)
+    assert [path.name for path in (room.root / "uploads").glob("[!.]*")] == ["notes.md"]
 
 
 @pytest.mark.parametrize(

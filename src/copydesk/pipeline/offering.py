@@ -53,7 +53,7 @@ def safe_name(given: str) -> tuple[str, str]:
 
 def store_upload(layout: Layout, name: str, content: BinaryIO) -> Path:
     """Nothing is overwritten: other bytes under a known name get a number."""
-    folder, (stem, suffix) = layout.root / "uploads", safe_name(name)
+    folder, (stem, suffix) = layout.uploads, safe_name(name)
     if not folder.is_dir():
         folder.mkdir()
         (folder / ".gitignore").write_text("# Originals, with any secrets still in them.\n*\n")

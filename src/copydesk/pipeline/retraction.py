@@ -77,6 +77,8 @@ def purge(job: Job, source_id: str) -> None:
         source = job.ledger.sources[source_id]
         for doomed in (source, *_copies(job, source)):
             _scrub_manifests(job, doomed)
+            if (file := Path(job.layout.uri_of(doomed.key))).parent == job.layout.uploads:
+                file.unlink(missing_ok=True)  # the desk's own copy, and not the original
             forget_source(job.layout.cache, doomed.id)
             job.wiki.commit(job.run, PURGE, doomed.id, partial(_erase, doomed), doomed.id)
         for vectors in job.layout.cache.glob("embeddings.db*"):

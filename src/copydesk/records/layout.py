@@ -46,6 +46,10 @@ class Layout:
         return self.root / "wiki"
 
     @property
+    def uploads(self) -> Path:
+        return self.root / "uploads"
+
+    @property
     def state(self) -> Path:
         return self.root / ".copydesk"
 
