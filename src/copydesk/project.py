@@ -467,7 +467,7 @@ class Project:
         from copydesk.wiki.search import Search
 
         job = self._job(writing=False)
-        return job, Search(job.ledger, job.embedder, job.warn)
+        return job, Search(job.ledger, lambda: job.embedder, job.warn)
 
     def _searcher(self) -> "Search":
         self._wiki()

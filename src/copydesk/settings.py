@@ -14,7 +14,6 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from copydesk.errors import UsageError
 from copydesk.records.cron import check_cron, check_timezone
@@ -180,12 +179,21 @@ class Settings(Table):
             raise UsageError(explain(error, Settings)[1]) from error
 
 
-class _Environment(BaseSettings, Settings):
-    """Reads variables such as COPYDESK_ENGINE and COPYDESK_MODELS__TIMEOUT."""
+def _variables() -> dict[str, Any]:
+    """Those such as COPYDESK_ENGINE and COPYDESK_MODELS__TIMEOUT."""
+    if not any(name.upper().startswith("COPYDESK_") for name in os.environ):
+        return {}  # and pydantic-settings, a tenth of a query's time, is not imported
+    from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
-    model_config = SettingsConfigDict(
-        env_prefix="COPYDESK_", env_nested_delimiter="__", env_ignore_empty=True
-    )
+    class Environment(BaseSettings, Settings):
+        model_config = SettingsConfigDict(
+            env_prefix="COPYDESK_", env_nested_delimiter="__", env_ignore_empty=True
+        )
+
+    try:
+        return EnvSettingsSource(Environment)()
+    except SettingsError as error:
+        raise UsageError(f"{error}; write lists as JSON", "a COPYDESK_ variable") from error
 
 
 def load_settings(path: Path) -> Settings:
@@ -203,10 +211,8 @@ def load_settings(path: Path) -> Settings:
         raise UsageError(message, path, _line_of(text, keys)) from error
     named = {tier: os.environ.get(name) or None for tier, name in _MODEL_VARIABLES.items()}
     try:
-        variables = _merged(EnvSettingsSource(_Environment)(), {"models": named})
+        variables = _merged(_variables(), {"models": named})
         return Settings.model_validate(_merged(written, variables))
-    except SettingsError as error:
-        raise UsageError(f"{error}; write lists as JSON", "a COPYDESK_ variable") from error
     except ValidationError as error:
         keys, message = explain(error, Settings)
         raise UsageError(message, "COPYDESK_" + "__".join(map(str, keys)).upper()) from error

@@ -1,5 +1,7 @@
 """The `copydesk` command. Its modules import the rest of the package only when a command runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -25,6 +27,8 @@ from copydesk.cli.terminal import INTERRUPTED
 from copydesk.errors import CopydeskError, UsageError
 from copydesk.prose.escaping import printable
 from copydesk.version import __version__
+
+_OBJECTS_PER_COLLECTION = 50_000
 
 app = typer.Typer(
     name="copydesk",
@@ -66,6 +70,9 @@ def _before_any_command(
 
 
 def main() -> None:
+    # Most of what a short command makes is modules, which are no garbage, not even at its exit.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(

@@ -49,7 +49,7 @@ class Searcher:
         from copydesk.wiki.search import Search
 
         job = self._desk.job()
-        return job, Search(job.ledger, job.embedder, job.warn)
+        return job, Search(job.ledger, lambda: job.embedder, job.warn)
 
 
 def _url(hit: Hit) -> str:

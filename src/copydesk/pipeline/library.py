@@ -131,7 +131,7 @@ class Library:
                     continue
                 opened.enter_context(closing(ledger.database))
                 search, prefix = (
-                    Search(ledger, job.embedder, job.warn),
+                    Search(ledger, lambda: job.embedder, job.warn),
                     f"{namespace.name}{SEPARATOR}",
                 )
                 is_copy = partial(is_own_copy, job.layout, folder) if own else None

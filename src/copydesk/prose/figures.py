@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from copydesk.prose.patterns import when_needed
 from copydesk.prose.words import STOP_WORDS, UNSPACED, stem
 
 _MONTHS = "January February March April May June July August September October November December"
@@ -54,7 +55,7 @@ _WORDS = (
     rf"|{'|'.join(_SPELLED)})\b"
 )
 _PERIOD = "hour|day|night|week|month|quarter|year"
-_FIGURE = re.compile(
+_FIGURE = when_needed(
     rf"""(?<![^\W{UNSPACED}])(?<![A-Za-z\d][-.])
     (?:(?:(?P<over>(?:more|greater|higher|longer)\ than|over|above|after|exceed(?:s|ed|ing)?)
         |(?P<under>(?:less|fewer|lower|shorter)\ than|under|below|before|prior\ to|earlier\ than)
@@ -131,7 +132,7 @@ class Figure:
 def figures(text: str) -> Iterator[Figure]:
     """The figures in order. Digits inside a name, as in `mw-2` or `W1X`, are none."""
     done = 0
-    for match in _FIGURE.finditer(text):
+    for match in _FIGURE().finditer(text):
         if match.start() >= done and (figure := _figure(match)):
             done = figure.end
             yield figure

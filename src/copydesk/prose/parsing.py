@@ -9,6 +9,7 @@ from itertools import zip_longest
 from typing import Literal
 
 from copydesk.prose.figures import Figure, figures
+from copydesk.prose.patterns import when_needed
 from copydesk.prose.words import STOP_WORDS, UNSPACED, stem, words
 
 Kind = Literal["word", "name", "figure", "negation", "filler"]
@@ -29,7 +30,7 @@ _NUMBERED = re.compile(
 )
 _TAKES_VALUE = re.compile(r"(?:[^s]s|ed|ing|ly|port|size|limit|count|score|value|every|equal)$")
 _CAPITALISED = re.compile(r"(?:\S [A-Z][\w-]*|[A-Z]{2,}) $")
-_TOKEN = re.compile(
+_TOKEN = when_needed(
     rf"{_UNSPACED_NEGATION}|(?:(?!{_UNSPACED_NEGATION})[{UNSPACED}])+|[<>≤≥≠=]"
     rf"|[^\W{UNSPACED}]+(?:[-./:]?\d[^\W{UNSPACED}]*)++"
     rf"|(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+(?:\+\+|#)?"
@@ -155,7 +156,7 @@ def _is_label(text: str, figure: Figure) -> bool:
 
 
 def _words(text: str, start: int, end: int) -> Iterator[Token]:
-    for match in _TOKEN.finditer(text, start, end):
+    for match in _TOKEN().finditer(text, start, end):
         word, folded = match[0], match[0].casefold()
         if NEGATION.fullmatch(word):
             yield Token("negation", "not", word)

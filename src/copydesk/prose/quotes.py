@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+from copydesk.prose.patterns import when_needed
 from copydesk.prose.words import UNSPACED
 
 # A number keeps its sign and its decimal mark, so that "1.5" is neither "15" nor "-1.5".
-_TOKEN = re.compile(
+_TOKEN = when_needed(
     rf"(?:(?<![\w-])[-−](?=\d))?\d+(?:[.,]\d+)*%?|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|[≤≥≠±$€£]"
 )
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)")
@@ -24,7 +25,7 @@ def _fold(token: str) -> str:
 
 def wording(text: str) -> str:
     """The text reduced to its words and numbers, for telling whether two texts say the same."""
-    return " ".join(_fold(token) for token in _TOKEN.findall(unicodedata.normalize("NFC", text)))
+    return " ".join(_fold(token) for token in _TOKEN().findall(unicodedata.normalize("NFC", text)))
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Quote:
 
 class _Tokens:
     def __init__(self, text: str) -> None:
-        matches = list(_TOKEN.finditer(text))
+        matches = list(_TOKEN().finditer(text))
         folded = [_fold(match[0]) for match in matches]
         self._spans = [match.span() for match in matches]
         self._joined = f" {' '.join(folded)} "

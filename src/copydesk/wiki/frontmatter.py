@@ -4,12 +4,7 @@ import json
 import re
 from typing import Any
 
-import yaml
-
 _FRONTMATTER = re.compile(r"---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
-# PyYAML's C classes are ten times as fast as ruamel.yaml, and every commit passes through here.
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
 def split(text: str) -> tuple[str | None, str]:
@@ -19,8 +14,11 @@ def split(text: str) -> tuple[str | None, str]:
 
 def parse(front: str) -> dict[str, Any] | None:
     """None where it is not a YAML mapping."""
+    import yaml
+
     try:
-        meta = yaml.load(front, _LOADER)
+        # PyYAML's C classes are ten times as fast as ruamel.yaml, and every commit comes here.
+        meta = yaml.load(front, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         json.dumps(meta, default=str, skipkeys=True)  # refuses a value that contains itself
     except (yaml.YAMLError, ValueError, LookupError, AttributeError):  # a bad !!tag gives these
         return None
@@ -40,4 +38,7 @@ def updated(front: str, meta: dict[str, Any], changes: dict[str, Any]) -> str:
 
 
 def _dump(meta: dict[str, Any]) -> str:
-    return yaml.dump(meta, Dumper=_DUMPER, allow_unicode=True, sort_keys=False, width=1 << 30)
+    import yaml
+
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    return yaml.dump(meta, Dumper=dumper, allow_unicode=True, sort_keys=False, width=1 << 30)

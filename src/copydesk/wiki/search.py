@@ -3,10 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from copydesk.errors import EmbeddingUnavailable
 from copydesk.ledger.fulltext import BUILT, Passage
@@ -15,10 +12,15 @@ from copydesk.prose.sentences import sentences
 from copydesk.prose.words import camel_parts, estimate_tokens, shorten, stem, terms, words
 from copydesk.records.reports import Hit
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from copydesk.wiki.vectors import Vectors
+
 _CANDIDATES = 100
 _MOST_TERMS = 64
 _WORDS_WEIGHT = 0.35  # the rest goes to meaning
-_LEAST_SIMILARITY = 0.3  # below it, a passage that shares no word with the question is noise
 _LEAST_SNIPPET_TOKENS = 20
 _FIT_POWER, _SCALE_SETTERS = 0.25, 5  # see benchmarks/build_ranking.py
 _USUAL_SCALE, _USUAL_WEIGHT = 0.65, 0.5  # for where few passages with vectors match
@@ -27,9 +29,9 @@ _USUAL_SCALE, _USUAL_WEIGHT = 0.65, 0.5  # for where few passages with vectors m
 class Embeds(Protocol):
     name: str
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]: ...
+    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]": ...
 
-    def embed_once(self, text: str) -> NDArray[np.float32]: ...
+    def embed_once(self, text: str) -> "NDArray[np.float32]": ...
 
 
 class Found(NamedTuple):
@@ -88,7 +90,7 @@ def embed_passages(
 ) -> None:
     for start in range(0, len(numbers), at_once):
         batch = ledger.fulltext.passages(numbers[start : start + at_once])
-        vectors = embedder.embed([*map(embedding_text, batch.values())]).astype(np.float16)
+        vectors = embedder.embed([*map(embedding_text, batch.values())]).astype("float16")
         ledger.fulltext.set_vectors(
             zip((vector.tobytes() for vector in vectors), batch, strict=True)
         )
@@ -99,11 +101,12 @@ def embed_passages(
 class Search:
     """Keeps the wiki's vectors in memory between questions."""
 
-    def __init__(self, ledger: Ledger, embedder: Embeds, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, ledger: Ledger, embedder: Callable[[], Embeds], warn: Callable[[str], None]
+    ) -> None:
+        """Where no passage has a vector, neither `embedder` is called nor NumPy imported."""
         self._ledger, self._embedder, self._warn = ledger, embedder, warn
-        self._loaded: (
-            tuple[str | None, NDArray[np.int64], NDArray[np.str_], NDArray[np.float32]] | None
-        ) = None
+        self._loaded: tuple[str | None, Vectors | None] | None = None
 
     def passages(
         self, question: str, category: str | None, depth: int
@@ -150,30 +153,24 @@ class Search:
     ) -> dict[int, float]:
         if category in BUILT:
             return {}
-        numbers, categories, vectors = self._vectors()
-        if not len(numbers) or self._ledger.database.meta("embedding") != self._embedder.name:
+        mark = self._ledger.fulltext.mark()
+        if self._loaded is None or self._loaded[0] != mark:
+            self._loaded = (mark, self._load_vectors())
+        vectors = self._loaded[1]
+        if vectors is None or self._ledger.database.meta("embedding") != self._embedder().name:
             return {}
         try:
-            similarity = vectors @ self._embedder.embed_once(question)
+            return vectors.near(self._embedder().embed_once(question), category, depth, also)
         except EmbeddingUnavailable as error:
             self._warn(f"{error}; searching by words alone")
             return {}
-        wanted = categories == category if category else categories != "archive"
-        near = np.flatnonzero(wanted & (similarity >= _LEAST_SIMILARITY))
-        near = near[np.argsort(-similarity[near], kind="stable")[:depth]]
-        places = np.searchsorted(numbers, also).clip(max=len(numbers) - 1)
-        rows = np.concatenate([near, places[numbers[places] == also]])
-        return dict(zip(numbers[rows].tolist(), similarity[rows].tolist(), strict=True))
 
-    def _vectors(self) -> tuple[NDArray[np.int64], NDArray[np.str_], NDArray[np.float32]]:
-        mark = self._ledger.fulltext.mark()
-        if self._loaded is None or self._loaded[0] != mark:
-            rows = list(self._ledger.fulltext.vectors())
-            packed = np.frombuffer(b"".join(row[2] for row in rows), np.float16)
-            vectors = packed.reshape(len(rows), -1 if rows else 0).astype(np.float32)
-            numbers = np.array([row[0] for row in rows], np.int64)
-            self._loaded = (mark, numbers, np.array([row[1] for row in rows], np.str_), vectors)
-        return self._loaded[1:]
+    def _load_vectors(self) -> "Vectors | None":
+        if not (rows := list(self._ledger.fulltext.vectors())):
+            return None
+        from copydesk.wiki.vectors import Vectors
+
+        return Vectors(rows)
 
 
 def packed(found: Sequence[Found], question: str, budget: int) -> list[Hit]:
