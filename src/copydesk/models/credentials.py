@@ -80,7 +80,8 @@ _RULES = (
     _Rule("Hugging Face token", "hf_", pattern=r"hf_[A-Za-z0-9]{34}"),
     _Rule("npm token", "npm_", pattern=r"npm_[A-Za-z0-9]{36}"),
     _Rule("PyPI token", "pypi-age", "pypi_token.PypiTokenDetector"),
-    _Rule("SendGrid key", "sg.", "sendgrid.SendGridDetector"),
+    # Spelt out, or each "msg." in a program would import the library.
+    _Rule("SendGrid key", "sg.", pattern=r"SG\.[\w-]{22}\.[\w-]{43}"),
     _Rule("Square secret", "sq0csp-", "square_oauth.SquareOAuthDetector"),
     _Rule("Mailchimp key", "-us1 -us2 mailchimp", "mailchimp.MailchimpDetector"),
     _Rule("Telegram token", ":aa", "telegram_token.TelegramBotTokenDetector"),

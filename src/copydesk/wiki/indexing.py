@@ -18,6 +18,8 @@ CATEGORIES = ("topic", "page", "memory", "source", "archive", *BUILT)
 _FOLDER_CATEGORIES = {"topics": "topic", "memories": "memory", "archive": "archive"}
 _PASSAGE_TOKENS = 320  # the embedding model reads little more
 _FEWEST_WORDS = 3
+_UNREAD = re.compile(r"^#+ |\]\(https?://[^)]*\)")
+_WORD_CHARACTER = re.compile(r"\w")
 
 
 def category_of(page: Page) -> str:
@@ -132,9 +134,13 @@ def _cut(text: str) -> Iterator[str]:
 
 
 def _pieces(line: str) -> Iterator[str]:
-    line = re.sub(
-        r"^#+ |\]\(https?://[^)]*\)", lambda found: "]" * found[0].startswith("]"), line.strip()
-    )
-    if re.search(r"\w", line):
-        for sentence in [line] if estimate_tokens(line) < 80 else sentences(line):
-            yield from re.findall(r"\S.{0,600}(?=\s|$)|\S.{0,300}", sentence)
+    line = line.strip()
+    if line.startswith("#") or "](" in line:
+        line = _UNREAD.sub(lambda found: "]" * found[0].startswith("]"), line).lstrip()
+    if not _WORD_CHARACTER.search(line):
+        return
+    if estimate_tokens(line) < 80:
+        yield line
+        return
+    for sentence in sentences(line):
+        yield from re.findall(r"\S.{0,600}(?=\s|$)|\S.{0,300}", sentence)

@@ -133,7 +133,7 @@ class Page:
         begin, found = next(begins, (0, None))
         if found is None:
             return None
-        rest = [line.rstrip() for line in self.lines[begin:]]
+        rest = [*map(str.rstrip, self.lines[begin:])]
         end = rest.index(END) if END in rest else len(rest)
         source_text = rest.index(SOURCE_TEXT) if SOURCE_TEXT in rest[:end] else end
         return Region(found[1], found[2], begin, begin + source_text, begin + end)
