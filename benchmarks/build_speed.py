@@ -22,7 +22,7 @@ from pathlib import Path
 import copydesk
 
 BARS = {"build": 1 / 5, "unchanged rebuild": 1 / 20, "cold query": 1 / 2}
-ROUNDS = 3
+ROUNDS = 5
 QUESTION = "how are redirects followed"
 
 

@@ -1,6 +1,7 @@
 """The `copydesk` command. Its modules import the rest of the package only when a command runs."""
 
 import atexit
+import copy
 import gc
 import io
 import os
@@ -73,13 +74,15 @@ def main() -> None:
     # Most of what a short command makes is modules, which are no garbage, not even at its exit.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)
+    # Or pydantic would search every installed package for plug-ins, such as tracers.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(
                 encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
             )
     try:
-        app(prog_name="copydesk")
+        _narrowed(sys.argv[1:])(prog_name="copydesk")
     except CopydeskError as error:
         _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except OSError as error:
@@ -89,6 +92,19 @@ def main() -> None:
             sys.stdout.flush()
             os._exit(INTERRUPTED)
         raise
+
+
+def _narrowed(arguments: list[str]) -> typer.Typer:
+    """The app with only the module of the command named, since Typer prepares all that it has."""
+    named = arguments[2:3] if arguments[:1] == ["--path"] else arguments[:1]
+    for group in app.registered_groups:
+        module = group.typer_instance
+        for command in module.registered_commands if module and not module.info.name else ():
+            if [command.name or getattr(command.callback, "__name__", "")] == named:
+                narrow = copy.copy(app)
+                narrow.registered_groups = [group]
+                return narrow
+    return app
 
 
 def _fail(message: str, status: int) -> None:

@@ -7,16 +7,19 @@ from functools import lru_cache
 
 import Stemmer
 
+from copydesk.prose.patterns import when_needed
+
 # Scripts written without spaces (Thai, kana, Han), and Hangul, whose words carry particles.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 # Combining marks are no word characters to `re`, yet Indic and Arabic words are made of them.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_MARKS}])+)")
+_ASCII_WORD = re.compile("[a-z0-9]+")
+_WORD = when_needed(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_MARKS}])+)")
 _CAMEL_CASE = re.compile(
     r"(?<![A-Za-z0-9])[A-Za-z0-9]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]*"
 )
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
+_UNSPACED_CHARACTER = when_needed(f"[{UNSPACED}]")
 
 _STOP_WORDS = """
 a about above after again against all also am an and any are as at be because been before being
@@ -35,8 +38,10 @@ _stemmer_lock = threading.Lock()  # Snowball keeps state between calls
 
 def words(text: str) -> list[str]:
     """Lower-case words. Where a script has no spaces, overlapping pairs of characters."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
     found: list[str] = []
-    for unspaced, word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
+    for unspaced, word in _WORD().findall(unicodedata.normalize("NFKC", text).casefold()):
         if word:
             found.append(word)
         else:
@@ -62,7 +67,7 @@ def camel_parts(text: str) -> str:
 
 def estimate_tokens(text: str) -> int:
     """About how many tokens a chat model would count, without loading a tokenizer."""
-    dense = 0 if text.isascii() else len(_UNSPACED_CHARACTER.findall(text))
+    dense = 0 if text.isascii() else len(_UNSPACED_CHARACTER().findall(text))
     return dense + (len(text) - dense + 3) // 4
 
 
