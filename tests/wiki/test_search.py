@@ -3,6 +3,8 @@ from support.newsroom import FAULT, MANUAL, PICNIC, Newsroom
 
 from copydesk.prose.words import estimate_tokens
 
+pytestmark = pytest.mark.xdist_group("search")  # its wiki is slow to build, so build it once
+
 BOOK = "# Night log\n\n" + "\n\n".join(
     f"## Night {n}\n\n"
     + f"The mirror was checked on night {n}. " * 30

@@ -40,15 +40,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for commands in (ingesting.commands, scheduling.commands, looking.commands, editing.commands):
-    app.add_typer(commands)
-app.add_typer(remembering.commands)
-app.add_typer(building.commands)
-app.add_typer(serving.commands)
-app.add_typer(sharing.commands)
-app.add_typer(mcp.commands)
-app.add_typer(wiring.commands)
-app.add_typer(namespaces.commands)
+for part in (
+    *(ingesting, serving, scheduling, building),
+    *(looking, editing, remembering, sharing),
+    *(mcp, wiring, namespaces),
+):
+    app.add_typer(part.commands)
 
 
 def _show_version(asked: bool) -> None:

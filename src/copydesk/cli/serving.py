@@ -26,7 +26,7 @@ def serve(
     by: By = None,
     path: ProjectPath = None,
 ) -> None:
-    """Serve the review desk: the queue, conflicts and wiki, in a browser."""
+    """Serve the review desk, for a browser."""
     from copydesk.desk.access import Access
     from copydesk.desk.app import create_app
     from copydesk.desk.desk import Desk
