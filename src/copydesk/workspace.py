@@ -1,10 +1,12 @@
 """What `Project`'s verbs stand on: the settings, the opened wiki, and ways to run work on it."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
+from copydesk.errors import UsageError
 from copydesk.ledger.ledger import Ledger
 from copydesk.pipeline.job import Job, LoggingMonitor, Monitor
 from copydesk.pipeline.scaffold import scaffold
@@ -34,6 +36,11 @@ class Workspace:
         by: str | None = None,
         _monitor: Monitor | None = None,
     ) -> None:
+        if (encoding := sys.getfilesystemencoding()) != "utf-8":  # pages would look deleted
+            raise UsageError(
+                f"page names are UTF-8, but this locale names files in {encoding}; "
+                "run Python with PYTHONUTF8=1"
+            )
         self._layout = Layout.find(path)
         self._settings: Settings = load_settings(self._layout.settings).with_flags(settings or {})
         self._person, self._monitor = person(by), _monitor or LoggingMonitor()

@@ -3,6 +3,7 @@ import os
 import pty
 import re
 import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -64,6 +65,22 @@ def test_version_and_completion(room):
         "COMP_CWORD": "2",
     }
     assert room.run(env=asking)[0].split() == ["--dry-run"]
+
+
+def test_pages_are_named_in_utf8_under_a_locale_that_is_not(room):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    room.drop("télescope.md", MANUAL.replace("Halden Telescope manual", "Télescope 望遠鏡"))
+    room.run("ingest", room.inbox, "--interactive", stdin="a\n", env=ascii_only)
+    assert (room.wiki / "sources" / "télescope-望遠鏡.md").is_file()
+    hits = json.loads(room.run("query", "望遠鏡", "--json", env=ascii_only)[0])
+    assert "sources/télescope-望遠鏡" in [hit["id"] for hit in hits]
+
+    program = [sys.executable, "-c", "import copydesk; copydesk.Project().status()"]
+    refused = subprocess.run(
+        program, cwd=room.root, env=os.environ | ascii_only, capture_output=True, check=False
+    )
+    assert b"UsageError: page names are UTF-8" in refused.stderr
+    assert room.project.status().sources.admitted == 1
 
 
 def test_init_keeps_what_is_there_and_the_project_is_found_from_below(room):

@@ -68,6 +68,7 @@ def _before_any_command(
 
 
 def main() -> None:
+    _restart_unless_utf8()
     # Most of what a short command makes is modules, which are no garbage, not even at its exit.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)
@@ -89,6 +90,13 @@ def main() -> None:
             sys.stdout.flush()
             os._exit(INTERRUPTED)
         raise
+
+
+def _restart_unless_utf8() -> None:
+    """Pages are named in UTF-8 under any locale, and Python fixes that encoding as it starts."""
+    if os.name == "posix" and sys.getfilesystemencoding() != "utf-8":
+        arguments = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, arguments, os.environ | {"PYTHONUTF8": "1"})
 
 
 def _narrowed(arguments: list[str]) -> typer.Typer:
