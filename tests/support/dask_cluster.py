@@ -6,6 +6,7 @@ import uuid
 from contextlib import contextmanager
 from unittest.mock import patch
 
+import dask.config
 from distributed import Client, LocalCluster
 from support.moody_reader import install
 
@@ -33,6 +34,8 @@ def local_cluster(folder, workers):
     paths = f"import sys; sys.path[:0] = {[str(guard.parent), str(folder)]!r}"
     with (
         patch.dict(os.environ),  # which starting a worker changes
+        # By default Dask gives up on a killed worker that takes 15 s to restart, as on a busy host.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "10 minutes"}),
         LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
