@@ -165,7 +165,9 @@ def test_a_flow_lists_the_batches_and_stores_no_text(filled, dask, site, tmp_pat
             tasks = httpx.post(f"{server.url}/task_runs/filter", json=of_the_run, auth=auth).json()
             return {t["name"].rpartition("-")[0] for t in tasks if t["state_type"] == "COMPLETED"}
 
-        eventually(lambda: completed() >= {"dask-read", "dask-profile", "dask-embed", "judge"})
+        eventually(
+            lambda: completed() >= {"dask-read", "dask-profile", "dask-embed", "judge-light"}
+        )
     assert filled.project.status().sources.admitted == 2
     homes = tmp_path / "prefect", Path(os.environ["PREFECT_HOME"])
     stored = b"".join(f.read_bytes() for home in homes for f in home.rglob("*") if f.is_file())

@@ -67,8 +67,8 @@ def test_every_mode_is_a_flow_with_tasks_and_a_summary_free_of_text(filled, serv
     def tasks():
         return api.post("/task_runs/filter", json={}).json()
 
-    stages = {"read", "embed", "judge", "draft", "apply", "publish"}
-    eventually(lambda: {task["name"].rpartition("-")[0] for task in tasks()} == stages)
+    stages = {"read", "embed", "judge-light", "draft", "apply", "publish"}
+    eventually(lambda: {task["name"].rpartition("-")[0] for task in tasks()} >= stages)
     artifacts = api.post("/artifacts/filter", json={}).json()
     assert sum("| documents | 3 |" in artifact["data"] for artifact in artifacts) >= 2
     seen = json.dumps([artifacts, tasks(), api.post("/flow_runs/filter", json={}).json()])

@@ -26,14 +26,20 @@ _UNJUDGED = 0.5
 
 class Cascade:
     def __init__(
-        self, charter: Charter, models: ModelSettings, embedder: Embedder | None, chat: "Chat"
+        self,
+        charter: Charter,
+        models: ModelSettings,
+        embedder: Embedder | None,
+        chat: "Chat",
+        watched: Callable[[Judge, ModelTier], Judge] = lambda judge, tier: judge,
     ) -> None:
+        """`watched` wraps each tier's judge, so that a flow can show its rounds as tasks."""
         self._charter, self._embedder, self._chat = charter, embedder, chat
         self._charters = {"light": for_light_tier(charter), "strong": charter}
         light = models.light or EMBEDDED
         strong = models.strong or (EMBEDDED if light == EMBEDDED else None)
-        self._light = self._judge(light, "light")
-        self._strong = self._judge(strong, "strong") if strong else None
+        self._light = watched(self._judge(light, "light"), "light")
+        self._strong = watched(self._judge(strong, "strong"), "strong") if strong else None
 
     def judge(
         self, cases: Sequence[Case], history: Sequence[Case], advance: Callable[[], None]

@@ -11,6 +11,7 @@ from copydesk.models.chat import Chat
 from copydesk.models.embedding import Embedder
 from copydesk.pipeline.propose.candidate import Candidate, file_name
 from copydesk.pipeline.propose.on_cluster import profile_on
+from copydesk.pipeline.propose.tier_task import TierTask
 from copydesk.records.charter import Charter
 from copydesk.records.document import Failure
 from copydesk.records.verdict import Verdict
@@ -59,9 +60,9 @@ def judge_lines(job: Job, lines: Sequence[Candidate], charter: Charter, chat: Ch
         for source, version in earlier
         if charter.sensitive_pattern_in(profiles[version].digest) is None
     ]
-    cascade = Cascade(charter, job.settings.models, embedder, chat)
+    cascade = Cascade(charter, job.settings.models, embedder, chat, partial(TierTask, job))
     with job.monitor.stage("Judging", len(cases)) as advance:
-        verdicts = job.task("judge", partial(cascade.judge, cases, history, advance))
+        verdicts = cascade.judge(cases, history, advance)
     for line, verdict in zip(lines, verdicts, strict=True):
         if isinstance(verdict, Failure):
             line.fail(verdict)
