@@ -77,7 +77,7 @@ def test_what_belongs_together_is_one_claim(whole):
             "The lift is oiled each May with [light oil][1] by the fitter.\n\n[1]: https://example.org",
             "The lift is oiled each May with [light oil](https://example.org) by the fitter.",
         ),
-        ("The lift takes ~~40~~ 32 tonnes. ![plan](plan.png)", "The lift takes  32 tonnes."),
+        ("The lift takes ~~40~~ 32 tonnes. ![plan](plan.png)", "The lift takes 32 tonnes."),
         ("Set <code>a[0]</code> to <b>one</b> and `<b>` too.", "Set `a[0]` to one and `<b>` too."),
         (
             "Install the one tool [lift]: it is free.\n\n[lift]: /l",

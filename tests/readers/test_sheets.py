@@ -117,7 +117,7 @@ def test_sheets_are_located_by_name_and_hidden_ones_marked(reader):
     book["Été"].sheet_state = "hidden"
     assert [(s.locator, s.text) for s in read(reader, saved(book), "xlsx").segments] == [
         ("sheet Costs", "## Costs\n\n| Item | Cost |\n| --- | --- |\n| Rope | -12.5 |"),
-        ("sheet Été", "## Été (hidden)\n\nOld"),
+        ("sheet Été", "## Été (hidden sheet)\n\nOld"),
     ]
 
 

@@ -119,9 +119,7 @@ def test_comments_and_hidden_slides_are_read(reader):
     deck.slides[0].element.set("show", "0")
     comments = f"<p:cmLst {NAMESPACES}><p:cm><p:text>Check this</p:text></p:cm></p:cmLst>"
     data = with_part(saved(deck), FIRST, "comments", "ppt/comments/comment1.xml", comments)
-    assert (
-        read(reader, data, "pptx").markdown == "## Draft\n\nComment: Check this\n\n(hidden slide)"
-    )
+    assert read(reader, data, "pptx").markdown == "## Draft (hidden slide)\n\nComment: Check this"
 
 
 def test_automatic_numbers_are_as_displayed():

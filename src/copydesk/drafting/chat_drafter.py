@@ -100,6 +100,7 @@ class ChatDrafter:
         )
 
     def _job(self, source_id: str, document: Document) -> _Job:
+        document = document.standing()
         pieces = read_pieces(document)
         told = document.without_details()
         sections = cut_sections(labelled_segments(told, pieces), self._section_tokens)

@@ -39,6 +39,7 @@ class ExtractiveDrafter:
 
     def draft_one(self, source_id: str, document: Document) -> Draft:
         """A draft rests on its document alone, so that it is the same whatever the wiki holds."""
+        document = document.standing()
         if is_ticket(document):
             return ticket_draft(source_id, document)
         everything = read_blocks(document)

@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
 from copydesk.prose.patterns import when_needed
+from copydesk.prose.withdrawn import blanked_text
 from copydesk.prose.words import UNSPACED
 
 # A number keeps its sign and its decimal mark, so that "1.5" is neither "15" nor "-1.5".
@@ -23,6 +24,10 @@ def _fold(token: str) -> str:
     if token.isascii():
         return token.lower()
     return unicodedata.normalize("NFKC", token).casefold().replace("−", "-")
+
+
+def _spaces(found: re.Match[str]) -> str:
+    return " " * len(found[0])
 
 
 def wording(text: str) -> str:
@@ -61,7 +66,9 @@ class QuoteFinder:
     def __init__(self, parts: Iterable[tuple[str, str]]) -> None:
         located = [(locator, unicodedata.normalize("NFC", text)) for locator, text in parts]
         self._locators = [locator for locator, _ in located]
-        self._text = "\n\n".join(text for _, text in located)
+        self._texts = [text for _, text in located]
+        self._text = "\n\n".join(self._texts)
+        self._tokens: dict[tuple[str, bool], _Tokens] = {}
         self._ends = list(accumulate(len(text) + 2 for _, text in located))
 
     def find(self, quote: str) -> Quote | None:
@@ -76,16 +83,21 @@ class QuoteFinder:
         wanted = wording(quote)
         if not wanted:
             return None
-        span = self._whole.find(wanted, after) or self._without_link_targets.find(wanted, after)
+        span = next(filter(None, (tokens.find(wanted, after) for tokens in self._readings())), None)
         if span is None:
             return None
         start, end = span
         return start, end + (self._text[end : end + 1] in _CLOSING)
 
-    @cached_property
-    def _whole(self) -> _Tokens:
-        return _Tokens(self._text)
+    def _readings(self) -> Iterator[_Tokens]:
+        """A quote may pass over struck-out words, and over the targets of links."""
+        for text in dict.fromkeys([self._standing, self._text]):
+            for has_targets in (True, False):
+                if (text, has_targets) not in self._tokens:
+                    shown = text if has_targets else _LINK_TARGET.sub(_spaces, text)
+                    self._tokens[text, has_targets] = _Tokens(shown)
+                yield self._tokens[text, has_targets]
 
     @cached_property
-    def _without_link_targets(self) -> _Tokens:
-        return _Tokens(_LINK_TARGET.sub(lambda link: " " * len(link[0]), self._text))
+    def _standing(self) -> str:
+        return "\n\n".join(map(blanked_text, self._texts))

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from copydesk.errors import DocumentError, FailureKind
+from copydesk.prose.withdrawn import standing_text
 from copydesk.records.strings import with_strings
 
 DETAILS = "ticket details"  # a locator
@@ -86,6 +87,11 @@ class Document(BaseModel):
         return self.model_copy(
             update={"segments": [s for s in self.segments if s.locator != DETAILS]}
         )
+
+    def standing(self) -> "Document":
+        """Less what is struck out or hidden."""
+        segments = [Segment(locator=s.locator, text=standing_text(s.text)) for s in self.segments]
+        return self.model_copy(update={"segments": segments})
 
     def with_text(self, rewrite: Callable[[str], str]) -> "Document":
         """With all of its words rewritten: title, locators, text, fields and warnings."""

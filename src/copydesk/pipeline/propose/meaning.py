@@ -80,7 +80,7 @@ def relate(job: Job, chat: Chat, charter: Charter, lines: Sequence[Candidate]) -
 
 def _readings(job: Job, line: Candidate) -> Iterator[tuple[Reading, list[Claim]]]:
     """What the model wrote in its own words, each with the line's new claims that hold it."""
-    document = job.ledger.sources.document(line.source.version)
+    document = job.ledger.sources.document(line.source.version).standing()
     admitted = {found.claim_id for found in job.ledger.fulltext.statements_from(line.source.id)}
     new = [(wording(c.text), c) for c in line.entry.claims if c.id not in admitted]
     for written in line.rewritten:

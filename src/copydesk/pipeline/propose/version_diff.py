@@ -43,7 +43,9 @@ def compare(
     held = _statements_by_claim(ledger, source_id)
     added = set(claims) - set(held)
     recorded = recorded_claims(ledger, source_id)
-    finder = QuoteFinder((segment.locator, segment.text) for segment in document.segments)
+    finder = QuoteFinder(
+        (segment.locator, segment.text) for segment in document.standing().segments
+    )
     retirements: list[Edit] = []
     for claim_id, statements in held.items():
         places = list(filter(on_topic_page, statements))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from copydesk.errors import DocumentError
 from copydesk.prose.escaping import escape_markdown
+from copydesk.prose.withdrawn import HIDDEN_SHEET, HIDDEN_SLIDE, standing_text
 from copydesk.prose.words import shorten
 from copydesk.readers.headings import plain_text, split_at_headings
 from copydesk.readers.office.blocks import (
@@ -66,10 +67,11 @@ def slides_document(
     segments = []
     for number, slide in enumerate(slides, 1):
         notes = [Paragraph("Notes:"), *slide.notes] if one_line(slide.notes) else []
-        if text := render([Heading(slide.title, 2), *slide.body, *notes]):
-            text += "\n\n(hidden slide)" * slide.is_hidden
+        title = f"{slide.title} {HIDDEN_SLIDE}" if slide.is_hidden else slide.title
+        if text := render([Heading(title, 2), *slide.body, *notes]):
             segments.append(Segment(locator=f"slide {number}", text=text))
-    opening = (slides[0].title or _opening(slides[0].body)) if slides else ""
+    first = next((slide for slide in slides if not slide.is_hidden), Slide())
+    opening = first.title or _opening(first.body)
     return _document(segments, properties, opening, warnings)
 
 
@@ -77,15 +79,17 @@ def sheets_document(
     sheets: Iterable[Sheet], properties: Properties, warnings: Iterable[str] = ()
 ) -> Document:
     segments: list[Segment] = []
-    opening = ""
+    opening: str | None = None
     for sheet in sheets:
         cells = lay_out(sheet.grid)
         if text := render([*cells, *sheet.extras]):
-            opening = opening if segments else _opening(cells)
+            if opening is None and not sheet.is_hidden:
+                opening = _opening(cells)
             name = " ".join(sheet.name.split())
-            heading = f"## {escape_markdown(name)}{' (hidden)' * sheet.is_hidden}"
+            mark = f" {HIDDEN_SHEET}" if sheet.is_hidden else ""
+            heading = f"## {escape_markdown(name)}{mark}"
             segments.append(Segment(locator=f"sheet {name}", text=f"{heading}\n\n{text}"))
-    return _document(segments, properties, opening, warnings)
+    return _document(segments, properties, opening or "", warnings)
 
 
 def check_slides(count: int, settings: ReaderSettings) -> None:
@@ -123,7 +127,7 @@ def _document(
     segments: list[Segment], properties: Properties, opening: str, warnings: Iterable[str]
 ) -> Document:
     return Document(
-        title=shorten(properties.title or plain_text(opening), _LONGEST_TITLE),
+        title=shorten(properties.title or plain_text(standing_text(opening)), _LONGEST_TITLE),
         segments=segments,
         date=properties.date,
         warnings=list(dict.fromkeys(warnings)),

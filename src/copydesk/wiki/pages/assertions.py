@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from copydesk.prose.quotes import wording
 from copydesk.prose.sentences import sentences
+from copydesk.prose.withdrawn import standing_text
 from copydesk.wiki.pages.markup import block_tokens, plain
 
 GAP = r"\[…\]"  # stands where a sentence is left out
@@ -21,7 +22,7 @@ class Assertion(NamedTuple):
 
 @lru_cache(maxsize=256)
 def assertions_in(markdown: str) -> tuple[Assertion, ...]:
-    """In order. Code and headings assert nothing."""
+    """In order. Code, headings and struck-out words assert nothing."""
     return tuple(found for found in _assertions(markdown) if any(map(str.isalnum, found.text)))
 
 
@@ -34,7 +35,7 @@ def _assertions(markdown: str) -> Iterator[Assertion]:
         if token.type in ("paragraph_open", "tr_open") and token.map:
             lines = range(*token.map)
         if token.type == "paragraph_open":
-            for between_gaps in tokens[number + 1].content.split(GAP):
+            for between_gaps in standing_text(tokens[number + 1].content).split(GAP):
                 for sentence in sentences(between_gaps):
                     yield Assertion(plain(" ".join(sentence.split())), sentence, lines)
         elif token.type == "table_open":
@@ -42,7 +43,7 @@ def _assertions(markdown: str) -> Iterator[Assertion]:
         elif token.type == "tr_open":
             cells = []
         elif token.type in ("th_open", "td_open"):
-            cells.append(plain(tokens[number + 1].content))
+            cells.append(plain(standing_text(tokens[number + 1].content)))
         elif token.type == "tr_close" and not header:
             header = cells
         elif token.type == "tr_close":
@@ -68,7 +69,7 @@ def without_assertions(markdown: str, texts: Collection[str]) -> str:
         if found.is_row:
             del lines[place]
         else:
-            as_wrapped = r"[\s>]+".join(map(re.escape, found.markdown.split()))
+            as_wrapped = r"(?:[\s>]|~~[^~]+~~)+".join(map(re.escape, found.markdown.split()))
             paragraph = re.sub(as_wrapped, lambda _: GAP, "\n".join(lines[place]), count=1)
             lines[place] = paragraph.split("\n")
     return "\n".join(lines)

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from copydesk.prose.quotes import QuoteFinder, wording
+from copydesk.prose.withdrawn import standing_text
 from copydesk.wiki.pages.markup import plain
 
 ELISION = " … "
@@ -48,7 +49,7 @@ class Passage:
         span = self._exact.span(quote)
         if span is None:
             return None
-        excerpt = _SYMBOLS.sub(" ", self._stable[slice(*span)].replace("\\", ""))
+        excerpt = _SYMBOLS.sub(" ", standing_text(self._stable[slice(*span)]).replace("\\", ""))
         words = [word for word in excerpt.split() if not _LAYOUT.fullmatch(word)]
         whole = _joined(words)
         wanted = self._span(whole)
@@ -98,5 +99,5 @@ def _blanked(found: re.Match[str]) -> str:
 
 def shown(excerpt: Excerpt) -> str:
     """As plain text."""
-    lines = excerpt.markdown.split("\n")
+    lines = standing_text(excerpt.markdown).split("\n")
     return " ".join(plain(line) for line in lines if not line.lstrip().startswith(("```", "~~~")))

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from copydesk.prose.escaping import escape_markdown, unescape_markdown
 from copydesk.prose.quotes import wording
 from copydesk.prose.sentences import sentences
+from copydesk.prose.withdrawn import standing_text
 from copydesk.records.edit import Claim
 from copydesk.wiki.pages.anchors import anchor_of, fragment_of
 from copydesk.wiki.pages.assertions import assertions_in
@@ -162,7 +163,7 @@ def _excerpt(pointer: str, locator: str, passages: Passages) -> tuple[Passage, E
 
 
 def _as_quoted(excerpt: Excerpt) -> str:
-    return " ".join(unescape_markdown(excerpt.markdown).split())
+    return " ".join(unescape_markdown(standing_text(excerpt.markdown)).split())
 
 
 def _said_in(passage: Passage, excerpt: Excerpt) -> list[Said]:
