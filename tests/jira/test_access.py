@@ -6,7 +6,7 @@ import ssl
 
 import pytest
 import trustme
-from support.jira_server import TOKEN, jira_server, refusal
+from support.jira_server import CLOUD_ID, TOKEN, jira_server, refusal
 from support.loopback import Response, serve
 
 from copydesk.errors import JiraUnavailable, UsageError
@@ -46,6 +46,32 @@ def test_a_scoped_token_goes_through_the_gateway_and_tickets_keep_their_site(roo
         mirror()
     room.settings = {"jira": {"gateway": f"{cloud.url}/gateway"}}
     assert [entry.source_uri for entry in mirror().entries] == [f"{cloud.url}/browse/OBS-1"]
+
+
+def test_with_the_gateway_as_the_instance_tickets_are_cited_at_their_site(
+    room, cloud, mirror, monkeypatch
+):
+    monkeypatch.setenv("JIRA_INSTANCE", f"{cloud.url}/gateway/ex/jira/{CLOUD_ID}")
+    cloud.scoped = True
+    issue = cloud.add("Dome shutter jams", "The dome shutter motor failed in the cold.")
+    site, cloud.base_url = cloud.base_url, None
+    (before,) = mirror().entries
+    assert "/gateway/" in before.source_uri
+    cloud.base_url = site
+    cloud.comment(issue, "A heater was fitted.")
+    mirror()
+    (page,) = (room.wiki / "sources").glob("obs-1*.md")
+    assert f"{site}/browse/OBS-1" in page.read_text()
+    assert before.source_uri not in page.read_text()
+    assert room.project.status().sources.admitted == 1
+
+
+def test_a_token_that_lacks_a_scope_is_told_which_it_needs(room, cloud):
+    lacking = Response(b'{"code": 401, "message": "Unauthorized; scope does not match"}', 401)
+    cloud.before = lambda route, _: route == "search/jql" and lacking
+    err = room.run("ingest-jira", status=2)[1]
+    assert "read:jira-work" in err
+    assert "expired" not in err
 
 
 def test_bad_jql_shows_jiras_own_message(room, jira):

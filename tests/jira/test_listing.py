@@ -17,10 +17,10 @@ from copydesk.sources.jira.jql import project_jql, restriction_of
 from copydesk.sources.jira.site import Site
 
 
-def listed(since=0):
+def listed(jql="project = OBS"):
     site = Site.from_environment()
     with closing(Connection(site, JiraSettings(), Path(), print)) as connection:
-        pages = listing.list_tickets(Api(site, connection, None), "project = OBS", since)
+        pages = listing.list_tickets(Api(site, connection, None), jql, 0)
         return [ticket for page in pages for ticket in page]
 
 
@@ -57,12 +57,28 @@ def test_a_ticket_that_shows_a_later_time_than_it_is_indexed_under_misleads_noth
     assert all(ticket.mark <= jira.index[issues[4]["id"]]["updated"] for ticket in tickets[:4])
 
 
-def test_one_minute_can_hold_more_changes_than_data_center_pages_through(data_center, monkeypatch):
+@pytest.mark.parametrize(
+    "projects", [["OBS"] * 50, ["OBS"] * 45 + ["ON"] * 25, ["OBS", "ON", "LAB"] * 25 + ["HR"]]
+)
+def test_one_minute_can_hold_more_changes_than_data_center_pages_through(
+    data_center, monkeypatch, projects
+):
     monkeypatch.setattr(listing, "_LAST_OFFSET", 20)
     data_center.page_size, data_center.last_offset = 6, 20
-    for n in range(50):
+    for project in projects:
+        data_center.add("Imported", project=project, at=START)
+    assert sorted(ticket.id for ticket in listed("status = Open")) == list(data_center.issues)
+
+
+def test_a_crowded_minute_that_cannot_be_listed_whole_is_an_error(data_center, monkeypatch):
+    monkeypatch.setattr(listing, "_LAST_OFFSET", 20)
+    data_center.page_size = 6
+    for n in range(30):
         data_center.add(f"Imported {n}", at=START)
-    assert len(listed()) == 50
+    nothing = Response(b'{"issues": [], "total": 0}')
+    data_center.before = lambda _, asked: "id >" in asked.get("jql", "") and nothing
+    with pytest.raises(JiraUnavailable, match="does not list all"):
+        listed()
 
 
 def test_a_page_token_that_repeats_ends_the_sweep(cloud):

@@ -41,6 +41,7 @@ class Jira:
     def __init__(self, cloud):
         self.cloud, self.url = cloud, None
         self.context = "" if cloud else "/jira"
+        self.base_url = "https://observatory.invalid"  # what Jira calls itself
         self.issues, self.index, self.files = {}, {}, {}  # by id
         self.now = START
         self.page_size = 100
@@ -133,7 +134,8 @@ class Jira:
         if answer := self.before(route, asked):
             return answer
         if route == "serverInfo":
-            return _json({"deploymentType": "Cloud" if self.cloud else "Server"})
+            kind = "Cloud" if self.cloud else "Server"
+            return _json({"deploymentType": kind, "baseUrl": self.base_url})
         if route == "_edge/tenant_info":
             return _json({"cloudId": CLOUD_ID})
         if not self._knows(http.headers.get("Authorization"), prefix == gateway):
@@ -191,7 +193,7 @@ class Jira:
         return {"comments": page, "total": len(comments)}
 
     def _found(self, asked):
-        query = Query(asked["jql"], self.time_precision)
+        query = Query(asked["jql"], self.time_precision, self.index)
         if self.cloud and not query.is_bounded:
             raise BadJql("Unbounded JQL queries are not allowed here.")
         if asked.get("validateQuery", True) and any(str(i) not in self.issues for i in query.ids):
@@ -224,7 +226,7 @@ class Jira:
         if (comments := fields.get("comment")) is not None:
             embedded = comments[:_EMBEDDED_COMMENTS] if self.cloud else comments
             fields["comment"] = {"comments": [*map(_bare, embedded)], "total": len(comments)}
-        return issue | {"fields": fields} if fields else {"id": number}
+        return issue | {"fields": fields} if fields or not self.cloud else {"id": number}
 
 
 def _bare(comment):

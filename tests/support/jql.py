@@ -14,7 +14,8 @@ class BadJql(Exception):
 class Query:
     """`matches` takes a row of the index: its id, updated, project, status and summary."""
 
-    def __init__(self, text, time_precision=1):
+    def __init__(self, text, time_precision, index):
+        self._index = index
         self._tokens, self._precision = _TOKEN.findall(text)[::-1], time_precision
         self.ids, self.order = [], []
         self.is_bounded = self._peek() not in ("", "order")
@@ -64,6 +65,12 @@ class Query:
             )
         if self._take("is") and self._take("not") and self._take("empty"):
             return lambda row: True
+        if self._take("not") and self._take("in") and self._take("("):
+            names = set()
+            while not self._take(")"):
+                names.add(self._next())
+                self._take(",")
+            return lambda row: row[field] not in names
         if self._take("in") and self._take("("):
             while not self._take(")"):
                 self.ids.append(int(self._next()))
@@ -76,4 +83,7 @@ class Query:
         if field in ("id", "updated"):
             step = self._precision if field == "updated" else 1
             value = int(value) // step * step
+        if field == "id":  # it stands for the ticket's key, so it compares within one project
+            project = self._index[str(value)]["project"]
+            return lambda row: row["project"] == project and _COMPARE[sign](row["id"], value)
         return lambda row: _COMPARE[sign](row[field], value)

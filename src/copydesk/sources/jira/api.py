@@ -30,9 +30,10 @@ class SearchPage:
 class Api:
     def __init__(self, site: Site, connection: Connection, gateway: str | None) -> None:
         """Tells the two products apart, and makes sure that Jira knows the account."""
-        self.site, self._connection, self._base = site, connection, site.url
+        self._connection, self._base = connection, site.url
         reply = self._server_info()
         self.is_cloud = _object(reply).get("deploymentType") == "Cloud"
+        self.site = site.with_base_url(str(_object(reply).get("baseUrl") or ""))
         # Jira's clock, which is the one that stamps its tickets.
         self.started = int((http_date(reply.headers.get("date", "")) or time.time()) * 1000)
         if (urlsplit(site.url).hostname or "").endswith(".atlassian.net"):

@@ -134,6 +134,11 @@ class Connection:
         # With an expired token, a search can answer 200 and show what a stranger may see.
         reasons = reply.headers.get("x-seraph-loginreason", "")
         is_stranger = "AUTHENTICATED_FAILED" in reasons or "AUTHENTICATION_DENIED" in reasons
+        if not anonymous and reply.status == 401 and "scope" in " ".join(_messages(reply)):
+            raise BadToken(
+                f"JIRA_API_TOKEN lacks a scope ({self._complaint(reply)});"
+                " make a token with read:jira-work and read:jira-user"
+            )
         if not anonymous and (is_stranger or reply.status == 401):
             raise BadToken(
                 f"{self._site.url} does not accept JIRA_API_TOKEN, which may have expired."

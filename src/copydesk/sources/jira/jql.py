@@ -29,5 +29,9 @@ def restriction_of(jql: str) -> str:
 
 
 def project_jql(key: str) -> str:
-    """Quoted, since keys such as ON and SET are words of JQL."""
-    return 'project = "{}"'.format(re.sub(r'["\\]', r"\\\g<0>", key))
+    return f"project = {quoted(key)}"
+
+
+def quoted(value: str) -> str:
+    """The value in quotes, since project keys such as ON and SET are words of JQL."""
+    return '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", value))

@@ -12,10 +12,15 @@ from itertools import accumulate
 
 from copydesk.errors import JiraUnavailable
 from copydesk.sources.jira.api import Api, Json, SearchPage
+from copydesk.sources.jira.jql import project_jql, quoted
 
 _FIELDS = ("updated", "security")
 _SECOND, _MINUTE = 1000, 60_000
 _LAST_OFFSET = 10_000  # Data Center's index gives nothing beyond it
+_TOO_CROWDED = (
+    "Jira does not list all of the many tickets that changed in one minute;"
+    " split the JQL into narrower ones"
+)
 
 
 @dataclass(frozen=True)
@@ -87,29 +92,40 @@ def _crowded_minute(api: Api, jql: str, minute: int) -> Iterator[list[Listed]]:
     condition = f"({jql}) AND updated >= {minute} AND updated < {minute + _MINUTE}"
     seen, fields = set[str](), tuple[str, ...](_FIELDS)
     while True:
-        known, pages = len(seen), 0
+        known, pages, promised = len(seen), 0, 0
         for page in _by_id(api, condition, fields):
-            tickets = [_listed(i) if fields == _FIELDS else Listed(_id_of(i)) for i in page]
+            tickets = [_listed(i) if fields == _FIELDS else Listed(_id_of(i)) for i in page.issues]
             yield [replace(ticket, mark=minute) for ticket in tickets if ticket.id not in seen]
             seen |= {ticket.id for ticket in tickets}
+            promised = max(promised, page.total or 0)
             pages += 1
         if pages == 1 or len(seen) == known:
-            return
+            break
         fields = ("id",)  # Cloud gives far more of these to a page
+    # Counted anew, since an edit meanwhile takes a ticket out of the minute.
+    if len(seen) < promised and len(seen) < (api.search(condition, ("id",)).total or 0):
+        raise JiraUnavailable(_TOO_CROWDED)
 
 
-def _by_id(api: Api, condition: str, fields: Sequence[str]) -> Iterator[list[Json]]:
-    after = ""
-    while True:
-        for page in _walk(api, f"{condition}{after} ORDER BY id ASC", fields):
-            yield page.issues
-            if isinstance(page.following, int) and page.following + len(page.issues) > _LAST_OFFSET:
-                after, before = f" AND id > {_id_of(page.issues[-1])}", after
-                if after == before:
-                    raise JiraUnavailable("Jira cannot page through one minute's many changes")
-                break
-        else:
-            return
+def _by_id(api: Api, condition: str, fields: Sequence[str]) -> Iterator[SearchPage]:
+    """Every page of a query, also beyond Data Center's last offset.
+
+    There it goes on project by project, because `id > N` matches only in N's own project.
+    """
+    last_ids: dict[str, str] = {}
+    for page in _walk(api, f"{condition} ORDER BY id ASC", fields):
+        yield page
+        last_ids |= {str(i.get("key")).rpartition("-")[0]: _id_of(i) for i in page.issues}
+        if isinstance(page.following, int) and page.following + len(page.issues) > _LAST_OFFSET:
+            break
+    else:
+        return
+    rests = [f"{project_jql(project)} AND id > {last}" for project, last in last_ids.items()]
+    rests.append(f"project not in ({', '.join(map(quoted, last_ids))})")
+    for rest in rests:
+        if condition.endswith(rest):
+            raise JiraUnavailable(_TOO_CROWDED)
+        yield from _by_id(api, f"{condition} AND {rest}", fields)
 
 
 def _walk(api: Api, query: str, fields: Sequence[str]) -> Iterator[SearchPage]:

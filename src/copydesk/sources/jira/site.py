@@ -3,7 +3,7 @@
 import base64
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import quote, urlsplit
 
 from copydesk.errors import UsageError
@@ -12,6 +12,7 @@ from copydesk.sources.urls import has_scheme, is_url, normalise_url
 
 # What stands after the site in an address copied from a browser.
 _INSIDE_JIRA = re.compile(r"/(browse|secure|projects|rest/api|jira/(software|core))(/.*)?$")
+_AT_GATEWAY = re.compile(r"/ex/jira/[\w-]+$")
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Site:
     url: str  # with its context path, and no closing slash
     username: str | None
     token: str = field(repr=False)
+    browsed_at: str | None = None  # where people see tickets, if `url` serves only the API
 
     @classmethod
     def from_environment(cls) -> "Site":
@@ -55,8 +57,17 @@ class Site:
             text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[redacted: Jira token]", text)
         return text
 
+    def with_base_url(self, base_url: str) -> "Site":
+        """The site, cited at the address that Jira gives for itself if `url` is the gateway's.
+
+        Any other address is one that the user reaches, and Jira's own may be an internal one.
+        """
+        if _AT_GATEWAY.search(self.url) and is_url(base_url):
+            return replace(self, browsed_at=normalise_url(base_url).rstrip("/"))
+        return self
+
     def uri_of(self, key: str) -> str:
-        return f"{self.url}/browse/{quote(key, safe='')}"
+        return f"{self.browsed_at or self.url}/browse/{quote(key, safe='')}"
 
     def permalink(self, issue_id: str) -> str:
         """An address that outlasts a move to another project, and so identifies the ticket."""
