@@ -119,9 +119,7 @@ class ChatDraft:
             for part in self._with_role(section.lower())
         ]
         problem = next(iter(self._with_role("row")), None)
-        draft = ticket.draft([*sections, *ticket.changes()], problem)
-        chosen = {problem.topic: True} if problem and problem.topic else {}
-        return replace(draft, topics=chosen | draft.topics)
+        return ticket.draft([*sections, *ticket.changes()], problem)
 
     def _in_section(self, part: Part, section: str) -> Claim:
         claim = part.claim

@@ -61,6 +61,7 @@ class Draft:
     # A ticket's components or a model's choices, and whether this draft alone would fill each.
     topics: dict[str, bool] = field(default_factory=dict)
     categories: list[str] = field(default_factory=list)  # from its frontmatter
+    description: str = ""  # a ticket's, as plain text without its code
     dropped: list[DroppedClaim] = field(default_factory=list)
     rewritten: list[Claim] = field(default_factory=list)  # in a model's own words
     warnings: list[str] = field(default_factory=list)

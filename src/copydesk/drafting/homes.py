@@ -9,26 +9,28 @@ from enum import IntEnum
 from copydesk.drafting.catalogue import Catalogue
 from copydesk.drafting.drafter import Draft
 from copydesk.drafting.leads import definitions
-from copydesk.drafting.names import TOKEN, Mention, NameIndex, fold, folded_words, key_of
+from copydesk.drafting.names import TOKEN, Mention, NameIndex, fold, key_of
+from copydesk.drafting.ticket_subjects import subjects_of
+from copydesk.drafting.tickets import HOUSEKEEPING
 from copydesk.drafting.title_names import Name, names_in_titles, spaced
 from copydesk.drafting.vocabulary import COMMON
 from copydesk.prose.words import STOP_WORDS
 from copydesk.records.edit import Topic
 
 # The share of a new page that one source makes: by its genre where it gives only a row.
-_PASSAGES, _ROW = 2 / 3, {"prose": 1 / 3, "decision": 1 / 3, "ticket": 1 / 5}
+_PASSAGES, _ROW = 2 / 3, {"prose": 1 / 3, "decision": 1 / 3, "ticket": 1 / 3}
 _COMPONENT, _MANY_TICKETS = 1 / 2, 10  # among many, a component needs two tickets for a page
 _MOST_PAGES = 2  # that a record's title puts its row on
 _STUB = 60  # words that a long document shows; fewer count as a row does
 _SUBSTANTIAL, _MUCH_MENTIONED = 300, 3  # words; sources
 _PARTS_READ, _WORDS_PER_MENTION = 40, 60
-OTHER_DECISIONS = "Architecture decisions"
+_OTHER_DECISIONS, _OTHER_TICKETS = "Architecture decisions", "Other {} tickets"
 
 
 class Reason(IntEnum):
     """Why a document may go on a page, from the best reason to the weakest."""
 
-    CHOSEN = 0  # by a chat model, or as a ticket's component
+    CHOSEN = 0  # by a chat model, or as a ticket's component or subject
     SETTLED = 1  # an earlier version is there, and this one could be
     DEFINED = 2  # its title names what it defines
     NAMED = 3  # its title has the proper name
@@ -80,6 +82,12 @@ def choose_homes(
         dropped |= {topic for topic in thin if thin[topic] == least}
 
 
+def is_left_over(topic: Topic) -> bool:
+    """Whether it is a page for the records that have no topic."""
+    is_for_tickets = re.fullmatch(_OTHER_TICKETS.format(".+"), topic.title)
+    return bool(is_for_tickets) or topic.title == _OTHER_DECISIONS
+
+
 def _best(options: Sequence[_Option], draft: Draft) -> list[_Option]:
     kept = {option.topic: option for option in options if option.reason == Reason.CHOSEN}
     if draft.genre == "prose":
@@ -118,14 +126,19 @@ class _Offers:
 
     def __init__(self, drafts: Mapping[str, Draft], catalogue: Catalogue, context: Context) -> None:
         self._drafts, self._catalogue, self._context = drafts, catalogue, context
-        self._names = names_in_titles(drafts, context.scope)
+        tickets = {source: draft for source, draft in drafts.items() if draft.genre == "ticket"}
+        documents = {source: draft for source, draft in drafts.items() if source not in tickets}
+        self._names = names_in_titles(documents, context.scope)
+        self._subjects = subjects_of(tickets)
         self._defined = {source: dict(definitions(draft)) for source, draft in drafts.items()}
         folders = {_words(folder) for found in context.folders.values() for folder in found}
         in_scope = NameIndex(folders).mentions(context.scope, is_title=True)
         self._folders_in_scope = {mention.key for mention in in_scope}
-        self._tickets = sum(draft.genre == "ticket" for draft in drafts.values())
-        projects = {name for d in drafts.values() if d.genre == "ticket" for name in d.categories}
-        self._project_words = {word for name in projects for word in folded_words(name)}
+        projects = {name for draft in tickets.values() for name in draft.categories}
+        # A project's name, and how it begins, is what all of its tickets are about.
+        self._products = {
+            key_of(name[: word.end()]) for name in projects for word in TOKEN.finditer(name)
+        }
         self._openers = Counter(spaced(draft.title).partition(" ")[0] for draft in drafts.values())
         for chosen in sorted({name for draft in drafts.values() for name in draft.topics}):
             catalogue.propose(chosen)
@@ -135,14 +148,39 @@ class _Offers:
                 catalogue.propose(self._names[key].spelling, as_written=True)
 
     def options(self, source: str) -> list[_Option]:
+        if self._drafts[source].genre == "ticket":
+            return self._of_ticket(source)
         found = [*self._by_choice(source), *self._by_title(source), *self._by_filing(source)]
         found += self._by_text(source)
         settled = self._catalogue.at(self._context.settled.get(source, ""))
         found += [_Option(o.topic, Reason.SETTLED) for o in found if o.topic == settled][:1]
         return sorted(found, key=lambda option: (option.reason, option.place, option.topic.page))
 
+    def _of_ticket(self, source: str) -> list[_Option]:
+        """Its components and subjects, the topics that its title names, or else its project."""
+        draft, catalogue = self._drafts[source], self._catalogue
+        is_rare = len(self._subjects) < _MANY_TICKETS
+        shares = dict.fromkeys(self._subjects[source], _ROW["ticket"])
+        for name, suffices in draft.topics.items():
+            shares[name] = 1 if suffices or is_rare else _COMPONENT
+        found = [
+            _Option(topic, Reason.CHOSEN, share=share)
+            for name, share in shares.items()
+            if key_of(name) not in self._products and (topic := catalogue.propose(name))
+        ]
+        title = spaced(draft.title)
+        for mention, topic in catalogue.mentions(title, is_title=True):
+            is_singular_of = title[mention.end - 1] != "s" == topic.title[-1]  # Window, Windows
+            is_known = catalogue.exists(topic) or catalogue.is_wanted(topic)
+            if is_known and not is_singular_of and mention.key not in self._products:
+                found.append(_Option(topic, Reason.NAMED, (mention.start, -mention.end)))
+        if draft.row and draft.row.section == HOUSEKEEPING:
+            return [option for option in found if catalogue.is_wanted(option.topic)]
+        others = (catalogue.propose(_OTHER_TICKETS.format(project)) for project in draft.categories)
+        return [*found, *(_Option(topic, Reason.LEFT_OVER) for topic in others if topic)]
+
     def _is_topic(self, key: str, name: Name) -> bool:
-        if (name.is_background and name.is_proper) or key in self._project_words:
+        if name.is_background and name.is_proper:
             return False
         if any(key in self._defined[source] for source in name.titled):
             return True
@@ -155,14 +193,9 @@ class _Offers:
         return len(name.titled) > 1 and (name.is_thing or is_compound)
 
     def _by_choice(self, source: str) -> Iterator[_Option]:
-        draft = self._drafts[source]
-        share = _COMPONENT if draft.genre == "ticket" and self._tickets >= _MANY_TICKETS else 1
-        for rank, (chosen, suffices) in enumerate(draft.topics.items()):
-            is_a_project = draft.genre == "ticket" and self._project_words >= {
-                *folded_words(chosen)
-            }
-            if not is_a_project and (topic := self._catalogue.propose(chosen)):
-                yield _Option(topic, Reason.CHOSEN, (rank, 0), suffices * share or None)
+        for rank, (chosen, suffices) in enumerate(self._drafts[source].topics.items()):
+            if topic := self._catalogue.propose(chosen):
+                yield _Option(topic, Reason.CHOSEN, (rank, 0), 1 if suffices else None)
 
     def _by_title(self, source: str) -> Iterator[_Option]:
         draft = self._drafts[source]
@@ -170,19 +203,12 @@ class _Offers:
         for mention, topic in self._catalogue.mentions(title, is_title=True):
             name = self._names.get(mention.key) or Name()
             is_whole, is_vouched = _is_all_of(title, mention), bool(name.in_charter)
-            written = title[mention.start : mention.end]
-            if draft.genre == "ticket" and mention.key in self._project_words:
-                continue
-            if draft.genre == "ticket" and written[-1:] != "s" == topic.title[-1]:
-                continue  # "Window" in a ticket's title is not the component Windows
             if mention.key in self._defined[source]:
                 reason = Reason.DEFINED
             elif name.is_background and not is_whole:
                 reason = Reason.MODIFIER
             elif name.is_proper or is_whole or self._catalogue.is_wanted(topic):
                 reason = Reason.NAMED
-            elif draft.genre == "ticket":
-                continue
             elif draft.genre == "prose" and draft.row:  # such titles put their subject first
                 reason = Reason.NAMED if self._opens(title, mention) else Reason.MODIFIER
             elif _ends_phrase(title, mention):
@@ -210,11 +236,10 @@ class _Offers:
                 yield _Option(topic, Reason.FOLDER, (rank, 0))
         for category in draft.categories:
             named = [topic for _, topic in self._catalogue.mentions(category, is_title=True)]
-            named = [] if draft.genre == "ticket" else named  # its category is its project
             own = None if fold(category) in COMMON else propose(category)
             for rank, topic in enumerate(filter(None, [*named[:1], own])):
                 yield _Option(topic, Reason.FILED, (rank, 0), _COMPONENT if draft.row else None)
-        if draft.genre == "decision" and (topic := propose(OTHER_DECISIONS)):
+        if draft.genre == "decision" and (topic := propose(_OTHER_DECISIONS)):
             yield _Option(topic, Reason.LEFT_OVER)
 
     def _by_text(self, source: str) -> Iterator[_Option]:

@@ -70,9 +70,10 @@ procedures), the most useful first. Leave out chatter, signposts, history and an
 procedure, with the exhibit that it introduces; give all steps in order, or none), decision (what \
 a decision record decided; give its reasons and consequences as facts), row (sums up a short \
 document that is one of many alike, such as an alert), or fact.
-- topic: the page that it goes on: a system, product or practice that the document names, in one \
-to four words. Use a listed topic if it is the same thing. Most documents need one topic, few \
-need two. Leave \
+- topic: the page that it goes on: the system, mechanism or practice that a reader would look it \
+up under, in one to four of the document's words. A document about one mechanism or task has that \
+as its topic, not the platform that it runs on. Use a listed topic if it is the same thing, but \
+not if it is only a wider one. Most documents need one topic, few need two. Leave \
 it empty if the claim matters only to this document.
 - heading: its heading on that page, which says what it is about and when it applies ("Purge one \
 page", not "Details"). Claims that belong together share one.
@@ -89,14 +90,17 @@ Reply in JSON with:
 out guesses that were not confirmed, test steps, thanks and build notices.
 
 {_CLAIM_FIELDS}
-- role: row (the problem or request in one short sentence, in the past tense if it was fixed; \
-if the ticket ended otherwise, add a second short sentence on why), \
-symptom (what a user saw, with the error message as an exhibit), cause (why it happened), \
-workaround (what a user can do without the fix), fix (what was changed; links to pull requests \
-and commits are added for you, so give it only if the ticket says what changed or names a \
-change without its link).
-- topic: for the row, the platform or feature that the ticket is about, in its own words and \
-as listed if it is; never the whole product. Else empty.
+- role: row (the problem or request in one sentence, in the past tense if it was fixed, then a \
+short one on what came of it: what was added or changed, by name, or why nothing was. It is read \
+alone in a table, so say what another ticket was about instead of giving its number), \
+symptom (what a user saw, with the error message as an exhibit), cause (why it happened, in under \
+40 words), workaround (what a user can do without the fix, in under 40 words), fix (what was \
+changed; links to pull requests and commits are added for you, so give it only if the ticket says \
+what changed or names a change without its link).
+- topic: for the row, the feature that a user with this problem would look up, in one to three of \
+the ticket's words, and wide enough for other tickets to share ("Printing", not "Page margins"). \
+Use a listed topic if it is the same thing, but never the product, a platform or the ticket's \
+component: the row goes on its components' pages anyway. Else empty.
 - heading: empty.
 
 Code checks each claim against the ticket, and drops those that fail."""

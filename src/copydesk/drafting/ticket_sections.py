@@ -1,4 +1,4 @@
-"""Find the symptom, cause, workaround and fix that a ticket names as such. Nothing is guessed."""
+"""Find the symptom, cause, workaround and fix that a ticket labels or plainly words as such."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,6 +9,7 @@ from copydesk.drafting.blocks import Block, bound
 from copydesk.drafting.excerpts import addresses_a_model
 from copydesk.drafting.markup import plain
 from copydesk.drafting.pieces import Piece, length, read_pieces
+from copydesk.drafting.ticket_cues import Cue, cue_in
 from copydesk.prose.escaping import fenced
 from copydesk.prose.sentences import sentences
 from copydesk.records.document import Document, Segment
@@ -27,17 +28,14 @@ _LABELS = {
 _LABEL = re.compile(
     rf"^(?:#+ )?[*_]*({'|'.join(_LABELS.values())})[*_]*(?: ?:[*_]*[ \t]*|[ \t]*$)", re.IGNORECASE
 )
-_CUES = {
-    "Cause": r"\broot cause (?:\w+ ){0,4}?(?:is|was)\b|\b(?:is|was|are|were|be) caused by\b",
-    "Workaround": r"\bas a (?:\w+ )?work[- ]?around|^to work[- ]?around|\bable to work[- ]?around"
-    r"|\bwork[- ]?arounds? (?:\w+ ){0,4}?(?:(?:is|was|would be) (?:just |simply )?to\b|\W*\w*:$)"
-    r"|^(?:and )?(?:setting|removing|adding|changing) .{3,90} (?:fixe|solve|resolve)[sd] ",
-    "Fix": r"^(?:the|a) (?:fix|solution) (?:\w+ ){0,4}?(?:is|was) to\b|^(?:fixed|resolved) by\b"
-    r"|^(?:PR|pull request) #?\d+ (?:fixes|resolves|closes)\b",
-}
 _FAILED = re.compile(r"work[- ]?around (?:does|did)(?: not|n['’]t) work", re.IGNORECASE)
 _OFFER = re.compile(r"\bPR\b|[Pp]ull request")
-_DOUBT = re.compile(r"\?|\b(?:whether|unsure|not sure|no work[- ]?around)\b", re.IGNORECASE)
+_REVIEW = re.compile(  # a comment that offers or checks the fix, where "it works" means the fix
+    r"(?m)^\W*(?:PR\b|(?:\w+ )?pull request|(?:re-?)?verified|tested|functional test)",
+    re.IGNORECASE,
+)
+_LEANS_BACK = re.compile(r"\W*(?:\w+ ){0,2}?(?:it|that|they|them|so)\b|.{,40}$", re.IGNORECASE)
+_POINTS_ON = re.compile(r":$|\b(?:the following|below|(?:try|like) this)\b", re.IGNORECASE)
 _CHANGE = re.compile(
     r"https?://[^\s()<>\[\]]*?/(?:(?:pull|pull-requests|merge_requests)/(?P<request>\d+)"
     r"|commits?/(?P<commit>[0-9a-f]{7,40}))\b"
@@ -49,22 +47,30 @@ _BLAME = re.compile(
 _LONGEST_SECTION, _CODE_LINES, _MOST_CHANGES = 120, 20, 4
 
 
-def labelled_blocks(segments: Sequence[Segment]) -> dict[str, Block]:
-    """By section: what stands under its label, or else a sentence that calls itself one."""
-    labelled: list[tuple[str, Block]] = []
-    cued: list[tuple[str, Block]] = []
+def stated_sections(segments: Sequence[Segment], least_sure: Cue) -> dict[str, Block]:
+    """By section: the surest statement of it, and of equally sure ones the first."""
+    found: list[tuple[Cue, str, Block]] = []
     for segment in segments:
-        marked = Segment(locator=segment.locator, text=_labels_as_headings(segment.text))
-        pieces = read_pieces(Document(title="", segments=[marked]))
+        pieces = pieces_of(segment)
         for headings, members in groupby(pieces, key=lambda piece: piece.headings[-1:]):
             section, _, number = "".join(headings).partition(" ")
             if section in SECTIONS and number.isdigit() and (block := _opening([*members])):
-                labelled.append((section, block))
+                found.append((Cue.LABEL, section, block))
         if _FAILED.search(segment.text):
-            cued = [found for found in cued if found[0] != "Workaround"]
-        cued += (found for block in bound(pieces) for found in _cued(block))
-    offered = reversed([*labelled, *cued])
-    return {section: block for section, block in offered if _says_enough(block)}
+            found = [f for f in found if f[0] == Cue.LABEL or f[1] != "Workaround"]
+        is_review = _REVIEW.search(segment.text) or _CHANGE.search(segment.text)
+        limit = Cue.NAME if is_review else least_sure
+        # The reporter's "you need to …" is a step towards the fault.
+        skipped = Cue.ADVICE if segment.locator == "description" else None
+        found += (cued for cued in _cued(pieces) if cued[0] <= limit and cued[0] != skipped)
+    found.sort(key=lambda offer: offer[0])
+    return {section: block for _, section, block in reversed(found) if _says_enough(block)}
+
+
+def pieces_of(segment: Segment) -> list[Piece]:
+    """A description or comment, with each label as a heading such as "Symptom 3" or "Other 7"."""
+    marked = Segment(locator=segment.locator, text=_labels_as_headings(segment.text))
+    return read_pieces(Document(title="", segments=[marked]))
 
 
 def linked_changes(segments: Sequence[Segment]) -> dict[str, tuple[str, str]]:
@@ -129,16 +135,21 @@ def shortened(piece: Piece) -> Piece:
     return replace(piece, source=source, markdown=f"{fenced(code, fence.lstrip('`'))}\n\n{note}")
 
 
-def _cued(block: Block) -> Iterator[tuple[str, Block]]:
-    for place, piece in enumerate(block.pieces):
+def _cued(pieces: Sequence[Piece]) -> Iterator[tuple[Cue, str, Block]]:
+    """Each sentence that has a cue, with the one that it leans on and the code that it leads to."""
+    for place, piece in enumerate(pieces):
         said = sentences(piece.source) if piece.kind == "paragraph" else []
         for at, sentence in enumerate(said):
-            text = plain(sentence)
-            for section, cue in _CUES.items():
-                if not re.search(cue, text, re.IGNORECASE) or _DOUBT.search(text):
-                    continue
-                taken = " ".join(s for s in said[at : at + 2] if not s.endswith("?"))
-                opening = replace(piece, source=taken, markdown=taken, text=plain(taken))
-                rest = block.pieces[place + 1 :] if taken.endswith(":") else ()
-                if found := _opening([opening, *rest]):
-                    yield section, found
+            if not (cued := cue_in(plain(sentence))):
+                continue
+            section, cue = cued
+            start = at - bool(at and _LEANS_BACK.match(sentence))
+            is_followed = at + 1 < len(said) and (cue == Cue.NAME or said[at + 1].endswith(":"))
+            end = at + 1 + (is_followed and not said[at + 1].endswith("?"))
+            taken = " ".join(said[start:end])
+            opening = replace(piece, source=taken, markdown=taken, text=plain(taken))
+            rest = pieces[place + 1 :] if end == len(said) else ()
+            if rest and rest[0].kind != "code" and not _POINTS_ON.search(taken):
+                rest = ()
+            if found := _opening([opening, *rest]):
+                yield cue, section, found

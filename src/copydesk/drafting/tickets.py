@@ -1,28 +1,33 @@
-"""A ticket as a record: its fields, and the symptom, cause, workaround and fix that it labels."""
+"""A ticket as a record: its fields, and the symptom, cause, workaround and fix that it states."""
 
 import re
 from collections.abc import Sequence
 
 from copydesk.drafting.drafter import Draft, Part, Row
+from copydesk.drafting.markup import plain
 from copydesk.drafting.pieces import length
 from copydesk.drafting.rows import make_row, source_link
-from copydesk.drafting.ticket_sections import SECTIONS, labelled_blocks, linked_changes
+from copydesk.drafting.ticket_cues import Cue
+from copydesk.drafting.ticket_rows import explanation, is_chore
+from copydesk.drafting.ticket_sections import SECTIONS, linked_changes, pieces_of, stated_sections
 from copydesk.prose.escaping import escape_markdown, unescape_markdown
+from copydesk.prose.sentences import is_finished
 from copydesk.prose.tables import markdown_table
 from copydesk.records.document import DETAILS, Document
 from copydesk.records.edit import Claim
 
-KNOWN_ISSUES, CHANGES, DISMISSED = (
-    "Known issues",
-    "Changes",
-    "Closed without a change",
-)
+KNOWN_ISSUES, OTHER_REPORTS = "Known issues", "Other reports"
+CHANGES, OTHER_REQUESTS = "Changes", "Other requests"
+HOUSEKEEPING = "Housekeeping"
 
 _SHOWN = ("Status", "Resolution", "Components", "Affects versions", "Fix versions")
 _FAULTS = re.compile(r"bug|defect|incident|problem|fault|vulnerab|support", re.IGNORECASE)
 _SOLVED = ("fixed", "done", "resolved", "implemented", "completed")
-_NO_FAULT = re.compile(r"invalid|reproduce|not a|not our|designed|duplicate|works|incomplete", re.I)
-_CELL_WORDS = 40
+_NO_FAULT = re.compile(
+    r"invalid|reproduce|not a|not our|designed|duplicate|works|incomplete|info", re.I
+)
+_LESSONS = ("Cause", "Workaround")  # the sections that a row repeats
+_CELL_WORDS, _DESCRIPTION_READ = 40, 3000  # words; characters
 _DAY = re.compile(r"\d{4}-\d\d-\d\d$")
 
 
@@ -32,7 +37,7 @@ def is_ticket(document: Document) -> bool:
 
 def ticket_draft(source_id: str, document: Document) -> Draft:
     ticket = Ticket(source_id, document)
-    return ticket.draft(ticket.labelled_sections())
+    return ticket.draft(ticket.stated_claims())
 
 
 class Ticket:
@@ -43,6 +48,8 @@ class Ticket:
         lines = re.findall(r"(?m)^- ([\w ]+): (.+)$", "\n".join(s.text for s in self._forms))
         self._fields = {name: unescape_markdown(value) for name, value in lines}
         self._summary = document.title.removeprefix(f"{document.name}:").strip()
+        described = (segment for segment in self._told if segment.locator == "description")
+        self._description = [piece for segment in described for piece in pieces_of(segment)]
 
     def draft(self, sections: Sequence[Claim], problem: Part | None = None) -> Draft:
         """`problem` says in a sentence what the ticket is about, in place of its summary."""
@@ -63,22 +70,25 @@ class Ticket:
             section="",
         )
         ordered = sorted(sections, key=lambda claim: SECTIONS.index(claim.section or ""))
+        topics = dict.fromkeys(filter(None, self._fields.get("Components", "").split(", ")), False)
+        if problem and problem.topic:
+            topics[problem.topic] = any(claim.section in _LESSONS for claim in sections)
         return Draft(
             title=self._document.title,
             briefing=briefing,
             size=length(self._document.markdown),
             genre="ticket",
             categories=[*filter(None, [self._fields.get("Project")])],
+            description=" ".join(piece.text for piece in self._description)[:_DESCRIPTION_READ],
             record=[top, *{claim.id: claim for claim in ordered}.values()],
-            row=self._row(summary, quotes, sections),
-            topics=dict.fromkeys(
-                filter(None, self._fields.get("Components", "").split(", ")), True
-            ),
+            row=self._row(problem, quotes, sections),
+            topics=topics,
         )
 
-    def labelled_sections(self) -> list[Claim]:
+    def stated_claims(self) -> list[Claim]:
         """At most one claim a section, but for the links to the changes that fixed it."""
-        found = labelled_blocks(self._told)
+        # In a request that was granted, "you can use …" describes the new feature.
+        found = stated_sections(self._told, Cue.NAME if self._is_granted else Cue.CONTRAST)
         if not self._is_solved:
             found.pop("Fix", None)
         if not self._is_fault:
@@ -128,18 +138,23 @@ class Ticket:
         return self._fields.get("Resolution", "").lower() in _SOLVED
 
     @property
+    def _is_granted(self) -> bool:
+        return self._is_solved and not self._is_fault
+
+    @property
     def _is_fault(self) -> bool:
         return bool(_FAULTS.search(self._fields.get("Type", "bug")))
 
     def _status(self) -> str:
+        """Only what the fields say."""
         outcome = self._fields.get("Resolution") or self._fields.get("Status", "")
         versions = self._fields.get("Fix versions", "").split(", ")
-        releases = [
+        releases = ", ".join(
             name for name in versions if re.search(r"\d", name) and "sprint" not in name.lower()
-        ]
+        )
         if self._is_solved:
             outcome = outcome if self._is_fault else "Done"
-            return f"{outcome} in {', '.join(releases)}" if releases else outcome
+            return f"{outcome} in {releases}" if releases else outcome
         return f"Closed: {outcome}" if "Resolution" in self._fields else outcome
 
     def _ending(self) -> str:
@@ -148,25 +163,53 @@ class Ticket:
         ended = f"{self._status()} ({resolved})" if resolved else self._status()
         return " ".join(f"{part}." for part in (opened, ended) if part)
 
-    def _row(self, summary: str, quotes: list[str], sections: Sequence[Claim]) -> Row:
-        status = escape_markdown(self._status())
-        for claim in [claim for claim in sections if claim.section == "Workaround"][:1]:
-            is_brief = length(claim.text) <= _CELL_WORDS and not claim.text.endswith(":")
-            said = f"Workaround: {claim.text}" if is_brief else "It has a workaround."
-            status = f"{status}. {escape_markdown(said)}"
-            quotes = [*quotes, *claim.quotes]
+    def _row(self, problem: Part | None, quotes: list[str], sections: Sequence[Claim]) -> Row:
+        said = [problem.claim.text if problem else self._summary]
+        more = explanation(self._summary, self._description, is_fault=self._is_fault)
+        if more and not problem:
+            said.append(f"Reported as: “{plain(more)}”")
+            quotes = [*quotes, more]
+        outcome = [self._status()]
+        # A granted request's row names no trouble that "this issue" could refer to.
+        repeated = () if self._is_granted else _LESSONS
+        lessons = {c.section: c for c in reversed(sections) if c.section in repeated}
+        for section in (section for section in _LESSONS if section in lessons):
+            if brief := _in_a_cell(lessons[section]):
+                outcome.append(f"{section}: {brief}")
+                quotes = [*quotes, *lessons[section].quotes]
+            elif section == "Workaround":
+                outcome.append("The ticket gives a workaround.")
         cells = {
             "Ticket": source_link(self._document.name or "", self._source_id),
-            "Problem" if self._is_fault else "Request": escape_markdown(summary),
-            "Status": status,
+            "Problem" if self._is_fault else "Request": _run_on(said),
+            "Status": _run_on(outcome),
         }
-        section = KNOWN_ISSUES if self._is_fault else CHANGES
+        is_upkeep = is_chore(self._fields.get("Type", ""), self._summary)
+        section = HOUSEKEEPING if is_upkeep and "Workaround" not in lessons else self._heading()
+        return make_row(self._source_id, section, cells, "summary", [*dict.fromkeys(quotes)])
+
+    def _heading(self) -> str:
         resolution = self._fields.get("Resolution", "")
-        is_declined = resolution and not self._is_solved and not self._is_fault
-        if is_declined or _NO_FAULT.search(resolution):
-            section = DISMISSED
-        return make_row(self._source_id, section, cells, "summary", quotes)
+        if self._is_fault:
+            return OTHER_REPORTS if _NO_FAULT.search(resolution) else KNOWN_ISSUES
+        return CHANGES if self._is_solved else OTHER_REQUESTS
 
     def _quotes(self, *names: str) -> list[str]:
         stated = (name for name in names[2:] if name in self._fields)
         return [self._forms[0].text, *(f"{name}: {self._fields[name]}" for name in stated)]
+
+
+def _in_a_cell(claim: Claim) -> str | None:
+    """A section's words, with its code if that is one line; None where a cell cannot hold it."""
+    prose, *rest = (claim.markdown or "").split("\n\n")
+    code = "".join(rest).split("\n")[1:-1]
+    is_whole = not rest or (len(code) == 1 and rest[0].startswith("```"))
+    said = " ".join([plain(prose), *map(str.strip, code)])
+    is_brief = length(said) <= _CELL_WORDS and not said.endswith(":")
+    return said if is_whole and is_brief and not prose.startswith("```") else None
+
+
+def _run_on(said: Sequence[str]) -> str:
+    """Plain texts as the sentences of one cell."""
+    closed = [text if is_finished(text) else f"{text}." for text in said[:-1]]
+    return escape_markdown(" ".join([*closed, said[-1]]))

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
 
 from copydesk.drafting.catalogue import Catalogue
+from copydesk.drafting.homes import is_left_over
 from copydesk.records.document import Document
 from copydesk.records.edit import Topic
 
@@ -25,7 +27,7 @@ class TopicOffer:
 
     def for_document(self, document: Document) -> list[Topic]:
         """Those that it names most, then those that are nearest to its opening in meaning."""
-        topics = sorted(self._topics, key=lambda topic: topic.page)
+        topics = sorted(filterfalse(is_left_over, self._topics), key=lambda topic: topic.page)
         if len(topics) <= _MOST_TOPICS:
             return topics
         text = f"{document.title}. {document.markdown[:50_000]}"

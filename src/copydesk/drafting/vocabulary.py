@@ -49,3 +49,12 @@ technical content manage how works code file function object class module packag
 resource company child cell risk setting strategy community developer local new default
 """)
 )
+
+# What tickets say whatever they are about. A few common words do name a part of a product.
+IN_ANY_TICKET = (COMMON - _folded("module model cli package library")) | _folded("""
+add allow attribute bug call cause change check click crash create custom device display element
+enable event exception fail fire fix folder get implement improve instance latest launch load make
+missing open output parameter property regression remove request return run sample set show
+size specific start top unable unexpected view warning wrong
+console height sdk width
+""")

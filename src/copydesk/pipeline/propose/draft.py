@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from copydesk.drafting.catalogue import Catalogue
 from copydesk.drafting.drafter import Draft, Drafter
 from copydesk.drafting.extractive import ExtractiveDrafter
-from copydesk.drafting.homes import OTHER_DECISIONS, choose_homes
+from copydesk.drafting.homes import choose_homes
 from copydesk.drafting.placing import Plan, plan_edits
 from copydesk.errors import EmbeddingUnavailable
 from copydesk.job import Job, batches
@@ -152,9 +152,7 @@ class Drafting:
         context = context_of(ledger, self._charter, sources, settled=())
         homes = choose_homes(drafts, self._catalogue(), context)
         offer = TopicOffer(self._catalogue(), self._nearest)
-        offer.add(
-            sorted({topic.title for found in homes.values() for topic in found} - {OTHER_DECISIONS})
-        )
+        offer.add(sorted({topic.title for found in homes.values() for topic in found}))
         return offer
 
     def _nearest(self, text: str, others: Sequence[str]) -> list[int]:
