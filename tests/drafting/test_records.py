@@ -3,7 +3,13 @@ import datetime
 import pytest
 from support.drafts import draft_document, draft_of, edits_of, pages_of
 
+from copydesk.drafting.catalogue import Catalogue
+from copydesk.drafting.chat_draft import ChatDraft
+from copydesk.drafting.pieces import read_pieces
+from copydesk.drafting.prompts import ProposedClaim
+from copydesk.drafting.sections import cut_sections
 from copydesk.prose.quotes import QuoteFinder
+from copydesk.records.charter import Charter
 from copydesk.records.edit import Topic
 from copydesk.sources.jira.fields import CustomFields
 from copydesk.sources.jira.site import Site
@@ -13,7 +19,7 @@ WHEN = "2026-03-01T10:00:00.000+0000"
 PULL = "https://git.example.org/mill/pull/7"
 
 
-def ticket(*comments, description="", **given):
+def ticket_as_document(*comments, description="", **given):
     fields = {
         "summary": "Lift stalls | when cold",
         "description": description,
@@ -27,9 +33,11 @@ def ticket(*comments, description="", **given):
     }
     remarks = [{"id": str(n), "created": WHEN, "body": body} for n, body in enumerate(comments)]
     site = Site.__new__(Site)  # only links to other tickets ask it
-    document = ticket_document(
-        Ticket("1", "OPS-1", fields | given, remarks), site, CustomFields({})
-    )
+    return ticket_document(Ticket("1", "OPS-1", fields | given, remarks), site, CustomFields({}))
+
+
+def ticket(*comments, **given):
+    document = ticket_as_document(*comments, **given)
     draft = draft_document(document)
     finder = QuoteFinder((segment.locator, segment.text) for segment in document.segments)
     assert all(finder.find(q) for claim in [*draft.claims, draft.row.claim] for q in claim.quotes)
@@ -66,10 +74,63 @@ def test_a_ticket_has_the_sections_that_it_labels_and_no_chatter():
         "There is no workaround, and it is due to the oil, I think.",
         f"This is a regression from {PULL}",
         "Actual result: see the attachment.",
+        "Restarting the controller does not help.",
+        "If you remove the fuse, it should work.",
+        "You can try to reproduce it in the cold store.",
+        "Verified on 2.4. When I set the dial to low, it works.",
     ],
 )
 def test_a_guess_or_a_pointer_makes_no_section(comment):
     assert sections(ticket(comment)) == {}
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "Warming the oil first fixes it.",
+        "The belt is gone from 2.3. Use the chain drive instead.",
+        "Until the part arrives, you can run the motor by hand.",
+        "When I set the dial to low, the lift works.",
+    ],
+)
+def test_a_workaround_in_plain_prose_is_a_section_and_stands_in_the_row(comment):
+    draft = ticket("Thanks for the report.", comment)
+    assert sections(draft) == {"Workaround": comment}
+    assert draft.row.cells["Status"] == f"Fixed in 2.4. Workaround: {comment}"
+
+
+def test_the_surest_workaround_is_taken_with_its_code():
+    draft = ticket(
+        "When I set the dial to low, the lift works.",
+        "For now you can do this.\n{code}lift warm\nlift start{code}",
+    )
+    assert sections(draft) == {
+        "Workaround": "For now you can do this.\n\n```\nlift warm\nlift start\n```"
+    }
+    assert draft.row.cells["Status"] == "Fixed in 2.4. The ticket gives a workaround."
+
+
+def test_steps_towards_a_fault_and_the_use_of_a_new_feature_are_no_workarounds():
+    advice = "You need to set the dial to low."
+    assert sections(ticket(description=advice)) == {}
+    assert sections(ticket(advice, issuetype={"name": "Story"})) == {}
+
+
+def test_a_short_summary_is_followed_by_the_sentence_that_states_the_trouble():
+    trouble = "The goods lift does not leave the cellar on frosty mornings."
+    draft = ticket(
+        summary="Goods lift problem",
+        description=f"We have run the goods lift daily since the spring overhaul. {trouble}",
+    )
+    assert draft.row.cells["Problem"] == f"Goods lift problem. Reported as: “{trouble}”"
+
+
+def test_a_chore_has_a_record_but_a_row_only_on_a_wanted_topic():
+    draft = ticket(summary="Fix flaky unit test of the doors")
+    assert draft.record
+    assert pages_of(draft) == {}
+    (edit,) = edits_of(draft, wanted=[{"name": "Doors"}])[draft.title]
+    assert (edit.page, edit.section) == ("topics/doors", "Housekeeping")
 
 
 def test_a_change_that_did_not_solve_the_ticket_is_no_fix():
@@ -89,8 +150,13 @@ def test_a_long_log_is_cut_and_says_so():
         ({"issuetype": {"name": "Story"}}, "Changes", "Done in 2.4"),
         (
             {"resolution": {"name": "Invalid"}},
-            "Closed without a change",
+            "Other reports",
             "Closed: Invalid",
+        ),
+        (
+            {"issuetype": {"name": "Story"}, "resolution": {"name": "Won't Do"}},
+            "Other requests",
+            "Closed: Won't Do",
         ),
         (
             {"resolution": None, "resolutiondate": None, "status": {"name": "Open"}},
@@ -128,7 +194,7 @@ def test_a_decision_record_shows_its_status_and_is_a_row_of_its_topic(opening, f
     assert edit.content.endswith("| We will use gas. | Superseded | 2020-05-01 |")
 
 
-def test_among_many_tickets_a_rare_component_shares_its_projects_page():
+def test_among_many_tickets_a_rare_component_goes_with_its_projects_other_tickets():
     components = ["Doors"] * 17 + ["Bell", "Lamp", "Mirror"]
     drafts = [
         ticket(summary=f"Fault {n}", components=[{"name": name}], project={"name": "Vega Mill"})
@@ -136,5 +202,48 @@ def test_among_many_tickets_a_rare_component_shares_its_projects_page():
     ]
     assert {page: len(titles) for page, titles in pages_of(*drafts).items()} == {
         "topics/doors": 17,
-        "topics/vega-mill": 3,
+        "topics/other-vega-mill-tickets": 3,
     }
+
+
+def test_a_thing_that_several_titles_name_gathers_their_rows_across_components():
+    titles = {
+        "Doors": ["Sensor error on closing", "Mill.BeltDrive slips", "Latch rattles badly"],
+        "Hoist": ["Sensors error when wet", "BeltDriveGuard is loose", "Rope frays badly"],
+        "Hopper": ["Error from a dusty sensor", "BeltDrive squeals badly", "Sensor drifts"],
+    }
+    drafts = [
+        ticket(summary=title, description=f"{title}.", components=[{"name": component}])
+        for component, its_titles in titles.items()
+        for title in its_titles
+    ]
+    drafts[0] = ticket(
+        summary="Sensor error on closing",
+        description="The sensor is blind. We wiped the sensor.",
+        components=[{"name": "Doors"}],
+    )
+    assert {page: len(found) for page, found in pages_of(*drafts).items()} == {
+        "topics/doors": 3,
+        "topics/hoist": 3,
+        "topics/hopper": 3,
+        "topics/sensors": 4,
+        "topics/beltdrive": 3,
+    }
+
+
+def test_a_lone_ticket_joins_a_page_that_its_title_names():
+    draft = ticket(summary="The oil pump leaks", components=[])
+    assert [*pages_of(draft, topics=[Topic(page="pump", title="Oil pump")])] == ["pump"]
+
+
+@pytest.mark.parametrize(("role", "has_page"), [("workaround", True), ("symptom", False)])
+def test_a_chat_models_topic_for_one_of_many_tickets_needs_something_to_teach(role, has_page):
+    stalls, warm = "The gearbox stalls in frost.", "It runs once the oil is warm."
+    document = ticket_as_document(description=f"{stalls} {warm}")
+    charter = Charter(scope={"include": [{"id": "mill", "description": "The mill."}]})
+    notes = ChatDraft("s-1", document, read_pieces(document), charter, Catalogue([]))
+    (section,) = cut_sections(document.segments, 3000)
+    row = ProposedClaim(quotes=[stalls], text=stalls, role="row", topic="Gearbox")
+    notes.add(section, [row, ProposedClaim(quotes=[warm], text=warm, role=role)])
+    others = [ticket(summary=f"Fault {n}") for n in range(10)]
+    assert ("topics/gearbox" in pages_of(notes.draft(stalls), *others)) == has_page

@@ -39,7 +39,7 @@ _CUES = [
     (
         "Fix",
         Cue.NAME,
-        r"^(?:the|a) (?:fix|solution) (?:\w+ ){0,4}?(?:is|was) to\b|^(?:fixed|resolved) by\b"
+        r"^(?:the fix|a fix|the solution) (?:\w+ ){0,4}?(?:is|was) to\b|^(?:fixed|resolved) by\b"
         r"|^(?:PR|pull request) #?\d+ (?:fixes|resolves|closes)\b",
     ),
     (
@@ -54,6 +54,7 @@ _CUES = [
         "Workaround",
         Cue.REMEDY,
         rf"^\W*(?:and |but |however,? )?{_DOING}\b.{{3,120}}\b{_WELL}\b"
+        r"|^(?!\w*thing|during)\w{3,}ing .{3,90} (?:fixe|solve|resolve)[sd] (?:it|this|the)\b"
         r"|\b(?:solution|way) (?:\w+ ){1,12}?is to\b"
         rf"|^to (?:correct|fix|solve|avoid)(?: \w+){{0,2}}, {_DO}\b"
         r"|\bI(?: have|['’]ve)? (?:fixed|solved) (?:\S+ ){1,5}?by\b",

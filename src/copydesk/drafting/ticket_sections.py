@@ -34,7 +34,7 @@ _REVIEW = re.compile(  # a comment that offers or checks the fix, where "it work
     r"(?m)^\W*(?:PR\b|(?:\w+ )?pull request|(?:re-?)?verified|tested|functional test)",
     re.IGNORECASE,
 )
-_LEANS_BACK = re.compile(r"\W*(?:\w+ ){0,2}?(?:it|that|they|them|so)\b|.{,40}$", re.IGNORECASE)
+_LEANS_BACK = re.compile(r"\W*(?:\w+ ){0,2}?(?:it|that|they|them|so)\b", re.IGNORECASE)
 _POINTS_ON = re.compile(r":$|\b(?:the following|below|(?:try|like) this)\b", re.IGNORECASE)
 _CHANGE = re.compile(
     r"https?://[^\s()<>\[\]]*?/(?:(?:pull|pull-requests|merge_requests)/(?P<request>\d+)"
@@ -44,6 +44,7 @@ _ELSEWHERE = re.compile(r"\b(?:above|attach\w*|screenshots?|title|those)\b", re.
 _BLAME = re.compile(
     r"caused|regress|introduced|broke|since|related|similar|see also", re.IGNORECASE
 )
+_TERSE = 7  # words; a shorter sentence needs the one before it
 _LONGEST_SECTION, _CODE_LINES, _MOST_CHANGES = 120, 20, 4
 
 
@@ -143,7 +144,8 @@ def _cued(pieces: Sequence[Piece]) -> Iterator[tuple[Cue, str, Block]]:
             if not (cued := cue_in(plain(sentence))):
                 continue
             section, cue = cued
-            start = at - bool(at and _LEANS_BACK.match(sentence))
+            is_terse = cue > Cue.NAME and length(sentence) < _TERSE
+            start = at - bool(at and (is_terse or _LEANS_BACK.match(sentence)))
             is_followed = at + 1 < len(said) and (cue == Cue.NAME or said[at + 1].endswith(":"))
             end = at + 1 + (is_followed and not said[at + 1].endswith("?"))
             taken = " ".join(said[start:end])

@@ -36,7 +36,14 @@ from copydesk.wiki.pages.page import (
 from copydesk.wiki.pages.removal import clear_up, header_mark
 
 OVERVIEW = "Overview"
-_CLOSING_SECTIONS = ("decisions", "known issues", "changes", "closed without a change", "see also")
+_CLOSING_SECTIONS = (
+    "decisions",
+    "known issues",
+    "changes",
+    "other reports",
+    "other requests",
+    "see also",
+)
 _MORE = "More in the source"
 _WORDS_THAT_STAND_ALONE = 6
 
