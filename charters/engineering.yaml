@@ -35,6 +35,11 @@ scope:
     - id: personnel
       description: A person's salary, health, leave, job application or performance review.
 
+# Rules decide by path, title or field, before any model. The first that matches wins.
+# rules:
+#   - {id: drafts, path: "drafts/**", action: discard}
+#   - {id: ask-first, title: "(?i)proposal", action: review}
+
 # How much each score counts towards a document's composite.
 weights: {relevance: 0.7, density: 0.1, novelty: 0.1, durability: 0.1}
 

@@ -31,6 +31,11 @@ scope:
     - id: spam
       description: Advertisements, cold sales pitches, prize draws and newsletters.
 
+# Rules decide by path, title or field, before any model. The first that matches wins.
+# rules:
+#   - {id: drafts, path: "drafts/**", action: discard}
+#   - {id: ask-first, title: "(?i)proposal", action: review}
+
 # How much each score counts towards a document's composite.
 weights: {relevance: 0.7, density: 0.1, novelty: 0.1, durability: 0.1}
 

@@ -22,6 +22,7 @@ class Judgement(BaseModel):
     drafted: bool = False
     redraft: bool = False
     tier: Tier | None = None
+    rule: str | None = None  # which of the charter's `rules` decided
     scores: Scores | None = None
     composite: float | None = None
     light_composite: float | None = None

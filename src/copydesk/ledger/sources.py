@@ -36,6 +36,7 @@ class Standing(BaseModel):
     decided_version: int | None = None  # the latest that was decided, either way
     held_version: int | None = None  # the one whose text is in the wiki
     by_person: bool = False
+    rule: str | None = None  # which of the charter's `rules` proposed it
     note: str | None = None
     drafted: bool = False
     sensitive: bool = False
@@ -172,6 +173,10 @@ class Sources:
             " AND (id, ?) IN (SELECT source_id, sweep_id FROM sweep_members) ORDER BY rowid",
             *(turned_away, sweep_id),
         )
+
+    def members(self, sweep_id: str) -> list[SourceRow]:
+        members = "SELECT source_id FROM sweep_members WHERE sweep_id = ?"
+        return self._where(f"uri != '' AND id IN ({members}) ORDER BY rowid", sweep_id)
 
     def failed(self) -> list[SourceRow]:
         return self._where("failure IS NOT NULL ORDER BY uri")

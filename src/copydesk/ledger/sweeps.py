@@ -19,6 +19,13 @@ class Sweeps:
             *(sweep_id, watermark),
         )
 
+    def rules_met(self, sweep_id: str) -> str | None:
+        """The mark of the charter's rules that all of its members were last found to obey."""
+        return self._db.meta(f"rules {sweep_id}")
+
+    def note_rules_met(self, sweep_id: str, mark: str) -> None:
+        self._db.set_meta(f"rules {sweep_id}", mark)
+
     def has_member(self, sweep_id: str, source_id: str) -> bool:
         member = "SELECT 1 FROM sweep_members WHERE source_id = ? AND sweep_id = ?"
         return bool(self._db.value(member, source_id, sweep_id))

@@ -13,8 +13,7 @@ from copydesk.settings import ReaderSettings
 _FRONTMATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _DATE_KEYS = ("updated", "lastmod", "modified", "date", "published", "created")
 _PROSE_KEYS = ("subtitle", "description", "summary", "abstract")
-# What the document holds elsewhere, and what only steers a site generator.
-_READ_KEYS = {"title", "date", *_PROSE_KEYS, "layout", "template", "weight", "permalink", "slug"}
+_READ_KEYS = {"title", "date", *_PROSE_KEYS}  # the document holds these elsewhere
 
 
 class MarkdownReader:

@@ -2,11 +2,24 @@
 
 import datetime
 import re
-from typing import Annotated, Any, Literal, Self
+import unicodedata
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from copydesk.records.verdict import Action, Scores, Unit
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 Destination = Literal["wiki", "archive", "discard"]
 Text = Annotated[str, Field(min_length=1)]
@@ -18,6 +31,41 @@ def _compilable(pattern: str) -> str:
     except re.error as error:
         raise ValueError(f"not a regular expression ({error})") from error
     return pattern
+
+
+def path_patterns(patterns: list[str]) -> "GitIgnoreSpec":
+    """Raises `ValueError` for one that git would pass over, or that could match nothing here."""
+    from pathspec import GitIgnoreSpec
+
+    lines = [unicodedata.normalize("NFC", re.sub(r"^\./", "/", pattern)) for pattern in patterns]
+    for line in lines:
+        if "://" in line:
+            raise ValueError(f"leave the scheme out of {line!r}, and begin with the host")
+        if line.startswith("!"):
+            raise ValueError(f"for the exception {line!r}, put a rule of its own before this one")
+        if re.search(r"\\[\w]|\\\*+$", line):
+            raise ValueError(f"write / between the folders of {line!r}")
+        try:
+            is_pattern = any(p.include for p in GitIgnoreSpec.from_lines([line]).patterns)
+        except (ValueError, re.error):
+            is_pattern = False
+        if not is_pattern:
+            raise ValueError(f"{line!r} is no gitignore-style pattern, such as 'drafts/**'")
+    return GitIgnoreSpec.from_lines(lines)
+
+
+def _as_words(given: Any) -> Any:
+    """One value or several, each as the text that a document would have: YAML's `true` too."""
+    values = given if isinstance(given, list) else [given]
+    return [str(value) if isinstance(value, bool | datetime.date) else value for value in values]
+
+
+def _check_ids(ids: list[str]) -> None:
+    if repeated := sorted({name for name in ids if ids.count(name) > 1}):
+        raise ValueError(f"two rules have the id {repeated[0]!r}; give each its own")
+
+
+Alternatives = Annotated[list[Text], Field(min_length=1), BeforeValidator(_as_words)]
 
 
 class Section(BaseModel):
@@ -44,9 +92,30 @@ class Scope(Section):
 
     @model_validator(mode="after")
     def _ids_differ(self) -> Self:
-        ids = [rule.id for rule in self.include + self.exclude]
-        if repeated := sorted({name for name in ids if ids.count(name) > 1}):
-            raise ValueError(f"two rules have the id {repeated[0]!r}; give each its own")
+        _check_ids([rule.id for rule in self.include + self.exclude])
+        return self
+
+
+class ActionRule(Section):
+    """One of `rules`. It decides, with no model, each document that meets all its conditions."""
+
+    id: Text
+    action: Literal["admit", "archive", "discard", "review"]
+    path: Alternatives = []
+    title: Annotated[Text, AfterValidator(_compilable)] | None = None
+    fields: dict[Text, Alternatives] = {}
+
+    @field_validator("path")
+    @classmethod
+    def _are_patterns(cls, patterns: list[str]) -> list[str]:
+        path_patterns(patterns)
+        return patterns
+
+    @model_validator(mode="after")
+    def _has_a_condition(self) -> Self:
+        if not (self.path or self.title or self.fields):
+            remedy = "give it a path, a title or fields; path: '**' matches everything"
+            raise ValueError(f"the rule {self.id!r} has no condition; {remedy}")
         return self
 
 
@@ -152,6 +221,7 @@ class Charter(Section):
     weights: Weights = Weights(relevance=0.7, density=0.1, novelty=0.1, durability=0.1)
     thresholds: Thresholds = Thresholds()
     destinations: list[Destination] = ["wiki", "archive", "discard"]
+    rules: list[ActionRule] = []
     calibration: Calibration = Calibration()
     examples: list[Example] = []  # once loaded, with those of `examples_file`
     examples_file: str | None = None
@@ -166,6 +236,16 @@ class Charter(Section):
         if "wiki" not in destinations:
             raise ValueError("add wiki, or nothing could be admitted")
         return destinations
+
+    @field_validator("rules")
+    @classmethod
+    def _can_be_followed(cls, rules: list[ActionRule], info: ValidationInfo) -> list[ActionRule]:
+        _check_ids([rule.id for rule in rules])
+        closed = {"archive", "discard"} - set(info.data.get("destinations", get_args(Destination)))
+        for rule in rules:
+            if rule.action in closed:
+                raise ValueError(f"{rule.id!r} would {rule.action}; add that to `destinations`")
+        return rules
 
     def sensitive_pattern_in(self, text: str) -> int | None:
         """The number of the first pattern that matches, ignoring case, line breaks and emphasis."""

@@ -51,11 +51,13 @@ class _Walk:
 
     def sources(self, path: Path) -> Iterator[FileSource | UnreadableFolder]:
         if _is_folder(path):
-            yield from self._folder(_real(path), start=_real(path))
+            yield from self._folder(_real(path), start=_real(path), within="")
         else:
             yield FileSource(_real(path.parent) / path.name, True, self._max_file_mb)
 
-    def _folder(self, folder: Path, start: Path) -> Iterator[FileSource | UnreadableFolder]:
+    def _folder(
+        self, folder: Path, start: Path, within: str
+    ) -> Iterator[FileSource | UnreadableFolder]:
         if folder in self._visited:
             return
         self._visited.add(folder)
@@ -69,10 +71,11 @@ class _Walk:
             real = _real(path) if is_link else path
             if _PASSED_OVER.fullmatch(path.name) or self._is_skipped(real, start):
                 continue
+            place = within + path_text(Path(path.name))
             if not _is_folder(real):
-                yield FileSource(path, False, self._max_file_mb)
+                yield FileSource(path, False, self._max_file_mb, place)
             elif self._recursive and not (is_link and start.is_relative_to(real)):
-                yield from self._folder(real, start)
+                yield from self._folder(real, start, f"{place}/")
 
     def _is_skipped(self, path: Path, start: Path) -> bool:
         return any(

@@ -20,6 +20,7 @@ class FileSource:
     path: Path
     named: bool
     max_file_mb: float
+    within: str = ""  # its path in the folder that is swept, with slashes
 
     @property
     def uri(self) -> str:

@@ -1,15 +1,49 @@
 """A document's kind and tags, chosen from the charter's taxonomy without a chat model."""
 
+import re
+
 import numpy as np
 
 from copydesk.models.embedding import Embedder
-from copydesk.prose.words import terms
+from copydesk.prose.words import slug, terms
 from copydesk.records.charter import Kind, Taxonomy
+from copydesk.records.document import Document
+from copydesk.records.fields import stated_fields
 from copydesk.triage.profile import Hashes, Profile, hashed
 
 _LEAST_FIT = 0.2
 _TITLE_WEIGHT = 0.3  # a title that names its kind, as "Incident report: …" does, all but decides
 _WORD_WEIGHT = 0.2
+_KIND_FIELDS = ("type", "kind", "doc_type", "issuetype")
+# Site generators use `type` to choose a template, and the wiki has pages of its own by these names.
+_NO_KINDS = frozenset({"page", "doc", "docs", "post", "posts", "default", "topic", "memory"})
+_DECISION_KINDS = ("decision", "adr", "rfc")
+_STATUS = re.compile(r"(?im)^(?:#+ +status *$|[-* ]*status\**:)")
+_DECISION = re.compile(r"(?im)^#+ +(?:the )?(?:decisions?|proposal)(?: outcome)? *$")
+
+
+def stated_kind(document: Document, taxonomy: Taxonomy) -> str | None:
+    """The kind that a ticket or a record says it is, by the taxonomy's name if that has one."""
+    fields = stated_fields(document)
+    stated = (slug(value) for name in _KIND_FIELDS for value in fields.get(name, []))
+    own = next((name for name in stated if name and name not in _NO_KINDS), None)
+    if own is None or own in _DECISION_KINDS:
+        text = document.markdown
+        is_record = own or (_DECISION.search(text) and ("status" in fields or _STATUS.search(text)))
+        if not is_record:
+            return None
+        names = [own or "decision", *_DECISION_KINDS]
+    else:
+        names = [own]
+    return next(filter(None, (_kind_named(name, taxonomy) for name in names)), names[0])
+
+
+def _kind_named(name: str, taxonomy: Taxonomy) -> str | None:
+    """The kind whose id is this name, or has its words: `bug-reports` for a bug."""
+    wanted = set(terms(name))
+    same = [kind for kind in taxonomy.kinds if slug(kind.id) == name]
+    wider = [kind for kind in taxonomy.kinds if wanted and wanted <= set(terms(kind.id))]
+    return next((kind.id for kind in same + wider), None)
 
 
 class Labeller:

@@ -103,7 +103,7 @@ class _Application:
         if entry.kind == "diff":
             self._decide_diff(change)
             standing = before
-        elif self._only_confirms():
+        elif self._only_confirms() or self._overrules_a_rule(before):
             mark_verified(change, entry.source_id, self.job.run.actor)
             standing = before.model_copy(update={"by_person": True, "note": entry.note})
         else:
@@ -147,6 +147,13 @@ class _Application:
         if last is None or last.action != self.action or last.entry is None:
             return False
         return last.entry.draft_id == self.entry.draft_id
+
+    def _overrules_a_rule(self, before: Standing) -> bool:
+        """Whether it keeps in the wiki what one of the charter's rules would take out."""
+        judged = self.proposal.judgement
+        is_held = before.state == "admitted" and before.held_version == self.proposal.version
+        would_remove = judged.rule is not None and judged.proposed_action != "admit"
+        return is_held and would_remove and self.action == "admit" and not self.earlier
 
     def _set_earlier_aside(self, change: Change, before: Standing) -> Standing:
         """Clear away what earlier decisions on the line wrote, and return the standing then."""
@@ -199,6 +206,7 @@ class _Application:
                 decided_version=version,
                 held_version=None if self.action == "discard" else version,
                 by_person=self.how == "human" or (before.by_person and before.state == state),
+                rule=judged.rule,
                 note=self.entry.note or (before.note if same_text else None),
                 drafted=judged.drafted,
                 sensitive=judged.sensitive or (same_text and before.sensitive),

@@ -39,7 +39,7 @@ def with_draft(job: Job, entry: Entry, charter: Charter, chat: Chat) -> Entry:
     line.stays_local = (
         earlier.judgement.sensitive
         or source.standing.sensitive
-        or earlier.judgement.tier == "rules"  # no judge has screened it
+        or (earlier.judgement.tier == "rules" and not earlier.judgement.rule)  # never screened
         or charter.sensitive_pattern_in(f"{document.title}\n{document.markdown}") is not None
     )
     drafting = Drafting(job, charter, chat)

@@ -10,7 +10,7 @@ from copydesk.ledger.proposals import Judgement, Proposal, QueueItem
 from copydesk.ledger.sources import SourceRow
 from copydesk.pipeline.propose.topic_rulings import as_ruled
 from copydesk.prose.quotes import QuoteFinder
-from copydesk.records.charter import Charter
+from copydesk.records.charter import ActionRule, Charter
 from copydesk.records.document import Failure
 from copydesk.records.edit import Claim, short_id
 from copydesk.records.manifest import ChangeKind, Entry
@@ -37,6 +37,7 @@ class Candidate:
     entry: Entry
     priority: float = 0.0
     is_duplicate: bool = False
+    rule: ActionRule | None = None  # the one of the charter's `rules` that decides it
     stays_local: bool = False  # no chat model may see it
     needs_person: bool = False  # it comes from an agent that is not trusted
     is_complete: bool = False
@@ -104,9 +105,8 @@ def record_line(
             ledger.sources.set_failure(line.source.id, entry.error, None)
         return
     judged = entry.model_dump(include=set(Judgement.model_fields))
-    judgement = Judgement.model_validate(
-        judged | under | {"duplicate": line.is_duplicate} | fingerprints(entry)
-    )
+    causes = {"duplicate": line.is_duplicate, "rule": line.rule.id if line.rule else None}
+    judgement = Judgement.model_validate(judged | under | causes | fingerprints(entry))
     proposal = Proposal(
         id=entry.proposal_id,
         source_id=line.source.id,

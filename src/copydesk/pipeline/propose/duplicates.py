@@ -33,7 +33,9 @@ def twins_of(sources: Sources, source: SourceRow) -> list[SourceRow]:
 def is_original(source: SourceRow) -> bool:
     """Whether a copy adds nothing to it: it was decided on its merits, or still can be."""
     if source.standing.covers(source.version):
-        return not source.standing.duplicate
+        standing = source.standing
+        is_ruled_out = standing.rule and not standing.by_person and standing.state != "admitted"
+        return not (standing.duplicate or is_ruled_out)
     return not is_gone(source.uri)
 
 

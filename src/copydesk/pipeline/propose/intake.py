@@ -9,22 +9,38 @@ from copydesk.pipeline.propose.candidate import Candidate, record_line
 from copydesk.pipeline.propose.duplicates import is_gone, is_original, twins_of
 from copydesk.pipeline.propose.read import Reading, Request
 from copydesk.pipeline.propose.renamed import find_renames
+from copydesk.pipeline.propose.rulebook import Rulebook
 from copydesk.readers.registry import fingerprint
+from copydesk.records.charter import ActionRule
 from copydesk.records.document import Failure
 from copydesk.records.edit import short_id
 from copydesk.records.layout import is_local
 from copydesk.records.manifest import Counts
+from copydesk.settings import ReaderSettings
+from copydesk.sources.files import FileSource
 from copydesk.sources.source import Source
+
+_READ_BY = "read_by"  # among a source's validators: the readers that gave its latest text
 
 
 class Intake:
     def __init__(
-        self, job: Job, limit: int | None, basis: str, *, force: bool, mirrors: bool = False
+        self,
+        job: Job,
+        limit: int | None,
+        basis: str,
+        rules: Sequence[ActionRule] = (),
+        *,
+        force: bool,
+        mirrors: bool = False,
     ) -> None:
+        self.rulebook = Rulebook(() if mirrors else rules, job.ledger.sources)
         self.mirrors = mirrors  # so that what triage has turned away is proposed again
         self._limit, self._basis = limit or sys.maxsize, basis
         self._job, self._sources, self.force = job, job.ledger.sources, force
         self._readers = fingerprint(job.settings.readers)
+        # Limits decide whether a file can be read, but not what it then says.
+        self._read_by = fingerprint(ReaderSettings(prefer=job.settings.readers.prefer))
         self._seen: set[str] = set()
         self._missing = 0
         self.lines: list[Candidate] = []
@@ -89,6 +105,7 @@ class Intake:
                 self._job.ledger.proposals.dequeue(found.old.id)
             self.lines.remove(line)
             self._see(found.old)
+            self.rulebook.follow(found.new, to=found.old)
             self._pass_on(self._sources[found.old.id], line.entry.file_hash, asked_again=False)
 
     def _is_unknown(self, line: Candidate) -> bool:
@@ -113,31 +130,50 @@ class Intake:
             self._pass_on(source, version.file_hash, asked_again=False)
 
     def request(self, source: Source) -> Request:
+        """Ask for a source only if it has changed, unless today's readers have not seen it."""
+        afresh = Request(source, read_by=self._read_by)
         known = None if self.force else self.known(source.uri)
-        if known and known.failure_basis:
+        if known is None:
+            return afresh
+        validators = dict(known.validators)
+        read_by = validators.pop(_READ_BY, None)
+        if known.failure_basis:
             file_hash, _, readers = known.failure_basis.partition(" ")
-            return (
-                Request(source, known.validators, file_hash)
-                if readers == self._readers
-                else Request(source)
-            )
-        version = self._sources.version(known.version) if known else None
-        return (
-            Request(source, known.validators, version.file_hash)
-            if known and version
-            else Request(source)
-        )
+            is_current = readers == self._readers
+            read_by = self._read_by
+        elif version := self._sources.version(known.version):
+            file_hash = version.file_hash
+            is_current = read_by == self._read_by or _is_closed(known)
+        else:
+            return afresh
+        return Request(source, validators, file_hash, read_by=read_by) if is_current else afresh
+
+    def disputed(self, sweep_id: str) -> list[SourceRow]:
+        """A sweep's members that today's rules would decide otherwise."""
+        sweeps = self._job.ledger.sweeps
+        mark = short_id("r", *(rule.model_dump_json() for rule in self.rulebook.rules))
+        if self.mirrors or sweeps.rules_met(sweep_id) == mark:
+            return []
+        members = self._sources.members(sweep_id)
+        found = [s for s in members if s.standing.state and self.rulebook.disputes(s)]
+        sweeps.note_rules_met(sweep_id, "" if found else mark)
+        return found
 
     def record(self, result: Reading) -> None:
         origin, document = result.request.source, result.document
         asked_again = self.force and origin.named
-        if document and not asked_again and self._sources.is_purged(document.text_hash):
+        hashes = (document.text_hash, result.file_hash or "") if document else ()
+        if not asked_again and any(map(self._sources.is_purged, hashes)):
             self.counts.unchanged += 1
             return
         source = self._recognise(result)
         self._see(source)
-        if source.uri and source.validators != result.validators:
-            self._sources.set_validators(source.id, result.validators)
+        if isinstance(origin, FileSource):
+            self.rulebook.place(source, origin.within)
+        read_by = result.request.read_by
+        validators = result.validators | ({_READ_BY: read_by} if read_by else {})
+        if source.uri and source.validators != validators:
+            self._sources.set_validators(source.id, validators)
         if result.failure:
             self._record_failure(source, result, result.failure)
         elif document is None and source.failure_basis:
@@ -170,6 +206,7 @@ class Intake:
             source = None  # its old absolute path, which now is another file's
         if source is None and document and is_local(uri):
             twins = self._sources.with_content(document.text_hash)
+            twins += self._sources.with_content(result.file_hash or "")  # read by older readers
             left = [twin for twin in twins if twin.id not in self._seen and self._has_left(twin)]
             source = min(left, key=lambda twin: twin.standing.held_version is None, default=None)
         if source is None:
@@ -217,11 +254,32 @@ class Intake:
             and not standing.drafted
         ):
             self.lines.append(Candidate.about(source, file_hash, "changed"))
-        elif (reconsiders and turned_away) or self._has_lost_its_original(source):
+        elif (
+            (not self.mirrors and self.rulebook.disputes(source))
+            or (reconsiders and turned_away)
+            or self._has_lost_its_original(source)
+        ):
             self.lines.append(Candidate.about(source, file_hash))
         else:
             self.counts.unchanged += 1
-            waiting = self._job.ledger.proposals.waiting(source.id)
-            is_needless = waiting and waiting.entry.change != "new" and not waiting.entry.redraft
-            if is_needless:  # the file is back as it was decided
+            if self._waits_needlessly(source):
                 self._job.ledger.proposals.dequeue(source.id)
+
+    def _waits_needlessly(self, source: SourceRow) -> bool:
+        """Whether the file, or the charter's rule, is back as it was when it was decided."""
+        proposals, standing = self._job.ledger.proposals, source.standing
+        waiting = proposals.waiting(source.id)
+        if waiting is None or waiting.entry.redraft:
+            return False
+        if waiting.entry.change != "new":
+            return True
+        if standing.by_person or standing.taken_back:
+            return False
+        return bool(standing.rule or proposals[waiting.entry.proposal_id].judgement.rule)
+
+
+def _is_closed(source: SourceRow) -> bool:
+    """Whether a person has thrown it out, which a better reading of the same bytes cannot undo."""
+    standing = source.standing
+    is_thrown_out = standing.by_person and standing.state == "discarded" and not standing.duplicate
+    return not source.uri or (is_thrown_out and standing.covers(source.version))

@@ -28,6 +28,7 @@ class Request:
     validators: dict[str, str] = field(default_factory=dict)
     known_hash: str | None = None  # bytes with this hash need not be read again
     key: str | None = None  # what identifies the source, where its address can change
+    read_by: str | None = None  # marks the readers whose text the source has afterwards
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from copydesk.job import Job
 from copydesk.models.chat import Chat
 from copydesk.pipeline.propose.candidate import Candidate, record_line, yardstick
 from copydesk.pipeline.propose.conflicts import ask_about_conflicts, find_conflicts
+from copydesk.pipeline.propose.coverage import remarks_on_rules, remarks_on_scope
 from copydesk.pipeline.propose.intake import Intake
 from copydesk.pipeline.propose.rules import apply_rules, defer_to_people, mirror
 from copydesk.pipeline.propose.superseding import note_successions
@@ -59,7 +60,14 @@ class _Proposing:
         self.charter = plan.charter.charter
         self.seen_commit = job.ledger.history.last_commit_id()
         self.basis = _basis(job, plan)
-        self.intake = Intake(job, plan.limit, self.basis, force=plan.force, mirrors=not plan.triage)
+        self.intake = Intake(
+            job,
+            plan.limit,
+            self.basis,
+            self.charter.rules,
+            force=plan.force,
+            mirrors=not plan.triage,
+        )
         self.drafted: list[Candidate] = []
         models = job.settings.models
         self.awaits_checks = bool(models.chat_models) and (models.second_reading or models.relating)
@@ -75,7 +83,8 @@ def _fill(run: _Proposing) -> None:
 
 def _apply_rules(run: _Proposing) -> None:
     ledger = run.job.ledger
-    apply_rules(ledger, run.lines, run.charter, "forced" if run.plan.force else run.basis)
+    basis = "forced" if run.plan.force else run.basis
+    apply_rules(ledger, run.lines, run.charter, run.intake.rulebook, basis)
     if not run.plan.triage:
         mirror(ledger, run.lines, run.charter)
 
@@ -88,10 +97,25 @@ def _judge(run: _Proposing) -> None:
             run.basis = "without embeddings"  # so that the next run judges them again
 
 
+def _label(run: _Proposing) -> None:
+    fresh = [line for line in run.lines if not (line.is_complete or line.entry.sensitive)]
+    if pages := [
+        line
+        for line in fresh
+        if line.entry.tier != "rules" or line.entry.proposed_action != "discard"
+    ]:
+        from copydesk.pipeline.propose.kinds import label_lines
+
+        label_lines(run.job, pages, run.charter.taxonomy)
+
+
 def _defer_to_people(run: _Proposing) -> None:
+    has_chat_model = bool(run.job.settings.models.chat_models)
     for line in run.lines:
-        defer_to_people(line)
-        line.is_complete = line.is_complete or not line.wants_draft
+        defer_to_people(run.job.ledger, line)
+        # What a rule does not admit is shown to no chat model before a person has agreed.
+        is_held_back = has_chat_model and line.rule is not None and line.rule.action != "admit"
+        line.is_complete = line.is_complete or is_held_back or not line.wants_draft
 
 
 def _draft(run: _Proposing) -> None:
@@ -168,6 +192,7 @@ STAGES = (
     _fill,
     _apply_rules,
     _judge,
+    _label,
     _defer_to_people,
     _draft,
     _check_meaning,
@@ -195,7 +220,16 @@ def propose(job: Job, plan: IngestPlan, mode: str) -> Proposed:
             if stage is _record:
                 raise
             interrupted = True
+    if mode == "dry-run" and plan.triage and not interrupted:
+        _remark_on_charter(run)
     return Proposed(_header(run, mode), [line.entry for line in run.lines], interrupted)
+
+
+def _remark_on_charter(run: _Proposing) -> None:
+    entries = [line.entry for line in run.lines]
+    on_scope = remarks_on_scope(run.charter.scope, entries, run.intake.counts.unchanged)
+    for remark in (*remarks_on_rules(run.intake.rulebook), *on_scope):
+        run.job.warn(remark)
 
 
 def _header(run: _Proposing, mode: str) -> Header:

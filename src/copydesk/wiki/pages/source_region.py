@@ -13,6 +13,7 @@ from copydesk.wiki.pages.page import END, Page, checksum
 from copydesk.wiki.pages.reformatting import as_first_written
 from copydesk.wiki.pages.source_claims import is_evidence
 
+_GENERATOR_KEYS = ("layout", "template", "weight", "permalink", "slug")  # steer a site's build
 _EDITABLE_KEYS = ("type", "title", "description", "tags", "date")
 OWN_KEYS = (
     *("resource", "source_id", "file_hash", "text_hash", "decision", "drafted", "sensitive"),
@@ -77,7 +78,8 @@ def rewrite_region(ledger: Ledger, page: Page, source_id: str, new: Rendering | 
 def as_frontmatter(fields: Mapping[str, Any]) -> dict[str, Any]:
     """A document's own fields, renamed where a key means something else on its page."""
     taken = (*_EDITABLE_KEYS, *OWN_KEYS, "aliases", "built", "self")
-    return {f"document_{key}" if key in taken else key: value for key, value in fields.items()}
+    shown = {key: value for key, value in fields.items() if key not in _GENERATOR_KEYS}
+    return {f"document_{key}" if key in taken else key: value for key, value in shown.items()}
 
 
 def _field_keys(page: Page) -> list[str]:

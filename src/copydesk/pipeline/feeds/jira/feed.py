@@ -51,7 +51,7 @@ class JiraFeed:
                 raise
             job.run.outcome.failures.append(f"{error}; the next sweep goes on from here")
             job.run.outcome.met_outage = not error.needs_person
-        sweep.take_unsettled(unsettled)
+        sweep.take_unsettled([*unsettled, *intake.disputed(sweep.id)])
 
 
 class _Pouring:
