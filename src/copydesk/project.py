@@ -91,6 +91,7 @@ class Project:
             self._workspace.layout,
             self._workspace.settings,
             recursive,
+            self._workspace.monitor.warn,
         )
 
     def ingest(

@@ -87,6 +87,8 @@ class FetchSettings(Table):
     timeout: float = Field(30, gt=0)
     max_mb: float = Field(100, gt=0)
     retries: int = Field(3, ge=0)
+    max_pages: int = Field(500, ge=1)  # of one sitemap
+    delay: float = Field(0.5, ge=0, le=3600)  # seconds between two of its pages
 
 
 class WikiSettings(Table):

@@ -185,7 +185,9 @@ class Sources:
         return int(self._db.value("SELECT count(*) FROM sources WHERE failure IS NOT NULL"))
 
     def is_swept(self, source_id: str) -> bool:
-        return bool(self._db.value("SELECT 1 FROM sweep_members WHERE source_id = ?", source_id))
+        """Whether a sweep of Jira has passed it."""
+        member = "SELECT 1 FROM sweep_members WHERE source_id = ? AND sweep_id GLOB 'w-*'"
+        return bool(self._db.value(member, source_id))
 
     def held(self) -> list[SourceRow]:
         return self._where("state IN ('admitted', 'archived')")

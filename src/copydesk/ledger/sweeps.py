@@ -1,4 +1,4 @@
-"""How far each Jira sweep has come, and which tickets it has passed."""
+"""How far each Jira sweep has come, and which tickets or pages belong to a sweep."""
 
 from copydesk.ledger.database import Database
 

@@ -2,15 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from copydesk.errors import UsageError
+from copydesk.errors import DocumentError, UsageError
 from copydesk.settings import FetchSettings
 from copydesk.sources.files import FileSource, UnreadableFolder, path_text, text_path
 from copydesk.sources.source import Source
 from copydesk.sources.urls import has_scheme, is_url, normalise_url, without_credentials
-from copydesk.sources.web import WebSource
+from copydesk.sources.web import UnreadableSite, WebSource
+
+if TYPE_CHECKING:
+    from copydesk.sources.site import Page, Site
 
 # Hidden files, Office's lock files, and what Windows and macOS leave in folders and archives.
 _PASSED_OVER = re.compile(r"\..*|~\$.*|~WRL\d+\.tmp|thumbs\.db|desktop\.ini|__MACOSX", re.I | re.S)
@@ -42,6 +47,42 @@ def discover(
             if (source.named, source.path == real) > (earlier.named, False):
                 found[real] = source  # a name beats a folder's entry, and a file its link
     return list(found.values())
+
+
+@contextmanager
+def with_sites(
+    sources: Sequence[Source], rank: "Callable[[Page], tuple[bool, ...]]" = lambda _: ()
+) -> "Iterator[tuple[list[Source], list[Site]]]":
+    """Yields the sources with each sitemap replaced by its pages, and the sites. It fetches."""
+    named = {source.uri for source in sources}
+    found: list[Source] = []
+    sites = []
+    for source in sources:
+        try:
+            site = _site_at(source)
+        except DocumentError as error:
+            found.append(UnreadableSite(source.uri, error))
+            continue
+        if site is None:
+            found.append(source)
+            continue
+        pages = [page for page in site.pages(rank) if page.uri not in named]
+        named.update(page.uri for page in pages)
+        found += pages
+        sites.append(site)
+    try:
+        yield found, sites
+    finally:
+        for site in sites:
+            site.visit.end()
+
+
+def _site_at(source: Source) -> "Site | None":
+    if not (isinstance(source, WebSource) and source.may_be_sitemap):
+        return None
+    from copydesk.sources.site import open_site
+
+    return open_site(source)
 
 
 class _Walk:

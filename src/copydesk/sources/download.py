@@ -7,7 +7,7 @@ import ssl
 import threading
 import time
 from functools import cache, partial
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import httpx
 
@@ -29,6 +29,23 @@ _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _HEADERS = {"User-Agent": f"copydesk/{__version__}", "Accept-Encoding": "gzip, deflate"}
 
 
+class Manners(Protocol):
+    """What a site asks of each request, retries and redirects included."""
+
+    delay: float  # the longest that `await_turn` takes
+
+    def await_turn(self, url: str) -> None:
+        """Raises `DocumentError` where the address may not be fetched."""
+
+
+class Declined(DocumentError):
+    """The server's last word was a status, and no document."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__("fetch_failed", message)
+        self.status = status
+
+
 class Download:
     def __init__(
         self,
@@ -36,22 +53,28 @@ class Download:
         settings: FetchSettings,
         allow_private: bool,
         transport: httpx.BaseTransport | None = None,
+        manners: Manners | None = None,
     ) -> None:
+        self._manners = manners
         self._url, self._settings = url, settings
         self._allow_private, self._transport = allow_private, transport
 
     def run(self, validators: dict[str, str]) -> Fetched | None:
         """The document, or None where the server says that it has not changed."""
-        try:
-            fetched = retried(partial(self._attempt, validators), self._settings.retries)
-        except Passing as error:
-            raise _failed(error.message) from None
+        fetched = self.get(validators)
         if fetched and (sent := obstacle(fetched.payload, self._url)):
             raise _failed(
                 f"The site sent {sent} in place of the document. "
                 "Check the address, or save the document from a browser and ingest the file."
             )
         return fetched
+
+    def get(self, validators: dict[str, str]) -> Fetched | None:
+        """Like `run`, but it takes whatever the server sends for the document."""
+        try:
+            return retried(partial(self._attempt, validators), self._settings.retries)
+        except Passing as error:
+            raise _failed(error.message) from None
 
     def _attempt(self, validators: dict[str, str]) -> Fetched | None:
         with _Deadline(self._settings.timeout) as deadline:
@@ -91,6 +114,9 @@ class Download:
         for _ in range(_MAX_REDIRECTS + 1):
             if request.url.scheme not in DEFAULT_PORTS:
                 raise _failed("The site redirects to an address that is not http or https.")
+            if self._manners:
+                deadline.postpone(self._manners.delay)
+                self._manners.await_turn(str(request.url))
             host = request.url.raw_host.decode()
             guard.check_host(host)
             request.extensions = {**request.extensions, "trace": _Trace(host, guard, deadline)}
@@ -151,6 +177,10 @@ class _Deadline:
         if self.passed:
             raise httpx.ConnectTimeout("The deadline has passed.")
 
+    def postpone(self, seconds: float) -> None:
+        self._first_end += seconds
+        self._end += seconds
+
     def credit(self, received: float) -> None:
         """Give a large file that arrives steadily the time that it needs."""
         self._end = self._first_end + received / _BYTES_PER_EXTRA_SECOND
@@ -203,8 +233,9 @@ def _check_status(response: httpx.Response) -> None:
             raise _failed(f"{answer}, and asks to be left alone for {wait:.0f} s.")
         raise Passing(f"{answer}.", wait)
     if status in (401, 403):
-        raise _failed(f"{answer}. If it needs a login, save the document and ingest the file.")
-    raise _failed(f"{answer}.")
+        remedy = "If it needs a login, save the document and ingest the file."
+        raise Declined(status, f"{answer}. {remedy}")
+    raise Declined(status, f"{answer}.")
 
 
 def _fetched(response: httpx.Response, data: bytes) -> Fetched:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from copydesk.job import BATCH, Job, batches
 from copydesk.ledger.sources import SourceRow
+from copydesk.pipeline.feeds.sites import SiteFeed
 from copydesk.pipeline.propose.duplicates import is_gone
 from copydesk.pipeline.propose.intake import Intake
 from copydesk.pipeline.propose.options import Options
@@ -107,5 +108,5 @@ def plan_sweep(
     sources = find_sources(specs, layout, settings, options.recursive, skip)
     paths = (os.path.expanduser(spec) for spec in specs)  # noqa: PTH111 - pathlib raises on "~$x"
     folders = [Path(path).resolve() for path in paths if os.path.isdir(path)]  # noqa: PTH112
-    feed = FileFeed(sources, folders, options.recursive)
+    feed = SiteFeed(sources, partial(FileFeed, folders=folders, recursive=options.recursive))
     return IngestPlan(feed, charter, options.chat(layout, settings), options.force, options.limit)

@@ -15,7 +15,7 @@ from copydesk.records.document import Document, Failure, Payload
 from copydesk.records.layout import Layout
 from copydesk.redaction.gate import redacted
 from copydesk.settings import Settings
-from copydesk.sources.discovery import discover
+from copydesk.sources.discovery import discover, with_sites
 from copydesk.sources.source import Source
 
 _HELD_AT_ONCE = 64
@@ -72,10 +72,19 @@ def reading(settings: Settings) -> Iterator[Callable[[Sequence[Request]], Iterat
 
 
 def read_only(
-    specs: Sequence[str], layout: Layout, settings: Settings, recursive: bool
+    specs: Sequence[str],
+    layout: Layout,
+    settings: Settings,
+    recursive: bool,
+    warn: Callable[[str], None],
 ) -> Iterator[reports.Reading]:
-    sources = find_sources(specs, layout, settings, recursive)
-    with reading(settings) as read:
+    named = find_sources(specs, layout, settings, recursive)
+    with with_sites(named) as (sources, sites), reading(settings) as read:
+        for site in sites:
+            for warning in site.warnings():
+                warn(warning)
+            for uri, failure in site.failures.items():
+                yield reports.Reading(source_uri=uri, error=redacted(failure), named=True)
         for start in range(0, len(sources), _HELD_AT_ONCE):
             yield from map(
                 _shown, read([Request(s) for s in sources[start : start + _HELD_AT_ONCE]])
