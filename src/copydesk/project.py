@@ -76,11 +76,24 @@ class Project:
         """The project's folder."""
         return self._workspace.layout.root
 
-    def init(self, charter: str = "engineering") -> list[Path]:
-        """Write the starting files that are missing, and return them."""
+    def init(
+        self, charter: str = "engineering", *, from_folder: AnyPath | None = None
+    ) -> list[Path]:
+        """Write the starting files that are missing, and return them.
+
+        With `from_folder`, the charter is drafted from a sample of that folder's documents.
+        """
         from copydesk.records.charter_file import starter_charter
 
-        return scaffold(self._workspace.layout, starter_charter(charter))
+        workspace, starter = self._workspace, starter_charter(charter)
+        if from_folder is None:
+            return scaffold(workspace.layout, starter)
+        from copydesk.operations.draft_charter import draft_charter
+
+        draft = draft_charter(
+            os.fspath(from_folder), starter, workspace.layout, workspace.settings, workspace.monitor
+        )
+        return scaffold(workspace.layout, draft, is_draft=True)
 
     def read(self, *sources: AnyPath, recursive: bool = True) -> Iterator[reports.Reading]:
         """Each document as the pipeline would see it. Nothing is stored."""

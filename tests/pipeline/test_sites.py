@@ -145,7 +145,7 @@ def test_a_site_that_cannot_be_listed_fails_until_it_can(room, site, path, answe
     del site.files[path]
     site.lists("/a")
     assert site.sweep().applied == {"admit": 1}
-    assert not room.project.status().failures
+    assert not room.project.status().failed
 
 
 def test_the_page_limit_goes_to_known_pages_and_last_to_what_a_rule_discards(room, site):

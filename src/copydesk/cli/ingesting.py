@@ -33,12 +33,16 @@ def init(
     charter: Annotated[
         str, Option(metavar="NAME", help="A starter: engineering, research or support.")
     ] = "engineering",
+    from_folder: Annotated[
+        str | None,
+        Option("--from", metavar="FOLDER", help="Draft the charter from these documents."),
+    ] = None,
     path: ProjectPath = None,
     as_json: AsJson = False,
 ) -> None:
     """Start a project, with a charter to edit."""
     project = open_project(path or Path.cwd())
-    written = project.init(charter)
+    written = project.init(charter, from_folder=from_folder)
     if as_json:
         say_json({"path": str(project.path), "written": [str(file) for file in written]})
         return
@@ -46,8 +50,14 @@ def init(
         say(f"Wrote {short_path(file)}")
     if project.path / "charter.yaml" not in written:
         say("Kept the charter.yaml that was there.")
-    say("\nSay in charter.yaml what belongs in your wiki, then try it on a folder:")
-    say(f"  {command(project.path, 'ingest', 'FOLDER', '--dry-run')}")
+    if from_folder is None:
+        say("\nSay in charter.yaml what belongs in your wiki, then try it on a folder:")
+        say(f"  {command(project.path, 'ingest', 'FOLDER', '--dry-run')}")
+        return
+    draft = next(file for file in written if file.suffix == ".yaml")
+    choice = () if draft.name == "charter.yaml" else ("--charter", short_path(draft))
+    say(f"\nIn {draft.name}, move the groups that you do not want to `exclude`, then try it:")
+    say(f"  {command(project.path, 'ingest', from_folder, '--dry-run', *choice)}")
 
 
 @commands.command()

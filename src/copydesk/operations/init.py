@@ -1,5 +1,6 @@
 """Make the files that a project starts with. Whatever exists is left as it is."""
 
+import itertools
 from pathlib import Path
 
 from copydesk.errors import UsageError
@@ -11,11 +12,15 @@ from copydesk.wiki.store.catalog import template
 _IGNORED = (".copydesk/", "manifests/")
 
 
-def scaffold(layout: Layout, charter: str | None = None) -> list[Path]:
-    """Returns the files written. With a charter's text, the wiki gets its SCHEMA.md too."""
+def scaffold(layout: Layout, charter: str | None = None, *, is_draft: bool = False) -> list[Path]:
+    """Returns the files written. With a charter's text, the wiki gets its SCHEMA.md too.
+
+    A charter that `is_draft` goes beside the one that exists.
+    """
     wanted = {layout.settings: template("copydesk.toml")}
     if charter is not None:
-        wanted |= {layout.charter: charter, layout.wiki / "SCHEMA.md": template("SCHEMA.md")}
+        place = _free_name(layout.charter) if is_draft else layout.charter
+        wanted |= {place: charter, layout.wiki / "SCHEMA.md": template("SCHEMA.md")}
     files = {path: text for path, text in wanted.items() if not path.exists()}
     ignore = layout.root / ".gitignore"
     listed = read_text(ignore).splitlines() if ignore.exists() else []
@@ -30,3 +35,8 @@ def scaffold(layout: Layout, charter: str | None = None) -> list[Path]:
             f"no project can be made here ({error.strerror}); check --path", layout.root
         ) from error
     return list(files)
+
+
+def _free_name(charter: Path) -> Path:
+    drafts = (charter.with_stem(f"{charter.stem}.draft-{n}") for n in itertools.count(1))
+    return next(path for path in itertools.chain([charter], drafts) if not path.exists())

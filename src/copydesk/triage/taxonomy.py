@@ -35,7 +35,10 @@ def stated_kind(document: Document, taxonomy: Taxonomy) -> str | None:
         names = [own or "decision", *_DECISION_KINDS]
     else:
         names = [own]
-    return next(filter(None, (_kind_named(name, taxonomy) for name in names)), names[0])
+    named = next(filter(None, (_kind_named(name, taxonomy) for name in names)), None)
+    # Only a ticket or a record has a status. Another file's own word yields to the taxonomy.
+    yields = bool(own and taxonomy.kinds) and "status" not in fields
+    return named or (None if yields else names[0])
 
 
 def _kind_named(name: str, taxonomy: Taxonomy) -> str | None:
