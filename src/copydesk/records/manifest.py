@@ -87,7 +87,7 @@ class Entry(BaseModel):
     change: ChangeKind = "new"
     note: str | None = Field(None, description="A person's reason, which chat models learn from.")
     date: datetime.date | None = Field(None, description="The document's own date.")
-    type: str | None = Field(None, description="The page's type, from the charter's taxonomy.")
+    type: str | None = Field(None, description="The page's type: its own, or the taxonomy's.")
     tags: list[str] = []
     drafted: bool = Field(False, description="False where no claims were looked for.")
     redraft: bool = Field(False, description="True where only the draft of a source has changed.")

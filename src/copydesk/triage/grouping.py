@@ -23,8 +23,8 @@ _NO_PROSE = re.compile(r"(?ms)^ *```.*?^ *```|`[^`\n]*`|\[redacted: [^\]]*\]|\S+
 _TOKEN = re.compile(r"[\w.'’/-]*\w|\S|\n\n")
 _WORD = re.compile(r"(?=.{2,24}$)[^\W\d_]+(?:[.-][^\W\d_]+)*\d{0,2}")
 _FILLER = """
-add another cannot certain check create date e.g example following get given good high i.e level like
-make maybe need new one remove see set steps todo two use used using want work works
+add another cannot certain check create date e.g example following get given good high i.e level
+like make maybe need new one remove see set steps todo two use used using want work works
 """
 _PARTING = STOP_WORDS | frozenset(_FILLER.split())
 _FEW_FOR_A_TEMPLATE = 4  # documents with the same heading

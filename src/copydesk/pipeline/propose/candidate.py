@@ -40,6 +40,7 @@ class Candidate:
     rule: ActionRule | None = None  # the one of the charter's `rules` that decides it
     stays_local: bool = False  # no chat model may see it
     needs_person: bool = False  # it comes from an agent that is not trusted
+    skips_draft: bool = False  # until a person chooses to admit it
     is_complete: bool = False
     fails_run: bool = False
     rewritten: list[Claim] = field(default_factory=list)  # by a chat model, in this run
@@ -62,7 +63,9 @@ class Candidate:
     def wants_draft(self) -> bool:
         entry = self.entry
         may_be_admitted = entry.proposed_action == "admit" or entry.needs_review
-        return may_be_admitted and not (entry.sensitive or entry.change == "missing")
+        return may_be_admitted and not (
+            self.skips_draft or entry.sensitive or entry.change == "missing"
+        )
 
     def fail(self, failure: Failure, *, fails_run: bool = True) -> "Candidate":
         """Drop whatever was proposed: a line with an error proposes nothing."""

@@ -138,6 +138,7 @@ def _original_of(ledger: Ledger, twins: Sequence[Candidate], ruled_out: set[str]
 def _settle(ledger: Ledger, line: Candidate, basis: str) -> None:
     """Keep the line that waits if it still holds, or else follow the rule if there is one."""
     _carry_over(ledger, line, basis)
+    line.skips_draft = _is_in_wiki(line)  # keeping it writes nothing
     if line.rule and not line.entry.tier:
         action = "admit" if line.rule.action == "review" else line.rule.action
         _propose(line, action, _reason_of(line.rule))
@@ -146,7 +147,6 @@ def _settle(ledger: Ledger, line: Candidate, basis: str) -> None:
         line.entry.warnings = [*document.warnings]
         line.entry.needs_review = line.rule.action == "review"
         line.priority = float(line.entry.needs_review)
-        line.is_complete = _is_in_wiki(line)  # keeping it writes nothing, so it needs no draft
 
 
 def _reason_of(rule: ActionRule) -> str:

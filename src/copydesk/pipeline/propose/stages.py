@@ -114,8 +114,9 @@ def _defer_to_people(run: _Proposing) -> None:
     for line in run.lines:
         defer_to_people(run.job.ledger, line)
         # What a rule does not admit is shown to no chat model before a person has agreed.
-        is_held_back = has_chat_model and line.rule is not None and line.rule.action != "admit"
-        line.is_complete = line.is_complete or is_held_back or not line.wants_draft
+        if has_chat_model and line.rule and line.rule.action != "admit":
+            line.skips_draft = True
+        line.is_complete = line.is_complete or not line.wants_draft
 
 
 def _draft(run: _Proposing) -> None:
