@@ -97,7 +97,7 @@ def test_a_chat_model_sees_only_what_a_rule_admits_and_drafts_it_once(filled, mo
     )
     with chat_server(monkeypatch) as model:
         report = filled.propose()
-        assert set(report.header.cost.stages) == {"draft", "relating"}
+        assert set(report.header.cost.stages) == {"draft"}
         assert "Verdigrane" not in str(model.requests) and "Marzipane" not in str(model.requests)
         again = filled.propose()
         assert again.header.cost.calls == 0 and by_name(again)["manual.md"].claims
