@@ -64,7 +64,7 @@ def test_a_note_of_the_export_is_kept_but_is_no_title():
 
 def test_a_header_of_two_rows_becomes_one():
     markdown = read("a.csv", "Item,,Cost,\nName,Kind,Net,Gross\nHose,spare,10,12\n").markdown
-    assert markdown.startswith("| Item Name | Kind | Cost Net | Gross |\n")
+    assert markdown.startswith("| Item Name | Item Kind | Cost Net | Cost Gross |\n")
 
 
 def test_ragged_rows_lose_nothing():

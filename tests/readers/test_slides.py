@@ -49,7 +49,8 @@ def test_bullets_groups_and_notes(reader):
     frame = slide.placeholders[1].text_frame
     frame.text = "Low water\n-1.75 m"
     frame.paragraphs[1].level = 1
-    slide.shapes.add_group_shape().shapes.add_group_shape().shapes.add_textbox(*PLACE).text = "Deep"
+    group = slide.shapes.add_group_shape().shapes.add_group_shape()
+    group.shapes.add_textbox(0, 6_300_000, 900_000, 400_000).text = "Deep"
     slide.notes_slide.notes_text_frame.text = "Mention the gauge."
     assert read(reader, saved(deck), "pptx").markdown == (
         "## Tides\n\n- Low water\n  - -1.75 m\n\nDeep\n\nNotes:\n\nMention the gauge."
@@ -64,7 +65,7 @@ def test_a_table_keeps_values_under_their_headers(reader):
     for cell, text in zip(table.iter_cells(), ["Both", "", "C", "1", "-2.5", "3"], strict=True):
         cell.text = text
     markdown = read(reader, saved(deck), "pptx").markdown
-    assert markdown.endswith("| Both |  | C |\n| --- | --- | --- |\n| 1 | -2.5 | 3 |")
+    assert markdown.endswith("| Both | Both | C |\n| --- | --- | --- |\n| 1 | -2.5 | 3 |")
 
 
 @both_readers

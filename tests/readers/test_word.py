@@ -84,7 +84,7 @@ def test_strict_files_read_the_same():
 
 
 @every_reader
-def test_a_merged_cell_is_given_once_and_keeps_the_columns_in_line(reader):
+def test_a_merged_cell_holds_for_each_of_its_columns_or_rows(reader):
     document = docx.Document()
     table = document.add_table(3, 3)
     table.cell(0, 0).merge(table.cell(0, 1)).text = "Wide"
@@ -92,7 +92,7 @@ def test_a_merged_cell_is_given_once_and_keeps_the_columns_in_line(reader):
     for place, text in {(0, 2): "C", (1, 1): "b", (1, 2): "c", (2, 1): "y", (2, 2): "z"}.items():
         table.cell(*place).text = text
     lines = read(reader, saved(document), "docx").markdown.splitlines()
-    assert [lines[0], *lines[2:]] == ["| Wide |  | C |", "| Tall | b | c |", "|  | y | z |"]
+    assert [lines[0], *lines[2:]] == ["| Wide | Wide | C |", "| Tall | b | c |", "| Tall | y | z |"]
 
 
 @both_readers
@@ -282,8 +282,7 @@ def test_a_cut_off_file_is_corrupt(reader):
 
 
 def test_the_census_counts_just_what_a_reader_should_give():
-    hidden = f"<w:p>{run('unseen', '<w:vanish/>')}</w:p>"
-    data = file_of(TEXT_BOX + TRACKED + hidden + f"<w:p>{run('R&amp;D un')}{run('split')}</w:p>")
+    data = file_of(TEXT_BOX + TRACKED + f"<w:p>{run('R&amp;D un')}{run('split')}</w:p>")
     expected = words("Anchor text Boxed warning Check every ninety days R&D unsplit")
     assert sorted(held_words(data, "docx").elements()) == sorted(expected)
     assert held_words(data[:500], "docx") is None

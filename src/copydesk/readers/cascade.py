@@ -10,6 +10,7 @@ from copydesk.prose.words import words
 from copydesk.readers.finishing import finish
 from copydesk.readers.formats import detect_format, extension
 from copydesk.readers.registry import ReaderSpec, broken_plugins, readers_for
+from copydesk.readers.unseen import PartlyShown
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
 
@@ -17,7 +18,7 @@ CENSUS = "the check for lost text"
 
 # Another reader would meet the same obstacle.
 _FINAL = ("encrypted", "too_large", "needs_ocr")
-_COUNTED_FORMATS = ("docx", "pptx", "xlsx", "odt")
+_COUNTED_FORMATS = ("docx", "pptx", "xlsx", "ppt", "xls", "odt", "odp", "ods", "rtf", "epub")
 _EXPECTED_BINARY = ("pdf", "docx", "pptx", "xlsx", "epub", "odt")
 _ARCHIVES = ("zip", "gz", "tgz", "tar", "bz2", "xz", "7z", "rar")
 # Readers and the census never split all words alike, so a small difference is no loss.
@@ -46,7 +47,7 @@ class Cascade:
         readings: list[_Reading] = []
         for entry in readers_for(self._format, self.settings):
             try:
-                document = self._read_with(entry)
+                document, unseen = self._read_with(entry)
             except DocumentError as error:
                 failures[entry.name] = error
                 if error.kind in _FINAL and entry.name not in self.fatal:
@@ -54,7 +55,7 @@ class Cascade:
                 continue
             if not readings:
                 self._notes += _second_reader_notes(entry.name, failures)
-            readings.append(_Reading(document, self._lost_words(document)))
+            readings.append(_Reading(document, self._lost_words(document, unseen)))
             if not readings[-1].lost:
                 break
         if not readings:
@@ -65,13 +66,15 @@ class Cascade:
     def _format(self) -> str:
         return detect_format(self.payload, self.settings)
 
-    def _read_with(self, entry: ReaderSpec) -> Document:
+    def _read_with(self, entry: ReaderSpec) -> tuple[Document, str]:
+        """The document, and the text that the reader left out on purpose."""
         if entry.name in self.fatal:
             raise self.fatal[entry.name]
         self.announce(entry.name)
         try:
             document = entry.load().read(self.payload, self._format, self.settings)
-            return finish(document, self.payload.name, self._format)
+            unseen = document.unseen if isinstance(document, PartlyShown) else ""
+            return finish(document, self.payload.name, self._format), unseen
         except DocumentError:
             raise
         except MemoryError:
@@ -101,11 +104,11 @@ class Cascade:
             self._notes.append(f"The file could not be checked for lost text: {error}")
             return Counter()
 
-    def _lost_words(self, document: Document) -> Counter[str]:
+    def _lost_words(self, document: Document, unseen: str) -> Counter[str]:
         """Empty unless the document clearly has less than the file holds."""
         if not self._held_words:
             return Counter()
-        read = set(words(f"{document.title}\n{document.markdown}"))
+        read = set(words(f"{document.title}\n{document.markdown}\n{unseen}"))
         lost = Counter({word: n for word, n in self._held_words.items() if word not in read})
         tolerated = max(self._held_words.total() * _TOLERATED_SHARE, _TOLERATED_WORDS)
         return lost if lost.total() > tolerated else Counter()

@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections import Counter, deque
-from itertools import islice, takewhile, zip_longest
+from itertools import islice, takewhile
 from typing import Literal
 
 from copydesk.errors import DocumentError
 from copydesk.prose.decoding import decode
 from copydesk.prose.tables import markdown_table
 from copydesk.readers.formats import charset
+from copydesk.readers.tables import joined_header
 from copydesk.records.document import Document, Payload, Segment
 from copydesk.settings import ReaderSettings
 
@@ -131,16 +132,13 @@ def _title_rows(rows: list[Row]) -> list[Row]:
 
 
 def _with_one_header(rows: list[Row]) -> list[Row]:
-    """Join a sparse row of group names to the row of column names under it."""
-    if len(rows) < 3:
+    """Join rows of group names to the row of column names under them."""
+    if not rows:
         return rows
-    (number, groups), (_, names), (_, values) = rows[:3]
-    is_sparse = 2 * sum(map(bool, groups)) <= len(names) and len(groups) <= len(names)
-    has_digits = [any(map(str.isdigit, "".join(cells))) for cells in (names, values)]
-    if not is_sparse or has_digits != [False, True]:
-        return rows
-    header = [" ".join(pair).strip() for pair in zip_longest(groups, names, fillvalue="")]
-    return [(number, header), *rows[2:]]
+    top = [cells for _, cells in rows[:_MOST_TITLE_ROWS]]
+    width = max(map(len, top))
+    header, depth = joined_header([[*cells, *[""] * (width - len(cells))] for cells in top])
+    return [(rows[0][0], header), *rows[depth:]] if depth > 1 else rows
 
 
 def _tables(rows: list[Row]) -> list[Segment]:

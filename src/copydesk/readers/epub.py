@@ -1,5 +1,6 @@
 """EPUB books, in the order of their spine. The only file that imports ebooklib, which is AGPL."""
 
+import datetime
 import io
 import posixpath
 import re
@@ -14,11 +15,13 @@ from ebooklib import epub
 from lxml.html import HtmlElement
 
 from copydesk.errors import DocumentError
+from copydesk.prose.decoding import decode
 from copydesk.prose.words import shorten
 from copydesk.readers.dates import parse_date
 from copydesk.readers.headings import headings
 from copydesk.readers.html.page import decode_html, parse_html
-from copydesk.readers.html.rendering import to_markdown
+from copydesk.readers.html.rendering import prepare, render
+from copydesk.readers.unseen import with_unseen
 from copydesk.records.document import Document, Payload, Segment
 from copydesk.settings import ReaderSettings
 
@@ -47,19 +50,36 @@ class EpubReader:
         items = {item.id: item for item in book.get_items()}
         chapters = [(name, items.get(name)) for name in dict(book.spine) if name]
         _refuse_drm(payload.data, [item.file_name for _, item in chapters if item])
-        contents = list(_contents(book.toc))
+        files = [posixpath.normpath(item.file_name) for _, item in chapters if item]
+        contents = [_resolved(entry, files) for entry in _contents(book.toc)]
         parts: list[tuple[str, str]] = []
-        warnings = []
+        sheets = {
+            posixpath.normpath(item.file_name): decode(item.content or b"")
+            for item in items.values()
+            if item.media_type == "text/css"
+        }
+        warnings: list[str] = []
+        unseen: list[str] = []
         for name, item in chapters:
             if item is None or not item.content:
                 missing = item.file_name if item else name
                 warnings.append(f"The book lists a chapter that it does not hold: {missing}.")
             elif any(kind in (item.media_type or "html") for kind in ("html", "xml", "oeb")):
-                parts += _parts(item, contents)
+                parts += _parts(item, contents, sheets, unseen)
         segments = _numbered(parts)
-        stated = book.metadata.get(_DUBLIN_CORE, {}).get("date", [])
-        date = next(filter(None, (parse_date(value or "") for value, _ in stated)), None)
-        return Document(title=book.title or "", segments=segments, date=date, warnings=warnings)
+        document = Document(
+            title=book.title or "", segments=segments, date=_date(book), warnings=warnings
+        )
+        return with_unseen(document, unseen)
+
+
+def _date(book: Any) -> datetime.date | None:
+    """That of its publication, not of the day when it was converted."""
+    for value, attributes in book.metadata.get(_DUBLIN_CORE, {}).get("date", []):
+        is_of_the_file = {"conversion", "modification", "creation"} & {*attributes.values()}
+        if not is_of_the_file and (date := parse_date(value or "")):
+            return date
+    return None
 
 
 class _LenientLoader(epub.EpubReader):  # type: ignore[misc]
@@ -100,16 +120,25 @@ def _contents(entries: Any, depth: int = 0) -> Iterator[_Entry]:
     for entry in listed:
         link, children = entry if isinstance(entry, tuple) else (entry, ())
         path, _, anchor = unquote(link.href).partition("#")
-        yield _Entry(posixpath.basename(path), anchor, (link.title or "").strip(), depth)
+        yield _Entry(posixpath.normpath(path), anchor, (link.title or "").strip(), depth)
         yield from _contents(children, depth + (len(listed) > 1))  # a lone entry is the book
 
 
-def _parts(item: Any, contents: list[_Entry]) -> list[tuple[str, str]]:
+def _resolved(entry: _Entry, files: list[str]) -> _Entry:
+    """With its file's whole path, since the table of contents may lie in a folder of its own."""
+    ending = "/" + re.sub(r"^(?:\.\./)+", "", entry.file)
+    alike = (file for file in files if f"/{file}".endswith(ending) or ending.endswith(f"/{file}"))
+    return entry if entry.file in files else entry._replace(file=next(alike, entry.file))
+
+
+def _parts(
+    item: Any, contents: list[_Entry], sheets: dict[str, str], unseen: list[str]
+) -> list[tuple[str, str]]:
     """A file's chapters as (label, text). Text that goes on from the last file has no label."""
     root = parse_html(decode_html(item.content))
     if isinstance(item, epub.EpubNav):
         lxml.etree.strip_elements(root, "nav", with_tail=False)  # it repeats the chapters' titles
-    entries = [entry for entry in contents if entry.file == posixpath.basename(item.file_name)]
+    entries = [entry for entry in contents if entry.file == posixpath.normpath(item.file_name)]
     anchors = {element.get("id"): element for element in root.xpath("//body//*[@id]")}
     inner = [entry for entry in entries if entry.depth == 0 and entry.anchor in anchors]
     for number, entry in enumerate(inner):
@@ -117,7 +146,10 @@ def _parts(item: Any, contents: list[_Entry]) -> list[tuple[str, str]]:
     for marker in root.xpath("//span[@*='pagebreak' or @role='doc-pagebreak' or @class='pagenum']"):
         if len(marker.text_content()) < 12:  # a printed page's number, in mid-sentence
             marker.drop_tree()
-    opening, *rest = _START_MARK.split(to_markdown(root))
+    folder = posixpath.dirname(item.file_name)
+    links = (posixpath.join(folder, unquote(href)) for href in root.xpath("//link/@href"))
+    unseen += prepare(root, [sheets.get(posixpath.normpath(link), "") for link in links])
+    opening, *rest = _START_MARK.split(render(root))
     listed = next((entry.label for entry in entries if not entry.anchor), "")
     heading = next((h.text for h in headings(opening[:2000]) if h.line == 0), "")
     label = listed or heading or ("" if contents else _UNTITLED)

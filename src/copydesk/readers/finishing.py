@@ -1,13 +1,15 @@
 """What every reader's result goes through: clean text, a title and a date."""
 
+import datetime
 import re
 import unicodedata
-from pathlib import PurePosixPath
 
 from copydesk.errors import DocumentError
+from copydesk.prose.withdrawn import standing_text
 from copydesk.prose.words import shorten
-from copydesk.readers.dates import labelled_date
-from copydesk.readers.headings import START, headings
+from copydesk.readers.dates import labelled_date, own_date
+from copydesk.readers.headings import START
+from copydesk.readers.titles import chosen_title
 from copydesk.records.document import Document, Segment
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
@@ -17,18 +19,9 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe\uffff]"
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_PLACEHOLDER_TITLE = re.compile(
-    r"(untitled|unknown|no title|title|(new |word )?document|(powerpoint )?presentation|slide|book)"
-    r"( document)? ?\d*|microsoft \w+ - .*|.*\.(docx?|pptx?|xlsx?|pdf|rtf|dvi|tex|indd|html?)|\W*",
-    re.IGNORECASE,
-)
-_NUMBERED_PART = re.compile(
-    r"(sheet|slide|page|tabelle|feuil|hoja|foglio|blad|planilha|arkusz|munka|лист) ?\d+",
-    re.IGNORECASE,
-)
 _TITLE_WITHIN = 3000
-# Here the date is the author's own word, where other formats hold what a program filled in.
-_STATED_DATES = ("md", "eml", "msg")
+# Here title and date are the author's own word, where other formats hold what a program filled in.
+_STATED = ("md", "eml", "msg")
 
 
 def finish(document: Document, name: str, file_format: str) -> Document:
@@ -40,18 +33,30 @@ def finish(document: Document, name: str, file_format: str) -> Document:
     segments = [segment for segment in cleaned if segment.text]
     if not any(re.search(r"[^\W_]", segment.text) for segment in segments):
         raise DocumentError("empty", " ".join(["The file holds no text.", *document.warnings]))
-    top = "\n\n".join(segment.text[:_TITLE_WITHIN] for segment in segments[:20])[:_TITLE_WITHIN]
-    stated = document.date if file_format in _STATED_DATES else None
+    opening = (standing_text(segment.text[: 2 * _TITLE_WITHIN]) for segment in segments[:20])
+    top = "\n\n".join(filter(None, opening))[:_TITLE_WITHIN]
+    is_stated = file_format in _STATED
+    given = standing_text(clean(document.title)).strip()
     return Document(
-        title=shorten(_title(clean(document.title).strip(), top, clean(name)), 200),
+        title=shorten(chosen_title(given, top, clean(name), is_authors=is_stated), 200),
         segments=segments,
-        date=stated or labelled_date(top) or document.date,
+        date=_date(document.date, top, file_format),
         warnings=list(dict.fromkeys(" ".join(clean(text).split()) for text in document.warnings)),
         fields={
             clean(key): clean(value) if isinstance(value, str) else [*map(clean, value)]
             for key, value in document.fields.items()
         },
     )
+
+
+def _date(given: datetime.date | None, top: str, file_format: str) -> datetime.date | None:
+    if file_format == "mbox":
+        return None  # each message has its own
+    if given and file_format in _STATED:
+        return given
+    if given and file_format == "html":
+        return labelled_date(top) or given  # a date alone on a line may be a menu's or a teaser's
+    return own_date(top, saved=given)
 
 
 def clean(text: str) -> str:
@@ -64,10 +69,3 @@ def clean(text: str) -> str:
 
 def _trimmed(text: str) -> str:
     return "\n".join(line.rstrip() for line in clean(text).split("\n")).strip("\n")
-
-
-def _title(given: str, top: str, name: str) -> str:
-    if not (_PLACEHOLDER_TITLE.fullmatch(given) or _NUMBERED_PART.fullmatch(given)):
-        return given
-    heading = next((h.text for h in headings(top) if not _NUMBERED_PART.fullmatch(h.text)), "")
-    return heading or PurePosixPath(name).stem.strip() or "Untitled"

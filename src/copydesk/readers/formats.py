@@ -15,6 +15,7 @@ _ALIASES = {
     **dict.fromkeys(("htm", "xhtml", "shtml"), "html"),
     **dict.fromkeys(("markdown", "mdown", "mkd", "mdx", "qmd", "rmd"), "md"),
     **{"jpeg": "jpg", "tif": "tiff", "tab": "tsv", "text": "txt", "mhtml": "mht"},
+    **{"mbx": "mbox"},
     **{"docm": "docx", "dotx": "docx", "xlsm": "xlsx", "pptm": "pptx", "ppsx": "pptx"},
 }
 _MEDIA_TYPES = {
@@ -25,6 +26,7 @@ _MEDIA_TYPES = {
     "text/csv": "csv",
     "text/tab-separated-values": "tsv",
     "message/rfc822": "eml",
+    "application/mbox": "mbox",
     "application/pdf": "pdf",
 }
 _SIGNATURES = {
@@ -51,7 +53,7 @@ _BINARY = {
     "msg",
     *IMAGES.split(),
 }
-_TEXTUAL = {"txt", "md", "csv", "tsv", "html", "eml", "mht", "rst", "org"}
+_TEXTUAL = {"txt", "md", "csv", "tsv", "html", "eml", "mht", "mbox", "rst", "org"}
 _OWN = {file_format for entry in BUILT_IN for file_format in entry.formats}
 # Text, but drawings and page styling, with nothing in them to read.
 _NOT_PROSE = {"svg", "css", "eps", "ps", "map"}
@@ -62,6 +64,8 @@ _HTML_PART = re.compile(
 )
 _HEADER_BLOCK = re.compile(r"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*+)++")
 _TRANSPORT_HEADER = re.compile(r"^(mime-version|message-id|received|return-path):", re.I | re.M)
+# A line of a message that begins with "From " has no time of day, nor a header under it.
+MAILBOX_SEPARATOR = re.compile(rb"^From \S+ .*\d:\d\d.*\n(?=[\w-]+:)", re.MULTILINE)
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
 _SHORTEST_MISNAMED = 200
 
@@ -77,6 +81,10 @@ def detect_format(payload: Payload, settings: ReaderSettings) -> str:
         return found
     labelled = _MEDIA_TYPES.get(_content_type(payload).get_content_type())
     head = decode(payload.data[:16384], charset(payload))
+    if (first := MAILBOX_SEPARATOR.match(payload.data)) and MAILBOX_SEPARATOR.search(
+        payload.data, first.end()
+    ):
+        return "mbox"
     if _is_text(payload.data, head):
         return _text_format(head, claimed, labelled)
     if claimed in _BINARY or labelled == "pdf":

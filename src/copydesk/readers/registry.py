@@ -51,6 +51,7 @@ BUILT_IN = (
     _own("csv", "delimited:DelimitedReader", "csv tsv"),
     _own("text", "text:TextReader", "txt csv tsv rst org"),
     _own("email", "mail.eml:EmlReader", "eml mht"),
+    _own("mailbox", "mail.mbox:MailboxReader", "mbox"),
     _own("outlook", "mail.msg:MsgReader", "msg"),
 )
 UNSTRUCTURED = _own(

@@ -4,9 +4,11 @@ from lxml.html import HtmlElement
 
 from copydesk.readers.formats import charset
 from copydesk.readers.headings import split_at_headings
+from copydesk.readers.html.content import mark_content
 from copydesk.readers.html.furniture import drop_boxes, drop_landmarks, drop_menus
 from copydesk.readers.html.page import decode_html, linked_share, page_date, page_title, parse_html
-from copydesk.readers.html.rendering import to_markdown
+from copydesk.readers.html.rendering import prepare, render
+from copydesk.readers.html.stand_ins import refuse_stand_in
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
 
@@ -20,7 +22,11 @@ class ArticleReader:
 
     def read(self, payload: Payload, file_format: str, settings: ReaderSettings) -> Document:
         root = parse_html(decode_html(payload.data, charset(payload)))
-        title, date = page_title(root), page_date(root)
+        refuse_stand_in(root)
+        date = page_date(root)
+        prepare(root)
+        mark_content(root)
+        title = page_title(root)
         markdown, warnings = (_plain_page(root), []) if _is_plain(root) else _busy_page(root, title)
         segments = split_at_headings(markdown)
         return Document(title=title, segments=segments, date=date, warnings=warnings)
@@ -38,16 +44,21 @@ def _plain_page(root: HtmlElement) -> str:
         drop_landmarks(root)
         drop_menus(root)
         drop_boxes(root)
-    return to_markdown(root)
+    return render(root)
 
 
 def _busy_page(root: HtmlElement, title: str) -> tuple[str, list[str]]:
     from copydesk.readers.html.main_text import main_text, omitted_prose
 
     markdown = main_text(root, title)
-    if omitted_prose(root, markdown) <= max(len(markdown), 1000):
+    areas = root.xpath("(//main | //*[@role='main'] | //article[.//h1])[1]")
+    if omitted_prose(root, markdown) > max(len(markdown), 1000):
+        share = "Most"
+    elif any(omitted_prose(area, markdown) > len(markdown) / 10 for area in areas):
+        share = "Some"
+    else:
         return markdown, []
     return markdown, [
-        "Most of the page's paragraphs were left out as boilerplate. "
+        f"{share} of the page's paragraphs were left out as boilerplate. "
         'To keep them, put "whole-page" in readers.prefer.'
     ]

@@ -4,6 +4,7 @@ import re
 
 from lxml.html import HtmlElement
 
+from copydesk.readers.html.content import KEEP, is_section
 from copydesk.readers.html.page import linked_share, visible_text
 
 _LANDMARKS = (
@@ -35,6 +36,8 @@ def drop_boxes(area: HtmlElement) -> None:
     """Drop controls, and the boxes whose names give them away, unless one is most of the area."""
     longest = max(len(visible_text(area)) / 2, _SHORT)
     for element in area.xpath(f".//*[not(ancestor::pre or ancestor::td or {_HOLDS_CONTENT})]"):
+        if element.tag == "footer" and element.getparent().tag == "blockquote":
+            continue
         is_control = element.tag in ("nav", "footer", "form") or (
             element.tag == "button" and element.getparent().tag in ("div", "body", "header")
         )
@@ -56,6 +59,18 @@ def is_box(element: HtmlElement) -> bool:
     classes = element.get("class", "")
     if element.tag not in ("div", "aside", "section", "ul", "ol", "p", "header"):
         return False
+    if _BOX_NAME.search(classes):
+        return True
     # A manual's sections take their ids from their headings, such as "related-work".
-    is_section = "sect" in classes or (element.tag == "section" and element.get("id") != "comments")
-    return bool(_BOX_NAME.search(classes if is_section else f"{element.get('id', '')} {classes}"))
+    in_manual = "sect" in classes or (element.tag == "section" and element.get("id") != "comments")
+    return (
+        not in_manual and bool(_BOX_NAME.search(element.get("id", ""))) and not is_section(element)
+    )
+
+
+def unname_sections(root: HtmlElement) -> None:
+    """Take from sections the ids that would make trafilatura drop them."""
+    for element in root.xpath("//*[@id][self::div or self::section][h2 or h3]"):
+        if _BOX_NAME.search(element.get("id")) and not is_box(element) and is_section(element):
+            del element.attrib["id"]
+            element.set(KEEP, "")

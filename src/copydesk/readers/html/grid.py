@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from lxml.html import HtmlElement
 
+from copydesk.readers.tables import Span, captioned
+
 _WIDEST_SPAN = 100
 _LONGEST_CELL = 1500
-_LONGEST_REPEAT = 80
 
 
 def is_data_table(table: HtmlElement) -> bool:
@@ -23,32 +24,31 @@ def is_data_table(table: HtmlElement) -> bool:
     )
 
 
-def table_rows(table: HtmlElement, text_of: Callable[[HtmlElement], str]) -> list[list[str]]:
-    """The header, as one row however many it has, then the others. Spacer columns are dropped."""
+def table_rows(
+    table: HtmlElement, text_of: Callable[[HtmlElement], str]
+) -> tuple[list[str], list[list[str]]]:
+    """The titles that are merged across its top, and its rows under one header."""
     rows = _rows(table)
-    heads = next((at for at, row in enumerate(rows) if not _is_header(row)), 1)
     grid: list[dict[int, str]] = [{} for _ in rows]
-    used: set[int] = set()
-    for at, row in enumerate(rows):
-        column = 0
+    spans = []
+    for top, row in enumerate(rows):
+        left = 0
         for cell in _cells(row):
-            while column in grid[at]:
-                column += 1
-            text, width = text_of(cell), _span(cell, "colspan", _WIDEST_SPAN)
-            if text:
-                used.add(column)
-            for down in range(_span(cell, "rowspan", len(rows) - at)):
-                for across in range(width):
-                    # A group's label holds for each of its rows, and a header for each column.
-                    repeats = (at < heads or not across) and len(text) <= _LONGEST_REPEAT
-                    shown = repeats or not (down or across)
-                    grid[at + down].setdefault(column + across, text if shown else "")
-            column += width
-    texts = [[cells.get(column, "") for column in sorted(used)] for cells in grid]
-    if heads > 1:
-        stacks = zip(*texts[:heads], strict=True)
-        texts[:heads] = [[" ".join(dict.fromkeys(filter(None, stack))) for stack in stacks]]
-    return texts if heads else [row for row in texts if any(row)]
+            while left in grid[top]:
+                left += 1
+            height = _span(cell, "rowspan", len(rows) - top)
+            width = _span(cell, "colspan", _WIDEST_SPAN)
+            grid[top][left] = text_of(cell)
+            if height * width > 1:
+                spans.append(Span(top, left, top + height - 1, left + width - 1))
+                for covered in grid[top : top + height]:
+                    covered |= {
+                        column: covered.get(column, "") for column in range(left, left + width)
+                    }
+            left += width
+    texts = [[cells.get(at, "") for at in range(max(cells, default=-1) + 1)] for cells in grid]
+    stated = next((at for at, row in enumerate(rows) if not _is_header(row)), 1)
+    return captioned(texts, spans, stated)
 
 
 def _rows(table: HtmlElement) -> list[HtmlElement]:

@@ -2,16 +2,18 @@
 
 import copy
 import re
+from itertools import islice, takewhile
 
 import lxml.etree
 import lxml.html
 from lxml.html import HtmlElement
 from trafilatura import bare_extraction
 
-from copydesk.readers.html.furniture import drop_boxes, drop_landmarks, is_box
+from copydesk.readers.html.content import KEEP
+from copydesk.readers.html.furniture import drop_boxes, drop_landmarks, is_box, unname_sections
 from copydesk.readers.html.grid import is_data_table
 from copydesk.readers.html.page import linked_share, visible_text
-from copydesk.readers.html.rendering import spell_out_notation, to_markdown
+from copydesk.readers.html.rendering import render
 
 _TABLE_MARK = re.compile(r"copydesk-table-(\d+)\.")
 _HTML_TAGS = {"item": "li", "quote": "blockquote", "lb": "br", "row": "tr", "cell": "td"}
@@ -20,6 +22,7 @@ _STEPS_AND_WARNINGS = (
     ".//ol[not(.//a)] | .//*[@role='note' or contains(@class, 'admonition')"
     " or contains(@class, 'warning') or contains(@class, 'callout')]"
 )
+_FURNITURE = ("aside", "nav", "footer", "form", "figure")
 _SHORT_PAGE = 300
 _MOST_OF_IT = 0.7
 _LINKED_COLUMN = 0.3
@@ -27,14 +30,14 @@ _OPENING = 60  # letters, enough to know a paragraph by
 
 
 def main_text(root: HtmlElement, title: str) -> str:
-    """As Markdown; "" where none is found. Changes the tree."""
-    spell_out_notation(root)
+    """As Markdown; "" where none is found. Changes the tree, which is prepared."""
+    unname_sections(root)
     # On a short page trafilatura falls back to all the text that it can find.
     drop_landmarks(root)
     for area in root.xpath("(//main | //*[@role='main'])[.//h1][.//p or .//table]"):
         if len(visible_text(area)) < _SHORT_PAGE and omitted_prose(root, visible_text(area)) == 0:
             drop_boxes(area)
-            return to_markdown(area)
+            return render(area)
     body = _extract(root)
     if not visible_text(body):
         return ""
@@ -46,7 +49,7 @@ def main_text(root: HtmlElement, title: str) -> str:
     elif headline is not None:
         _drop_side_columns(body, headline)
         _restore_standfirst(body, headline)
-    markdown = to_markdown(body)
+    markdown = render(body)
     lacks_headline = headline is not None and _letters(title) not in _letters(markdown[:1000])
     return f"# {title}\n\n{markdown}" if lacks_headline else markdown
 
@@ -98,9 +101,39 @@ def _area_to_read_whole(root: HtmlElement, body: HtmlElement) -> HtmlElement | N
         samples = len(area.xpath(".//pre | .//kbd | .//code[not(parent::pre)]"))
         is_small = len(_letters(area.text_content())) * _MOST_OF_IT <= len(extracted) + 300
         is_manual = samples >= 10 or (is_small and (samples or _lost_structure(area, body)))
-        if is_manual and _share_inside(body, area) > 0.9:
+        if (is_manual or _lost_content(area, body)) and _share_inside(body, area) > 0.9:
             return area
     return None
+
+
+def _lost_content(area: HtmlElement, body: HtmlElement) -> bool:
+    """Whether parts that are plainly content are missing, or paragraphs set like those it kept."""
+    extracted = _letters(body.text_content())
+
+    def is_kept(element: HtmlElement) -> bool:
+        return _letters(element.text_content())[:_OPENING] in extracted
+
+    def is_furniture(element: HtmlElement) -> bool:
+        inside = takewhile(lambda each: each is not area, (element, *element.iterancestors()))
+        return any(each.tag in _FURNITURE or is_box(each) for each in inside)
+
+    marked = area.xpath(f".//*[@{KEEP}] | .//li[starts-with(., '☒') or starts-with(., '☐')]")
+    if any(not is_kept(element) and not is_furniture(element) for element in marked):
+        return True
+    prose = [p for p in area.iter("p") if len(p.text_content()) > _OPENING]
+    settings = {_setting(p) for p in prose if is_kept(p)}
+    lost = (p for p in prose if not is_kept(p) and _setting(p) in settings)
+    parents = {p.getparent() for p in prose if is_kept(p)}
+    return any(
+        p.getparent() not in parents and linked_share(p) < _LINKED_COLUMN and not is_furniture(p)
+        for p in lost
+    )
+
+
+def _setting(paragraph: HtmlElement) -> tuple[str, ...]:
+    """The tags and first classes of a paragraph and of what holds it."""
+    holders = (paragraph, *islice(paragraph.iterancestors(), 2))
+    return tuple(f"{each.tag}.{''.join(each.get('class', '').split()[:1])}" for each in holders)
 
 
 def _lost_structure(area: HtmlElement, body: HtmlElement) -> bool:

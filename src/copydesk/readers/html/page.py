@@ -25,6 +25,10 @@ _DTD = re.compile(r"<!doctype[^<>\[]*\[[^\]]{0,9999}\]\s*>", re.IGNORECASE)  # i
 _FONT = re.compile(
     r"</?font\b[^<>]*>", re.IGNORECASE
 )  # left open, it nests past the parser's limit
+_CLOSED_FONT = re.compile(
+    r"<font(\s[^<>]*(?:color|style)[^<>]*)>((?:[^<]|<(?!/?(?:font|t[dr]|li)\b))*+)</font>",
+    re.IGNORECASE,
+)
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b([^<>]*)/>", re.IGNORECASE)
 _TITLE_PARTS = re.compile(r"\s+(?:[|·•»–—-]|::)\s+")
 _DATE_FIELDS = (
@@ -47,7 +51,8 @@ def decode_html(data: bytes, charset: str | None = None) -> str:
 
 def parse_html(text: str) -> HtmlElement:
     """The page's root. No entity that the page defines is expanded, and nothing is fetched."""
-    text = _FONT.sub("", _DTD.sub("", text[:20_000]) + text[20_000:])
+    text = _DTD.sub("", text[:20_000]) + text[20_000:]
+    text = _FONT.sub("", _CLOSED_FONT.sub(r"<span\1>\2</span>", text))
     text = _SELF_CLOSED.sub(r"<\1\2></\1>", _TROUBLE.sub(" ", text))
     parser = lxml.html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
@@ -86,10 +91,15 @@ def page_date(root: HtmlElement) -> datetime.date | None:
         *(meta[field] for field in _DATE_FIELDS[:2] if field in meta),
         *_LINKED_DATA_DATE.findall(linked_data),
         *(meta[field] for field in _DATE_FIELDS[2:] if field in meta),
-        *root.xpath("//time[@pubdate or @itemprop='datePublished']/@datetime"),
-        *root.xpath("//time[contains(@class, 'published')]/@datetime"),
-        *root.xpath("(//article | //main)//header//time/@datetime"),
     ]
+    # Several articles on a page are teasers or comments, with the dates of other documents.
+    times = root.xpath(
+        "//time[@pubdate or @itemprop='datePublished' or contains(@class, 'published')"
+        " or ancestor::header[ancestor::article or ancestor::main]][not(ancestor::aside)]"
+    )
+    is_listing = len(root.xpath("//article[.//time]")) > 1
+    own = "ancestor::article[1][.//h1] or not(ancestor::article)"
+    stated += [time.get("datetime", "") for time in times if not is_listing or time.xpath(own)]
     return next(filter(None, map(parse_date, stated)), None)
 
 

@@ -1,6 +1,7 @@
 """HTML as Markdown: headings, paragraphs, lists, tables, quotations and code."""
 
 import re
+from collections.abc import Sequence
 
 import lxml.etree
 from lxml.html import HtmlElement
@@ -8,9 +9,10 @@ from lxml.html import HtmlElement
 from copydesk.prose.escaping import fenced
 from copydesk.prose.tables import markdown_table
 from copydesk.readers.html.grid import is_data_table, table_rows
+from copydesk.readers.html.looks import apply_looks
+from copydesk.readers.html.notation import ITEM_MARK, spell_out_notation
 
 _UNSEEN = ("head", "script", "style", "template", "select", "iframe", "rt", "rp", "annotation")
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _BLOCK_TAGS = (
     "address article aside body caption center dd details dialog div dl dt fieldset figcaption "
     "figure footer form header hgroup hr html legend li main nav p section summary table tbody td "
@@ -18,48 +20,46 @@ _BLOCK_TAGS = (
 )
 _BLOCKS = frozenset(_BLOCK_TAGS.split())
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_SCRIPTS = {
-    "sup": str.maketrans("0123456789+-−n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁿ"),
-    "sub": str.maketrans("0123456789+-−n", "₀₁₂₃₄₅₆₇₈₉₊₋₋ₙ"),
-}
+_ITEM = re.compile(r"- |1\. ")
+_HEADING_LINE = re.compile(r"(?=.*[^\W\d])[^:~]{2,80}(?<![.,;!])")
+# Neighbours that are both struck out take one pair of marks.
+_STRUCK_IN_A_ROW = re.compile(r"~~[^\s~][^~\n]*~~(?: ?~~[^\s~][^~\n]*~~)+")
 _SPACE = re.compile(r"\s+")
 _ACTS_AS_MARKUP = re.compile(r"^(?=#{1,6}\s|```|~~~|[=-]{3,}$)", re.MULTILINE)
 
 
 def to_markdown(root: HtmlElement) -> str:
     """All that a browser would show. Link targets and emphasis are left out. Changes the tree."""
-    lxml.etree.strip_elements(root, *_UNSEEN, with_tail=False)
-    for element in root.xpath("./*//*[@hidden or @style]"):
-        if _is_hidden(element):
-            element.drop_tree()
+    prepare(root)
+    return render(root)
+
+
+def prepare(root: HtmlElement, linked_sheets: Sequence[str] | None = None) -> list[str]:
+    """Put what styles and notation show into the tree's text. Returns the text that is hidden."""
+    unseen = apply_looks(root, linked_sheets)
     spell_out_notation(root)
-    return "\n\n".join(_blocks(root))
+    return unseen
 
 
-def spell_out_notation(root: HtmlElement) -> None:
-    """Turn into text what only markup shows, so that 10<sup>3</sup> does not become 103."""
-    for element in root.xpath(".//a[@href][string-length(.) < 3]"):
-        if element.text_content().strip() in ("¶", "#", "§", "🔗") and "#" in element.get("href"):
-            element.drop_tree()
-    for element in root.xpath(".//math[@alttext]"):
-        _replace(element, f"${element.get('alttext')}$")
-    for element in root.xpath(".//sup | .//sub"):
-        text = element.text_content().strip()
-        if re.fullmatch(r"[-−+]?[0-9]+|[-−+n]", text):
-            is_note = element.find(".//a") is not None or element.getparent().tag == "a"
-            _replace(element, f"[{text}]" if is_note else text.translate(_SCRIPTS[element.tag]))
+def render(root: HtmlElement) -> str:
+    """The Markdown of a tree that is prepared, or of a part of one. Changes the tree."""
+    lxml.etree.strip_elements(root, *_UNSEEN, with_tail=False)
+    _bold_lines_as_headings(root)
+    markdown = ITEM_MARK.sub(r"\1 ", "\n\n".join(_blocks(root)))
+    return _STRUCK_IN_A_ROW.sub(lambda row: f"~~{row[0].replace('~~', '')}~~", markdown)
 
 
-def _replace(element: HtmlElement, text: str) -> None:
-    element.clear(keep_tail=True)
-    element.text = text
-    element.drop_tag()
-
-
-def _is_hidden(element: HtmlElement) -> bool:
-    if element.get("role") == "tabpanel" or element.get("hidden") == "until-found":
-        return False  # a click away
-    return element.get("hidden") is not None or bool(_HIDDEN_STYLE.search(element.get("style", "")))
+def _bold_lines_as_headings(root: HtmlElement) -> None:
+    """Only on a page that has no headings below its title."""
+    if root.xpath(".//h2 | .//h3 | .//h4"):
+        return
+    lines = ".//p[b or strong][count(*) = 1][not(ancestor::td or ancestor::li or .//br)]"
+    bold = [p for p in root.xpath(lines) if p.text_content().strip() == p[0].text_content().strip()]
+    for line in bold:
+        following = line.getnext()
+        is_short = _HEADING_LINE.fullmatch(" ".join(line.text_content().split()))
+        if is_short and following is not None and following not in bold:
+            line.tag = "h2"
 
 
 def _blocks(element: HtmlElement) -> list[str]:
@@ -106,8 +106,8 @@ class _Writer:
         tag = element.tag
         if tag == "br":
             self.pieces.append("\n")
-        elif tag in ("code", "del", "s", "strike") and _is_phrase(element):
-            self._marked(element, "`" if tag == "code" else "~~")
+        elif tag == "code" and _is_phrase(element):
+            self._code(element)
         elif tag in _BLOCKS or tag in _STRUCTURES:
             self.end_paragraph()
             if tag in _STRUCTURES and not self._flat:
@@ -118,10 +118,10 @@ class _Writer:
         else:
             self.content(element)
 
-    def _marked(self, element: HtmlElement, mark: str) -> None:
+    def _code(self, element: HtmlElement) -> None:
         text = element.text_content()
         core = text.strip()
-        self._text(text.replace(core, f"{mark}{core}{mark}") if core and mark not in core else text)
+        self._text(text.replace(core, f"`{core}`") if core and "`" not in core else text)
 
 
 def _is_phrase(element: HtmlElement) -> bool:
@@ -153,35 +153,32 @@ def _list(element: HtmlElement) -> list[str]:
     if (element.text or "").strip() or any((child.tail or "").strip() for child in element):
         return _blocks(element)  # used only to indent
     items: list[str] = []
-    number = _number(element.get("start"), 1)
+    number = 0
     for child in element:
-        if child.tag == "li":
-            number = _number(child.get("value"), number)
-            marker = f"{number}. " if element.tag == "ol" else "- "
-            number += 1
-        else:
-            marker = "  " if items else ""
         blocks = _STRUCTURES.get(child.tag, _blocks)(child)
-        if text := "".join(("\n" if _is_item(b) else "\n\n") + b for b in blocks).lstrip("\n"):
+        text = "".join(("\n" if _ITEM.match(b) else "\n\n") + b for b in blocks).lstrip("\n")
+        number += child.tag == "li"
+        if child.tag != "li":
+            marker = "  " if items else ""
+        elif stated := ITEM_MARK.match(text):
+            # Markdown counts only in digits, so "b." stands behind a bullet.
+            is_digits = stated[1][0].isdigit()
+            marker = f"{stated[1]} " if is_digits else "- "
+            text = text[stated.end() :].lstrip() if is_digits else text
+        else:
+            marker = f"{number}. " if element.tag == "ol" else "- "
+        if text:
             items.append(marker + text.replace("\n", "\n" + " " * len(marker)))
     return ["\n".join(items)]
-
-
-def _is_item(block: str) -> bool:
-    return block.startswith(("- ", "1. "))
-
-
-def _number(stated: str | None, default: int) -> int:
-    return int(stated) if stated and stated.isdecimal() and len(stated) < 10 else default
 
 
 def _table(element: HtmlElement) -> list[str]:
     if not is_data_table(element):
         return _blocks(element)
-    table = markdown_table(table_rows(element, _line))
+    captions, rows = table_rows(element, _line)
     # What remains is the caption, and any text that sloppy markup left between the cells.
     lxml.etree.strip_elements(element, "td", "th", with_tail=False)
-    return [*_blocks(element), table]
+    return [*_blocks(element), *captions, markdown_table(rows)]
 
 
 _STRUCTURES = {

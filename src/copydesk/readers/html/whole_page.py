@@ -4,6 +4,7 @@ from copydesk.readers.formats import charset
 from copydesk.readers.headings import split_at_headings
 from copydesk.readers.html.page import decode_html, page_date, page_title, parse_html
 from copydesk.readers.html.rendering import to_markdown
+from copydesk.readers.html.stand_ins import refuse_stand_in
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
 
@@ -14,6 +15,7 @@ class WholePageReader:
 
     def read(self, payload: Payload, file_format: str, settings: ReaderSettings) -> Document:
         root = parse_html(decode_html(payload.data, charset(payload)))
+        refuse_stand_in(root)
         title, date = page_title(root), page_date(root)
         needs_scripts = root.find(".//script") is not None
         segments = split_at_headings(to_markdown(root))

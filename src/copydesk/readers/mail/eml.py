@@ -15,7 +15,7 @@ from copydesk.errors import DocumentError
 from copydesk.prose.decoding import decode, wide_encoding
 from copydesk.readers.cascade import Cascade
 from copydesk.readers.dates import parse_date
-from copydesk.readers.mail.letter import Letter, better_body, html_body
+from copydesk.readers.mail.letter import Body, Letter, better_body, html_body
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
 
@@ -54,21 +54,21 @@ def _saved_page(message: Message, name: str, file_format: str) -> Payload | None
     return Payload(_content(page), name.rpartition(".")[0] + ".html", str(page["Content-Type"]))
 
 
-def _bodies(part: Message, letter: Letter) -> list[str]:
+def _bodies(part: Message, letter: Letter) -> list[Body]:
     """The text that a mail program would show. Attachments are added to the letter."""
     kind = part.get_content_type()
     if kind == "multipart/encrypted" or part.get_param("smime-type") == "enveloped-data":
         raise DocumentError("encrypted", "The message is encrypted. Save a decrypted copy.")
     if part.is_multipart() and kind != "message/rfc822":
         children = cast(list[Message], part.get_payload())
-        versions = ["\n\n".join(_bodies(child, letter)) for child in children]
-        if kind == "multipart/alternative" and (shown := list(filter(None, versions))):
-            return [better_body(shown[0], shown[-1])]
-        return list(filter(None, versions))
+        versions = [_joined(_bodies(child, letter)) for child in children]
+        shown = [version for version in versions if version.markdown or version.unseen]
+        is_choice = kind == "multipart/alternative" and shown
+        return [better_body(shown[0], shown[-1])] if is_choice else shown
     is_attached = part.get_content_disposition() == "attachment" or part.get_filename()
     if not is_attached and (kind in ("text/plain", "text/html") or kind.startswith("multipart/")):
         text = decode(_content(part), part.get_content_charset())
-        return [html_body(text) if kind == "text/html" else _unflowed(text, part)]
+        return [html_body(text) if kind == "text/html" else Body(_unflowed(text, part))]
     name = _decoded(part.get_filename() or "") or "unnamed" + (
         mimetypes.guess_extension(kind) or ""
     )
@@ -81,6 +81,10 @@ def _bodies(part: Message, letter: Letter) -> list[str]:
     elif kind.replace("/x-", "/") not in _SIGNATURES:
         letter.attachments.append(Payload(_content(part), name, str(part.get("Content-Type", ""))))
     return []
+
+
+def _joined(bodies: list[Body]) -> Body:
+    return Body("\n\n".join(b.markdown for b in bodies), " ".join(b.unseen for b in bodies).strip())
 
 
 def _content(part: Message) -> bytes:

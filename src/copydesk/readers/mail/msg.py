@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +13,8 @@ from copydesk.errors import DocumentError
 from copydesk.prose.decoding import decode
 from copydesk.readers.cascade import Cascade
 from copydesk.readers.mail.compressed_rtf import decompress_rtf
-from copydesk.readers.mail.letter import Letter, better_body, html_body
+from copydesk.readers.mail.letter import Body, Letter, better_body, html_body
+from copydesk.readers.mail.wrapped_html import wrapped_html
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
 
@@ -20,6 +22,8 @@ _SUBJECT, _BODY, _RTF, _HTML = 0x0037, 0x1000, 0x1009, 0x1013
 _SENDER, _SENDER_ADDRESS, _SENDER_SMTP, _TO, _CC = 0x0C1A, 0x0C1F, 0x5D01, 0x0E04, 0x0E03
 _SENT, _DELIVERED, _CODE_PAGE, _INTERNET_CODE_PAGE = 0x0039, 0x0E06, 0x3FFD, 0x3FDE
 _CONTENT, _SHORT_NAME, _LONG_NAME, _DISPLAY_NAME, _HIDDEN = 0x3701, 0x3704, 0x3707, 0x3001, 0x7FFE
+# Signs that the formatted version takes back words that the plain one gives like any others.
+_WITHDRAWS = re.compile(rb"\\(?:strike|v)\b|line-through|<(?:s|del|strike)>|display: ?none")
 _ATTACHED_MESSAGE = "__substg1.0_3701000D"
 
 
@@ -90,14 +94,23 @@ def _sender(message: _Storage) -> str:
     return f"{name} <{address}>" if name else address
 
 
-def _body(message: _Storage, settings: ReaderSettings) -> str:
+def _body(message: _Storage, settings: ReaderSettings) -> Body:
     code_page = f"cp{message.number(_INTERNET_CODE_PAGE) & 0xFFFF}"
     html = message.text(_HTML) or decode(message.binary(_HTML), code_page)
-    body = better_body(message.text(_BODY), html_body(html) if html else "")
-    if body.strip() or not message.binary(_RTF):
+    body = better_body(Body(message.text(_BODY)), html_body(html) if html else Body(""))
+    if not message.binary(_RTF) or (html and body.markdown.strip()):
         return body
-    rich_text = Payload(decompress_rtf(message.binary(_RTF)), "message.rtf")
-    return Cascade(rich_text, settings).read().markdown
+    try:
+        rich_text = decompress_rtf(message.binary(_RTF))
+    except DocumentError:
+        if body.markdown.strip():
+            return body  # the plain version says the same
+        raise
+    if body.markdown.strip() and not _WITHDRAWS.search(rich_text):
+        return body
+    if b"\\fromhtml" in rich_text[:500]:
+        return better_body(body, html_body(wrapped_html(rich_text)))
+    return Body(Cascade(Payload(rich_text, "message.rtf"), settings).read().markdown)
 
 
 def _attach(attachment: _Storage, letter: Letter, settings: ReaderSettings) -> None:

@@ -35,7 +35,7 @@ def _sheets(found: list[Block]) -> list[assembly.Sheet]:
         if isinstance(block, Heading):
             sheets.append(assembly.Sheet(unescape_markdown(block.text)))
         elif isinstance(block, Table) and not sheets[-1].grid.rows:
-            sheets[-1].grid = Grid.of(block.rows)
+            sheets[-1].grid = Grid.of(block.rows, block.spans)
         else:
             sheets[-1].extras.append(block)
     return sheets

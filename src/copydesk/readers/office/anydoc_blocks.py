@@ -6,9 +6,11 @@ from typing import Any
 import anydoc
 
 from copydesk.errors import DocumentError
+from copydesk.readers.numerals import numeral
 from copydesk.readers.office import blocks, inline
 from copydesk.readers.office.blocks import Block
-from copydesk.readers.office.numerals import numeral
+from copydesk.readers.office.signals import SIGNAL, obeyed
+from copydesk.readers.tables import Span
 
 _NUMERALS = {
     "lower_alpha": "lowerLetter",
@@ -18,10 +20,13 @@ _NUMERALS = {
 }
 
 
-def converted(data: bytes, file_format: str) -> list[Block]:
+def converted(data: bytes, file_format: str, unseen: list[str] | None = None) -> list[Block]:
+    """Text that is signalled as hidden is added to `unseen`."""
     parser: Any = "xlsx" if file_format == "xls" else file_format
     try:
-        return _Converter(anydoc.to_document(data, parser), file_format in ("xls", "ods")).body()
+        document = anydoc.to_document(data, parser)
+        is_workbook = file_format in ("xls", "ods")
+        return _Converter(document, is_workbook, [] if unseen is None else unseen).body()
     except anydoc.EncryptedError as error:
         raise DocumentError("encrypted", "The file is protected by a password.") from error
     except anydoc.ResourceLimitError as error:
@@ -30,8 +35,18 @@ def converted(data: bytes, file_format: str) -> list[Block]:
         raise DocumentError("corrupt", f"Not a readable {file_format} file: {error}") from error
 
 
+def _spans(table: anydoc.Table) -> list[Span]:
+    return [
+        Span(top, left, top + cell.row_span - 1, left + cell.col_span - 1)
+        for top, row in enumerate(table.grid)
+        for left, slot in enumerate(row)
+        if (cell := slot.cell) and cell.row_span * cell.col_span > 1
+    ]
+
+
 class _Converter:
-    def __init__(self, document: anydoc.Document, is_workbook: bool) -> None:
+    def __init__(self, document: anydoc.Document, is_workbook: bool, unseen: list[str]) -> None:
+        self.unseen = unseen
         self.document, self.is_workbook = document, is_workbook
         self.marks = {note.id: f"[^{number}]" for number, note in enumerate(document.notes, 1)}
 
@@ -51,16 +66,20 @@ class _Converter:
         if (table := block.table) is not None:
             cells = [[self.blocks(s.cell.blocks) if s.cell else [] for s in r] for r in table.grid]
             if self.is_workbook:
-                return [blocks.Table([list(map(blocks.one_line, row)) for row in cells])]
-            return blocks.table(cells)
+                rows = [list(map(blocks.one_line, row)) for row in cells]
+                return [blocks.Table(rows, _spans(table))]
+            return blocks.table(cells, _spans(table))
         if block.kind == "code_block":
-            return [blocks.Code(block.text or "")]
+            return [blocks.Code(SIGNAL.sub("", block.text or ""))]
         if block.kind == "math":
             return [blocks.Paragraph(f"${block.text}$")]
         if block.kind == "block_quote":
             return self.blocks(block.blocks or [], depth)
-        text = inline.markdown(self._runs(block.content or []))
-        return [blocks.Heading(text, block.level) if block.level else blocks.Paragraph(text)]
+        runs = list(obeyed(self._runs(block.content or []), self.unseen))
+        text = inline.markdown(runs)
+        if block.level:
+            return [blocks.Heading(text, block.level)]
+        return [blocks.Paragraph(text, inline.type_of(runs))]
 
     def _items(self, listing: anydoc.List, depth: int) -> Iterator[Block]:
         for number, item in enumerate(listing.items, listing.start):
@@ -70,16 +89,16 @@ class _Converter:
                 marker = item.marker_label or f"{shown}."
             content = self.blocks(item.blocks, depth + 1)
             if content and isinstance(content[0], blocks.Paragraph):
-                content[0] = blocks.Item(content[0].text, marker, depth)
+                content[0] = blocks.Item(content[0].text, marker, depth, content[0].type)
             yield from content
 
     def _runs(self, pieces: Iterable[anydoc.Inline], url: str = "") -> Iterator[inline.Run]:
         for piece in pieces:
             match piece.kind:
                 case "text":
-                    yield inline.Run(
-                        piece.text or "", url, bool(piece.style and piece.style.strike)
-                    )
+                    is_struck = bool(piece.style and piece.style.strike)
+                    set_in = inline.Type(is_bold=bool(piece.style and piece.style.bold))
+                    yield inline.Run(piece.text or "", url, is_struck, type=set_in)
                 case "link":
                     target = piece.target
                     address = target.value if target and target.kind != "anchor" else ""

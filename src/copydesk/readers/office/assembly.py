@@ -16,8 +16,10 @@ from copydesk.readers.office.blocks import (
     one_line,
     render,
 )
+from copydesk.readers.office.bold_headings import with_bold_headings
 from copydesk.readers.office.grid import Grid, lay_out
 from copydesk.readers.office.properties import Properties
+from copydesk.readers.titles import names_a_section
 from copydesk.records.document import Document, Segment
 from copydesk.settings import ReaderSettings
 
@@ -55,10 +57,11 @@ def text_document(
     warnings: Iterable[str] = (),
 ) -> Document:
     """`margins` are the lines of the page headers and footers; each is given once."""
+    body, large_title = with_bold_headings(body)
     segments = split_at_headings(render(body))
     if lines := [line for line in dict.fromkeys(margins) if not _PAGE_LABEL.fullmatch(line)]:
         segments.append(Segment(locator="header and footer", text="\n\n".join(lines)))
-    return _document(segments, properties, "", warnings)
+    return _document(segments, properties, properties.shown_title or large_title, warnings)
 
 
 def slides_document(
@@ -126,8 +129,10 @@ def _opening(blocks: Sequence[Block]) -> str:
 def _document(
     segments: list[Segment], properties: Properties, opening: str, warnings: Iterable[str]
 ) -> Document:
+    shown = plain_text(standing_text(opening))
+    is_wrong = shown and names_a_section(properties.title, segments)
     return Document(
-        title=shorten(properties.title or plain_text(standing_text(opening)), _LONGEST_TITLE),
+        title=shorten(shown if is_wrong else properties.title or shown, _LONGEST_TITLE),
         segments=segments,
         date=properties.date,
         warnings=list(dict.fromkeys(warnings)),

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from copydesk.prose.escaping import escape_markdown, fenced
 from copydesk.prose.tables import markdown_table
+from copydesk.readers.office.inline import Type
+from copydesk.readers.tables import Span, captioned
 
 BULLET = "-"
 WIDEST_TABLE = 64  # Word's own limit
@@ -15,12 +17,14 @@ _MARKDOWN_MARKER = re.compile(r"-|\d{1,9}[.)]")
 @dataclass(slots=True)
 class Paragraph:
     text: str  # inline Markdown, as in every block
+    type: Type = field(default=Type(), compare=False)
 
 
 @dataclass(slots=True)
 class Heading:
     text: str
     level: int
+    type: Type = field(default=Type(), compare=False)
 
 
 @dataclass(slots=True)
@@ -28,11 +32,13 @@ class Item:
     text: str
     marker: str = BULLET  # or the number as displayed: "3.", "(b)", "1.2"
     depth: int = 0
+    type: Type = field(default=Type(), compare=False)
 
 
 @dataclass(slots=True)
 class Table:
     rows: list[list[str]]  # the first is the header
+    spans: Sequence[Span] = ()  # only in a sheet, which is laid out later
 
 
 @dataclass(slots=True)
@@ -61,13 +67,16 @@ def one_line(blocks: Iterable[Block]) -> str:
     return " ".join(" ".join(map(_flat, blocks)).split())
 
 
-def table(cells: Sequence[Sequence[Sequence[Block]]]) -> list[Block]:
+def table(
+    cells: Sequence[Sequence[Sequence[Block]]], spans: Sequence[Span] = (), header_rows: int = 0
+) -> list[Block]:
     """Rows of cells as a table. One with a single column only frames its content."""
     texts = [[one_line(cell) for cell in row] for row in cells]
-    used = sorted({column for row in texts for column, text in enumerate(row) if text})
+    used = {column for row in texts for column, text in enumerate(row) if text}
     if len(used) <= 1:
         return [block for row in cells for cell in row for block in cell]
-    return [Table([[row[i] for i in used if i < len(row)] for row in texts if any(row)])]
+    captions, rows = captioned(texts, spans, header_rows)
+    return [*map(Paragraph, captions), Table(rows)]
 
 
 def labelled(label: str, text: str) -> list[Block]:

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from copydesk.readers.numerals import numeral
 from copydesk.readers.office import inline
 from copydesk.readers.office.blocks import BULLET, Block, Item, Paragraph, one_line, table
 from copydesk.readers.office.charts import chart_blocks
 from copydesk.readers.office.equations import linear
-from copydesk.readers.office.numerals import numeral
 from copydesk.readers.office.package import Element, Part, R, chosen, integer, local
 from copydesk.readers.office.symbols import with_symbols
+from copydesk.readers.tables import Span
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _BULLET_KINDS = [A + name for name in ("buNone", "buAutoNum", "buChar", "buBlip")]
@@ -23,7 +24,7 @@ _NUMERALS = {
 
 
 class Shapes:
-    """Reads the shapes of one part, in the order in which a screen reader takes them."""
+    """Reads the shapes of one part, in the order in which they are drawn."""
 
     def __init__(self, part: Part, with_chart_values: bool = True) -> None:
         self.part = part
@@ -33,10 +34,17 @@ class Shapes:
         match local(element):
             case "AlternateContent":
                 return self.blocks(chosen(element))
+            case "sp" | "pic" | "grpSp" | "graphicFrame" if self.is_hidden(element):
+                self.part.package.unseen.append(" ".join(["", *element.itertext(), ""]))
+                return []
+            case "pic":
+                self.part.package.warn_of_picture(element.find(f"{{*}}spPr/{A}xfrm/{A}ext"))
             case "txBody":
                 return self.text(element)
             case "tbl":
-                return table([self._row(row) for row in element.iterfind(f"{A}tr")])
+                return table(
+                    [self._row(row) for row in element.iterfind(f"{A}tr")], table_spans(element)
+                )
             case "chart" if chart := self.part.follow(element.get(f"{R}id")):
                 return chart_blocks(chart.parse(), self.with_chart_values)
             case "relIds" if data := self.part.follow(element.get(f"{R}dm")):
@@ -48,6 +56,10 @@ class Shapes:
             case "spPr" | "style":
                 return []
         return [block for child in element for block in self.blocks(child)]
+
+    def is_hidden(self, shape: Element) -> bool:
+        name = shape.find("*/{*}cNvPr")
+        return name is not None and name.get("hidden") in ("1", "true")
 
     def text(self, body: Element, inherited: Sequence[Element] = ()) -> list[Block]:
         """`inherited` are the list styles of the layout and master, the nearest first."""
@@ -65,10 +77,7 @@ class Shapes:
         return blocks
 
     def _row(self, row: Element) -> list[list[Block]]:
-        return [
-            [] if {cell.get("hMerge"), cell.get("vMerge")} & {"1", "true"} else self.blocks(cell)
-            for cell in row.iterfind(f"{A}tc")
-        ]
+        return [[] if _is_covered(cell) else self.blocks(cell) for cell in row.iterfind(f"{A}tc")]
 
     def _runs(self, paragraph: Element) -> Iterator[inline.Run]:
         for child in paragraph:
@@ -87,13 +96,29 @@ class Shapes:
         text = re.sub("_x000[ABD]_", "\n", text)
         if style is None:
             return inline.Run(text)
-        if shift := integer(style.get("baseline", "").rstrip("%")):
-            text = inline.scripted(text, "superscript" if shift > 0 else "subscript")
+        shift = integer(style.get("baseline", "").rstrip("%"))
+        position = None if not shift else "superscript" if shift > 0 else "subscript"
         if (font := style.find(f"{A}sym")) is not None:
             text = with_symbols(text, font.get("typeface"))
         link = style.find(f"{A}hlinkClick")
         url = "" if link is None else self.part.address(link)
-        return inline.Run(text, url, style.get("strike", "noStrike") != "noStrike")
+        is_struck = style.get("strike", "noStrike") != "noStrike"
+        return inline.Run(text, url, is_struck, position=position)
+
+
+def table_spans(table: Element) -> list[Span]:
+    spans = []
+    for top, row in enumerate(table.iterfind(f"{A}tr")):
+        for left, cell in enumerate(row.iterfind(f"{A}tc")):
+            bottom = top + integer(cell.get("rowSpan"), 1) - 1
+            right = left + integer(cell.get("gridSpan"), 1) - 1
+            if (bottom, right) != (top, left) and not _is_covered(cell):
+                spans.append(Span(top, left, bottom, right))
+    return spans
+
+
+def _is_covered(cell: Element) -> bool:
+    return bool({cell.get("hMerge"), cell.get("vMerge")} & {"1", "true"})
 
 
 def _marker(levels: list[Element | None], depth: int, counts: dict[int, int]) -> str:

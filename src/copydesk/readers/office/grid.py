@@ -1,31 +1,21 @@
 """A sheet's cells laid out as the titles, tables and notes that a person sees in them."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import accumulate, pairwise
 
 from copydesk.prose.escaping import unescape_markdown
 from copydesk.readers.office.blocks import Block, Paragraph, Table
 from copydesk.readers.office.inline import Run, markdown
+from copydesk.readers.tables import DEEPEST_HEADER, Span, is_figure, joined_header, under_headers
 
 Row = dict[int, str]  # Markdown by column, for the cells that show something
 
-_NUMBER = re.compile(r"\W*\d[\W\d]*(?:[Ee][-+]\d+|[AP]M)?")
-_PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?")
 _MOST_TITLE_ROWS = 12
 _MOST_GAPS = 20
 _SHORTEST_TABLE = 3
-
-
-class Span(NamedTuple):
-    """Merged cells, with both ends included."""
-
-    top: int
-    left: int
-    bottom: int
-    right: int
 
 
 @dataclass
@@ -34,14 +24,58 @@ class Grid:
     spans: list[Span] = field(default_factory=list)
 
     @classmethod
-    def of(cls, rows: Iterable[Iterable[str]]) -> "Grid":
+    def of(cls, rows: Iterable[Iterable[str]], spans: Iterable[Span] = ()) -> "Grid":
         filled = ({column: text for column, text in enumerate(row) if text} for row in rows)
-        return cls(dict(enumerate(filled)))
+        return cls(dict(enumerate(filled)), list(spans))
 
     def link(self, number: int, column: int, url: str) -> None:
-        if url and column in self.rows.get(number, {}):
-            row = self.rows[number]
+        row = self.rows.get(number, {})
+        if url and column in row and "~~" not in row[column]:
             row[column] = markdown([Run(unescape_markdown(row[column]), url)])
+
+    def close_up(self, rows: Iterable[range], columns: Iterable[range]) -> list[str]:
+        """Take out hidden rows and columns, as the program does. Returns their text."""
+        down, across = _Axis(rows), _Axis(columns)
+        if not (down.hidden or across.hidden):
+            return []
+        shown: dict[int, Row] = {}
+        spans = []
+        for span in self.spans:
+            top, left = down.place(span.top), across.place(span.left)
+            bottom, right = down.place(span.bottom + 1) - 1, across.place(span.right + 1) - 1
+            if top <= bottom and left <= right:  # its text shows as long as any part does
+                spans.append(Span(top, left, bottom, right))
+                if text := self.rows.get(span.top, {}).pop(span.left, ""):
+                    shown.setdefault(top, {})[left] = text
+        unseen = []
+        for number, row in self.rows.items():
+            for column, text in row.items():
+                if down.hides(number) or across.hides(column):
+                    unseen.append(f" {text} ")
+                else:
+                    shown.setdefault(down.place(number), {})[across.place(column)] = text
+        self.rows, self.spans = shown, spans
+        return unseen
+
+
+class _Axis:
+    """The numbers of rows or columns, once some are hidden."""
+
+    def __init__(self, hidden: Iterable[range]) -> None:
+        self.hidden = sorted(hidden, key=lambda lines: lines.start)
+        self._starts = [lines.start for lines in self.hidden]
+        self._before = list(accumulate(map(len, self.hidden), initial=0))
+
+    def hides(self, number: int) -> bool:
+        return self.place(number) == self.place(number + 1)
+
+    def place(self, number: int) -> int:
+        last = bisect_left(self._starts, number) - 1
+        if last < 0:
+            return number
+        return (
+            number - self._before[last] - min(number - self._starts[last], len(self.hidden[last]))
+        )
 
 
 @dataclass
@@ -97,7 +131,7 @@ class _Layout:
         regions: list[_Region] = []
         lines: list[int] = []
         for band in self._bands():
-            start = self._table_start(band)
+            start = self._header_start(band, self._table_start(band))
             lines += band[:start]
             if start == len(band):
                 continue
@@ -115,10 +149,24 @@ class _Layout:
             yield Paragraph(_line(self.rows[number]))
         if not region.body:
             return
-        header, depth = self._header(region.body)
-        rows = [header, *(self.rows[number] for number in region.body[depth:])]
+        yield Table(under_headers(*self._cells(region.body)))
+
+    def _cells(self, numbers: list[int]) -> tuple[list[list[str]], list[Span]]:
+        """Some rows as a table of their own, with its merged cells."""
+        rows = [self.rows[number] for number in numbers]
         columns = sorted({column for row in rows for column in row})
-        yield Table([[row.get(column, "") for column in columns] for row in rows])
+        spans = [
+            Span(
+                top=at,
+                left=bisect_left(columns, column),
+                bottom=bisect_right(numbers, span.bottom) - 1,
+                right=bisect_right(columns, span.right) - 1,
+            )
+            for at, number in enumerate(numbers if self.spans else ())
+            for column in self.rows[number]
+            if (span := self.spans.get((number, column)))
+        ]
+        return [[row.get(column, "") for column in columns] for row in rows], spans
 
     def _bands(self) -> list[list[int]]:
         """Stretches of rows with no blank row between them."""
@@ -142,6 +190,15 @@ class _Layout:
             if 2 * self._reach(band[index]) > width and not self._is_caption(band[index:][:3]):
                 return index if _is_header(rows[index]) else first
         return first
+
+    def _header_start(self, band: list[int], start: int) -> int:
+        """Sparse rows of labels above the first full row are no titles, but head its columns."""
+        for top in range(max(start - DEEPEST_HEADER + 1, 0), start if start < len(band) else 0):
+            row = self.rows[band[top]]
+            is_title = len(row) == 1 and min(row) <= min(self.rows[band[start]])
+            if not is_title and joined_header(*self._cells(band[top : start + 7]))[1] > start - top:
+                return top
+        return start
 
     def _is_caption(self, numbers: list[int]) -> bool:
         """Whether the first row is a label and a value, above a wider header and its data."""
@@ -176,32 +233,9 @@ class _Layout:
         is_close = first - last == 2 and not has_title
         return is_close and columns == region.columns and _is_header(self.rows[last])
 
-    def _header(self, body: list[int]) -> tuple[Row, int]:
-        """The header and its height: a label merged over several columns joins each of theirs."""
-        header, depth = dict(self.rows[body[0]]), 1
-        while depth < len(body) - 1 and self._heads_groups(body[depth - 1], body[depth]):
-            above, below = body[depth - 1], self.rows[body[depth]]
-            for column in self.rows[above]:
-                covered = self._covered(above, column)
-                header |= {other: header[column] for other in below if other in covered}
-            header |= {c: f"{header.get(c, '')} {text}".strip() for c, text in below.items()}
-            depth += 1
-        return header, depth
-
-    def _heads_groups(self, above: int, below: int) -> bool:
-        labels = self.rows[below]
-        if below != above + 1 or not _is_header(labels):
-            return False
-        groups = [self._covered(above, column) for column in self.rows[above]]
-        # Under a label for one column stands data, unless that label is merged downwards.
-        alone = [group[0] for group in groups if len(group) == 1]
-        if any(column in labels for column in alone):
-            return False
-        return any(sum(column in group for column in labels) > 1 for group in groups)
-
 
 def _is_header(row: Row) -> bool:
-    return not any(_NUMBER.fullmatch(text) and not _PERIOD.fullmatch(text) for text in row.values())
+    return not any(map(is_figure, row.values()))
 
 
 def _line(row: Row) -> str:

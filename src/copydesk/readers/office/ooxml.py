@@ -1,5 +1,6 @@
 """DOCX, PPTX and XLSX files, straight from their XML."""
 
+from copydesk.readers.unseen import with_unseen
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
 
@@ -9,11 +10,19 @@ class OoxmlReader:
     formats = frozenset({"docx", "pptx", "xlsx"})
 
     def read(self, payload: Payload, file_format: str, settings: ReaderSettings) -> Document:
-        from copydesk.readers.office import package, sheets, slides, word
+        from copydesk.readers.office.package import Package
 
-        opened = package.Package(payload.data)
+        package = Package(payload.data)
         if file_format == "docx":
-            return word.read_word(opened)
-        if file_format == "pptx":
-            return slides.read_slides(opened, settings)
-        return sheets.read_sheets(opened, settings)
+            from copydesk.readers.office.word import read_word
+
+            document = read_word(package)
+        elif file_format == "pptx":
+            from copydesk.readers.office.slides import read_slides
+
+            document = read_slides(package, settings)
+        else:
+            from copydesk.readers.office.sheets import read_sheets
+
+            document = read_sheets(package, settings)
+        return with_unseen(document, package.unseen)

@@ -11,9 +11,11 @@ from copydesk.readers.office import assembly
 from copydesk.readers.office.anydoc_blocks import converted
 from copydesk.readers.office.blocks import Block, Paragraph, Table, comment, labelled
 from copydesk.readers.office.grid import Grid
-from copydesk.readers.office.inline import cell_markdown
+from copydesk.readers.office.inline import cell_markdown, struck
+from copydesk.readers.office.opendocument_looks import Looks, hidden_lines
 from copydesk.readers.office.package import Element, Package, local
 from copydesk.readers.office.properties import Properties, believable
+from copydesk.readers.unseen import with_unseen
 from copydesk.records.document import Document
 from copydesk.settings import ReaderSettings
 
@@ -24,11 +26,16 @@ _SVG = "{urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0}"
 _PARAGRAPHS = (f"{_TEXT}p", f"{_TEXT}h")
 _GAPS = {*_PARAGRAPHS, f"{_TEXT}s", f"{_TEXT}tab", f"{_TEXT}line-break"}
 _PAGE_NUMBERS = (f"{_TEXT}page-number", f"{_TEXT}page-count")
+_STRUCK = "\U0001fffe"  # a noncharacter, which marks a cell whose own style strikes it out
 _MEDIA_TYPES = {"odt": "text", "ods": "spreadsheet", "odp": "presentation"}
 
 
 def read_opendocument(data: bytes, file_format: str, settings: ReaderSettings) -> Document:
     file = _File(Package(data), file_format)
+    return with_unseen(_document(file, file_format, settings), file.package.unseen)
+
+
+def _document(file: "_File", file_format: str, settings: ReaderSettings) -> Document:
     properties, warnings = file.properties(), file.package.warnings
     if file_format == "odp":
         pages = file.body.findall(f"{_DRAW}page")
@@ -38,7 +45,10 @@ def read_opendocument(data: bytes, file_format: str, settings: ReaderSettings) -
     if file_format == "ods":
         sheets = map(file.sheet, file.one_by_one(file.body.findall(f"{_TABLE}table")))
         return assembly.sheets_document(assembly.counted(sheets, settings), properties, warnings)
-    return assembly.text_document(file.text(), properties, file.margins(), warnings)
+    body = file.text()
+    return assembly.text_document(
+        body, properties._replace(shown_title=file.title), file.margins(), warnings
+    )
 
 
 class _File:
@@ -52,6 +62,8 @@ class _File:
         if self.body is None:
             raise DocumentError("corrupt", "The file's content.xml has no body.")
         self._styles = package.part("styles.xml")
+        self._looks = Looks(*([self._styles.root] if self._styles else []), self._content)
+        self.title = ""
         etree.strip_elements(self.body, *_PAGE_NUMBERS, with_tail=False)
         if next(self.body.iter(f"{_DRAW}object", f"{_DRAW}object-ole"), None) is not None:
             package.warnings.append("Charts, equations and embedded objects were not read.")
@@ -67,6 +79,7 @@ class _File:
         """anydoc would run comments and text boxes into the paragraph that they are tied to."""
         for paragraph in self.body.iterfind(f"{_TEXT}p[@{_TEXT}style-name='Title']"):
             paragraph.tag = f"{_TEXT}h"
+            self.title = self.title or cell_markdown(_plain(paragraph))
         for description in list(self.body.iter(f"{_SVG}title", f"{_SVG}desc")):
             if (shape := description.getparent()).find(f"{_DRAW}image") is None:
                 shape.remove(description)
@@ -96,7 +109,9 @@ class _File:
     def slide(self, page: Element) -> assembly.Slide:
         comments = _comments(page)
         notes = [_plain(p) for each in _taken(page, "{*}notes") for p in each.iter(*_PARAGRAPHS)]
+        self.package.unseen += [f" {_plain(shape)} " for shape in self._looks.arrange(page)]
         slide = assembly.titled_slide(self._converted() + comments)
+        slide.is_hidden = self._looks.is_hidden(page)
         slide.notes = [Paragraph(cell_markdown(line)) for line in notes]
         return slide
 
@@ -104,10 +119,20 @@ class _File:
         extras = _comments(table)
         for shape in _taken(table, f"{_DRAW}*"):
             extras += labelled("Shape", cell_markdown(_plain(shape)))
-        rows = (row for each in self._converted() if isinstance(each, Table) for row in each.rows)
-        return assembly.Sheet(table.get(f"{_TABLE}name", ""), Grid.of(rows), extras)
+        for cell in self._looks.struck_cells(table):
+            for paragraph in cell.iter(*_PARAGRAPHS):
+                paragraph.text = _STRUCK + (paragraph.text or "")
+        _anchor(table)
+        hidden = hidden_lines(table, "row"), hidden_lines(table, "column")
+        cells = next((each for each in self._converted() if isinstance(each, Table)), Table([]))
+        grid = Grid.of(([*map(_with_strike, row)] for row in cells.rows), cells.spans)
+        grid.rows.pop(0, None)
+        self.package.unseen += grid.close_up(*hidden)
+        name = table.get(f"{_TABLE}name", "")
+        return assembly.Sheet(name, grid, extras, self._looks.is_hidden(table))
 
     def _converted(self) -> list[Block]:
+        self._looks.signal(self.body, is_on_white=self._format != "odp")
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             kind = _MEDIA_TYPES[self._format]
@@ -115,7 +140,18 @@ class _File:
             archive.writestr("content.xml", etree.tostring(self._content, encoding="utf-8"))
             if self._styles:
                 archive.writestr("styles.xml", etree.tostring(self._styles.root, encoding="utf-8"))
-        return converted(packed.getvalue(), self._format)
+        return converted(packed.getvalue(), self._format, self.package.unseen)
+
+
+def _anchor(table: Element) -> None:
+    """Add a filled first row, so that anydoc trims nothing and each cell keeps its place."""
+    row = etree.Element(f"{_TABLE}table-row")
+    etree.SubElement(etree.SubElement(row, f"{_TABLE}table-cell"), f"{_TEXT}p").text = "A1"
+    table.insert(0, row)
+
+
+def _with_strike(cell: str) -> str:
+    return struck(cell.replace(_STRUCK, "")) if _STRUCK in cell else cell
 
 
 def _lifted(aside: Element) -> list[Element]:

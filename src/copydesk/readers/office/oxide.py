@@ -12,12 +12,17 @@ from copydesk.readers.office import assembly, blocks, inline
 from copydesk.readers.office.blocks import Block
 from copydesk.readers.office.grid import Grid
 from copydesk.readers.office.package import UNREAD_OBJECTS, Package
+from copydesk.readers.office.ppt_places import by_place, slide_shapes
 from copydesk.readers.office.properties import Properties, ole_properties
+from copydesk.readers.tables import Span
+from copydesk.readers.unseen import WHITE, blends_in, with_unseen
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
 
 Node = dict[str, Any]  # a piece of office_oxide's intermediate representation
 
+_STRUCK = re.compile(r"([^~\n]{10})~~([^~\n]+)~~")  # with the words before it
+_TELLING = 12  # letters, enough to know a slide by
 _MARGINS = [
     f"{pages}{side}" for side in ("header", "footer") for pages in ("first_page_", "", "even_page_")
 ]
@@ -27,6 +32,8 @@ _UNREAD = {
     bytes.fromhex("0100c30f18000000"): UNREAD_OBJECTS,
     bytes.fromhex("0000e12e1c000000"): "Comments were not read.",
 }
+# What a floating shape leaves in a DOC and in a DOCX file; white text may stand on it.
+_SHAPES = (bytes.fromhex("0f0004f0"), b"word/document")
 
 
 class OxideReader:
@@ -41,15 +48,21 @@ class OxideReader:
             assembly.check_slides(len(sections), settings)
             roles = _Roles(payload.data, file_format)
             slides = [_slide(each, roles) for each in sections]
+            roles.restore(slides)
+            if file_format == "ppt":
+                shapes = slide_shapes(payload.data)
+                slides = [replace(each, body=by_place(each.body, shapes)) for each in slides]
             return assembly.slides_document(slides, properties, unread)
         if file_format.startswith("xls"):
             sheets = list(assembly.counted(map(_sheet, sections), settings))
             return assembly.sheets_document(sheets, properties, _cuts(sheets))
-        body = _blocks(element for each in sections for element in each["elements"])
+        elements = [element for each in sections for element in each["elements"]]
+        unseen = [] if any(mark in payload.data for mark in _SHAPES) else _white_text(elements)
+        body = _blocks(elements)
         body = _Roles(payload.data, file_format).applied(body)
         margins = [each[place] for each in sections for place in _MARGINS if each.get(place)]
         lines = [blocks.one_line(_blocks(margin["content"])) for margin in margins]
-        return assembly.text_document(body, properties, lines, unread)
+        return with_unseen(assembly.text_document(body, properties, lines, unread), unseen)
 
 
 class _Roles:
@@ -60,25 +73,54 @@ class _Roles:
 
     def __init__(self, data: bytes, file_format: str) -> None:
         self._by_text: dict[str, deque[Block]] = defaultdict(deque)
+        self._all: list[Block] = []
         if file_format in ("doc", "ppt"):
             from copydesk.readers.office.anydoc_blocks import converted
 
             with suppress(DocumentError):  # then office_oxide's own guesses stand
-                for block in converted(data, file_format):
-                    if not isinstance(block, blocks.Table):
-                        self._by_text[_comparable(block.text)].append(block)
+                self._all = converted(data, file_format)
+        self._struck = _STRUCK.findall("\n".join(blocks.one_line([b]) for b in self._all))
+        for block in self._all:
+            if not isinstance(block, blocks.Table):
+                self._by_text[_comparable(block.text)].append(block)
+
+    def restore(self, slides: list[assembly.Slide]) -> None:
+        """Give what only anydoc found to the slide that has the text before it."""
+        texts = [_comparable(s.title + blocks.one_line([*s.body, *s.notes])) for s in slides]
+        titles = [_comparable(slide.title) for slide in slides]
+        at, is_begun = 0, False
+        for block in self._all if slides else ():
+            key = _comparable(
+                blocks.one_line([block]) if isinstance(block, blocks.Table) else block.text
+            )
+            later = range(at + is_begun, len(slides))
+            if isinstance(block, blocks.Heading) and key in titles[later.start :]:
+                at = titles.index(key, later.start)
+            elif key not in texts[at]:
+                holder = next((n for n in later if len(key) > _TELLING and key in texts[n]), None)
+                if holder is not None:
+                    at = holder
+                elif not any(key in text for text in texts[at + 1 : at + 2]):
+                    slides[at].body.append(block)
+            is_begun = True
 
     def applied(self, found: list[Block]) -> list[Block]:
         return [self._with_role(block) for block in found]
 
     def _with_role(self, block: Block) -> Block:
-        if isinstance(block, blocks.Table) or not block.text:
+        if isinstance(block, blocks.Table | blocks.Code) or not block.text:
             return block
         twins = self._by_text.get(_comparable(block.text))
         twin = twins.popleft() if twins else block
         if isinstance(twin, blocks.Table | blocks.Code):
             return block
-        return replace(twin, text=block.text)
+        # Only anydoc knows what a style strikes out.
+        text = twin.text if "~~" in twin.text and "~~" not in block.text else block.text
+        for before, words in self._struck if "~~" not in text else ():
+            text = text.replace(before + words, f"{before}~~{words}~~")
+        if isinstance(twin, blocks.Heading):
+            return replace(twin, text=text)
+        return replace(twin, text=text, type=block.type)
 
 
 def _comparable(text: str) -> str:
@@ -112,7 +154,7 @@ def _slide(section: Node, roles: _Roles) -> assembly.Slide:
 def _sheet(section: Node) -> assembly.Sheet:
     tables = [element for element in section["elements"] if element["type"] == "table"]
     others = [element for element in section["elements"] if element["type"] != "table"]
-    rows = (row for table in tables for row in _cells(table))
+    rows = (row for table in tables for row in _cells(table)[0])
     grid = Grid.of(map(blocks.one_line, row) for row in rows)
     name = section.get("title") or "Sheet"
     return assembly.Sheet(name, grid, _blocks(others), bool(section.get("hidden")))
@@ -134,13 +176,15 @@ def _element(element: Node) -> list[Block]:
     content = element.get("content") or []
     match element["type"]:
         case "heading":
-            return [blocks.Heading(_text(content), element["level"])]
+            return [
+                blocks.Heading(_text(content), element["level"], inline.type_of(_runs(content)))
+            ]
         case "paragraph":
-            return [blocks.Paragraph(_text(content))]
+            return [blocks.Paragraph(_text(content), inline.type_of(_runs(content)))]
         case "list":
             return list(_items(element, 0))
         case "table":
-            return blocks.table(_cells(element))
+            return blocks.table(*_cells(element))
         case "image":
             return [blocks.Paragraph(inline.picture(element.get("alt_text")))]
         case "code_block":
@@ -161,29 +205,51 @@ def _items(listing: Node, depth: int) -> Iterator[Block]:
             yield from _items(item["nested"], depth + 1)
 
 
-def _cells(table: Node) -> list[list[list[Block]]]:
+def _cells(table: Node) -> tuple[list[list[list[Block]]], list[Span]]:
     """The table's cells in place, with empty ones where a merged cell reaches."""
-    rows = []
+    rows, spans = [], []
     taken_until: dict[int, int] = {}
     for number, row in enumerate(table["rows"]):
         placed: list[list[Block]] = []
         for cell in row["cells"]:
             while taken_until.get(len(placed), 0) > number:
                 placed.append([])
+            bottom, right = number + cell["row_span"] - 1, len(placed) + cell["col_span"] - 1
+            if (bottom, right) != (number, len(placed)):
+                spans.append(Span(number, len(placed), bottom, right))
             for part in range(cell["col_span"]):
                 taken_until[len(placed)] = number + cell["row_span"]
                 placed.append([] if part else _blocks(cell["content"]))
         rows.append(placed)
-    return rows
+    return rows, spans
+
+
+def _white_text(elements: list[Node]) -> list[str]:
+    """Take it out of the paragraphs that are not in a table and have no shading."""
+    taken = []
+    for element in elements:
+        if element["type"] in ("paragraph", "heading") and not element.get("background_color"):
+            for piece in element["content"]:
+                is_white = blends_in(bytes(piece.get("color") or ()).hex(), WHITE)
+                if is_white and not piece.get("highlight"):
+                    taken.append(f" {piece['text']} ")
+                    piece["text"] = " "
+    return taken
 
 
 def _text(content: list[Node]) -> str:
-    return inline.markdown(
+    return inline.markdown(_runs(content))
+
+
+def _runs(content: list[Node]) -> list[inline.Run]:
+    return [
         inline.Run(
-            inline.scripted(piece.get("text", "\n"), piece.get("vertical_align")),
-            piece.get("hyperlink") or "",
-            bool(piece.get("strikethrough")),
+            text=piece.get("text", "\n"),
+            url=piece.get("hyperlink") or "",
+            struck=bool(piece.get("strikethrough")),
+            position=piece.get("vertical_align"),
+            type=inline.Type((piece.get("font_size_half_pt") or 22) / 2, bool(piece.get("bold"))),
         )
         for piece in content
         if piece["type"] in ("text", "line_break")
-    )
+    ]

@@ -21,6 +21,8 @@ Element = Any  # lxml ships no types
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _STRICT_R = "{http://purl.oclc.org/ooxml/officeDocument/relationships}"  # in streamed parts
 UNREAD_OBJECTS = "Embedded objects, such as attached files or old-style equations, were not read."
+UNREAD_PICTURES = "The file has large pictures. Any text in them was not read."
+_INCH = 914_400
 _CHUNK = 1 << 18
 _PROPERTY_NAMES = ("title", "modified", "created")
 _STRICT = re.compile(rb"(?<=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
@@ -82,6 +84,7 @@ class Package:
         self._entries = {_key(entry.filename): entry for entry in self._zip.infolist()}
         self._parts: dict[str, Part] = {}
         self.warnings: list[str] = []
+        self.unseen: list[str] = []  # the text that was left out as hidden
 
     def part(self, name: str) -> "Part | None":
         if _key(name) not in self._entries:
@@ -106,6 +109,12 @@ class Package:
 
     def warn_of_objects(self) -> None:
         self.warnings.append(UNREAD_OBJECTS)
+
+    def warn_of_picture(self, size: Element | None) -> None:
+        """`size` has a picture's width and height. A logo or an icon is not worth a word."""
+        sides = [0] if size is None else [integer(size.get(side)) for side in ("cx", "cy")]
+        if max(sides) >= 3 * _INCH and min(sides) >= _INCH:
+            self.warnings.append(UNREAD_PICTURES)
 
     def size(self, name: str) -> int:
         return self._entries[_key(name)].file_size

@@ -22,6 +22,7 @@ _EARLIEST = datetime.date(1985, 1, 1)  # anything older is a clock that was neve
 class Properties(NamedTuple):
     title: str = ""
     date: datetime.date | None = None
+    shown_title: str = ""  # the one that the first page gives, in Markdown
 
 
 def believable(title: str | None, modified: object, created: object) -> Properties:

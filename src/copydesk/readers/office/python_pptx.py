@@ -42,9 +42,12 @@ def _shapes(shapes: Iterable[Any]) -> Iterator[Block]:
         if hasattr(shape, "shapes"):
             yield from _shapes(shape.shapes)
         elif getattr(shape, "has_table", False):
+            from copydesk.readers.office.drawing import table_spans
+
             rows = [list(row.cells) for row in shape.table.rows]
             yield from blocks.table(
-                [[[] if cell.is_spanned else _text(cell.text_frame) for cell in r] for r in rows]
+                [[[] if cell.is_spanned else _text(cell.text_frame) for cell in r] for r in rows],
+                table_spans(shape.element.find(".//{*}tbl")),
             )
         elif getattr(shape, "has_chart", False):
             yield from _chart(shape.chart_part)

@@ -6,10 +6,13 @@ from typing import Any
 from copydesk.errors import DocumentError
 from copydesk.readers.office import assembly
 from copydesk.readers.office.blocks import comment
-from copydesk.readers.office.grid import Grid, Span
-from copydesk.readers.office.inline import cell_markdown
+from copydesk.readers.office.cell_styles import BLANK_FORMAT, CellStyle
+from copydesk.readers.office.grid import Grid
+from copydesk.readers.office.inline import Run, cell_markdown, markdown, struck
 from copydesk.readers.office.number_formats import BUILT_IN, displayed
 from copydesk.readers.office.properties import ole_properties
+from copydesk.readers.tables import Span
+from copydesk.readers.unseen import WHITE, blends_in, with_unseen
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
 
@@ -24,13 +27,14 @@ class XlrdReader:
         book = _open(payload.data)
         counts = (len(row) for sheet in book.sheets() for row in _filled(sheet))
         assembly.check_cells(sum(counts), settings)
-        codes = [_format_code(book, style.format_key) for style in book.xf_list]
-        sheets = [_sheet(sheet, codes) for sheet in book.sheets()]
+        styles = [_style(book, each) for each in book.xf_list]
+        unseen: list[str] = []
+        sheets = [_sheet(sheet, styles, unseen) for sheet in book.sheets()]
         drawn = shape_texts(payload.data)
         for sheet in sheets:
             sheet.extras += drawn.pop(sheet.name, [])
         sheets += [assembly.Sheet(name, extras=texts) for name, texts in drawn.items()]
-        return assembly.sheets_document(sheets, ole_properties(payload.data))
+        return with_unseen(assembly.sheets_document(sheets, ole_properties(payload.data)), unseen)
 
 
 def _open(data: bytes) -> Any:
@@ -46,6 +50,20 @@ def _open(data: bytes) -> Any:
         raise DocumentError("corrupt", f"Not a readable xls file: {error!r}") from error
 
 
+def _style(book: Any, style: Any) -> CellStyle:
+    font = book.font_list[style.font_index] if style.font_index < len(book.font_list) else None
+    ink = font and _colour(book, font.colour_index)
+    pattern, shade = style.background.fill_pattern, style.background.pattern_colour_index
+    fill = {0: WHITE, 1: _colour(book, shade)}.get(pattern)
+    code = _format_code(book, style.format_key)
+    return CellStyle(code, bool(font and font.struck_out), blends_in(ink, fill))
+
+
+def _colour(book: Any, index: int) -> str | None:
+    parts = book.colour_map.get(index)
+    return bytes(parts).hex() if parts else None
+
+
 def _format_code(book: Any, key: int) -> str:
     own = book.format_map[key].format_str if key in book.format_map else None
     # Of the built-in formats, a file spells out only those with a currency.
@@ -58,18 +76,26 @@ def _filled(sheet: Any) -> list[dict[int, Any]]:
     return [{column: value for column, value in enumerate(row) if value != ""} for row in rows]
 
 
-def _sheet(sheet: Any, codes: list[str]) -> assembly.Sheet:
+def _sheet(sheet: Any, styles: list[CellStyle], unseen: list[str]) -> assembly.Sheet:
     from xlrd import cellname
 
     grid = Grid()
     for number, row in enumerate(_filled(sheet)):
-        texts = {column: _text(sheet.cell(number, column), codes, sheet.book) for column in row}
-        grid.rows[number] = {column: cell_markdown(text) for column, text in texts.items() if text}
+        for column in row:
+            cell = sheet.cell(number, column)
+            style = styles[cell.xf_index] if cell.xf_index < len(styles) else CellStyle()
+            text = _in_parts(sheet, number, column) or cell_markdown(_text(cell, style, sheet.book))
+            if style.blends_in or style.code == BLANK_FORMAT:
+                unseen.append(f" {text} ")
+            elif text:
+                is_struck = style.is_struck and (number, column) not in sheet.rich_text_runlist_map
+                grid.rows.setdefault(number, {})[column] = struck(text) if is_struck else text
     for top, below, left, beside in sheet.merged_cells:
         grid.spans.append(Span(top, left, below - 1, beside - 1))
     for link in sheet.hyperlink_list:
         if link.type == "url":
             grid.link(link.frowx, link.fcolx, link.url_or_path)
+    unseen += grid.close_up(_hidden(sheet.rowinfo_map), _hidden(sheet.colinfo_map))
     extras = []
     for place, note in sorted(sheet.cell_note_map.items()):
         text = cell_markdown(note.text.removeprefix(f"{note.author}:"))
@@ -77,7 +103,27 @@ def _sheet(sheet: Any, codes: list[str]) -> assembly.Sheet:
     return assembly.Sheet(sheet.name, grid, extras, bool(sheet.visibility))
 
 
-def _text(cell: Any, codes: list[str], book: Any) -> str:
+def _hidden(lines: dict[int, Any]) -> list[range]:
+    return [range(number, number + 1) for number, line in lines.items() if line.hidden]
+
+
+def _in_parts(sheet: Any, number: int, column: int) -> str:
+    """The text of a cell whose parts have fonts of their own; else ""."""
+    changes = sheet.rich_text_runlist_map.get((number, column))
+    if not changes:
+        return ""
+    book, cell = sheet.book, sheet.cell(number, column)
+    starts = {0: book.xf_list[cell.xf_index].font_index} | dict(changes)
+    runs = []
+    for (start, index), end in zip(starts.items(), [*list(starts)[1:], None], strict=True):
+        font = book.font_list[min(index, len(book.font_list) - 1)]
+        position = {1: "superscript", 2: "subscript"}.get(font.escapement)
+        text = cell.value[start:end].replace("\n", " ")
+        runs.append(Run(text, struck=bool(font.struck_out), position=position))
+    return markdown(runs)
+
+
+def _text(cell: Any, style: CellStyle, book: Any) -> str:
     import xlrd
 
     if cell.ctype == xlrd.XL_CELL_TEXT:
@@ -86,5 +132,4 @@ def _text(cell: Any, codes: list[str], book: Any) -> str:
         return "TRUE" if cell.value else "FALSE"
     if cell.ctype == xlrd.XL_CELL_ERROR:
         return str(xlrd.error_text_from_code.get(cell.value, "#N/A"))
-    code = codes[cell.xf_index] if cell.xf_index < len(codes) else "General"
-    return displayed(cell.value, code, bool(book.datemode))
+    return displayed(cell.value, style.code, bool(book.datemode))

@@ -6,7 +6,7 @@ import warnings
 from typing import Any
 
 from copydesk.readers.office import assembly
-from copydesk.readers.office.inline import cell_markdown
+from copydesk.readers.office.inline import cell_markdown, struck
 from copydesk.readers.office.number_formats import BUILT_IN, displayed
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
@@ -63,7 +63,10 @@ def _sheet(results: Any, formulas: Any, notes: list[str]) -> assembly.Sheet:
                 text = str(getattr(written[column], "text", written[column]))
                 notes.append(unsaved_formulas(sheet.name))
             if text:
-                sheet.grid.rows.setdefault(number, {})[column] = cell_markdown(text)
+                shown = cell_markdown(text)
+                sheet.grid.rows.setdefault(number, {})[column] = (
+                    struck(shown) if cell.font.strike else shown
+                )
     return sheet
 
 

@@ -1,36 +1,51 @@
-"""An RTF file through anydoc, which by itself keeps deleted text and drops comments."""
+"""An RTF file through anydoc, which by itself keeps hidden text and drops comments and headers."""
 
 import re
 
 from copydesk.prose.escaping import unescape_markdown
 from copydesk.readers.office import assembly
 from copydesk.readers.office.anydoc_blocks import converted
-from copydesk.readers.office.blocks import one_line
+from copydesk.readers.office.blocks import Block, one_line
 from copydesk.readers.office.properties import Properties, believable
+from copydesk.readers.office.rtf_looks import signalled
+from copydesk.readers.unseen import with_unseen
 from copydesk.records.document import Document
 
 _CONTENT = rb"(?:[^{}\\]|\\.)*+"
-_DELETED = re.compile(
-    rb"(?<!\\)\{(?:\\(?!deleted)[a-z]++-?\d*+|\s)*+\\deleted(?!0)" + _CONTENT + rb"\}", re.DOTALL
-)
 _COMMENT = re.compile(rb"\{\\\*\\annotation\b")
 _TITLE = re.compile(rb"\{\\title\b ?(" + _CONTENT + rb")\}", re.DOTALL)
 _CODE_PAGE = re.compile(rb"\\ansicpg\d+")
+_PAGE_NUMBER = re.compile(
+    rb"\{\\field\s*\{\\\*\\fldinst(?:(?!\\fldrslt).){0,400}?PAGE.{0,400}?\\fldrslt"
+    rb"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}\s*\}",
+    re.DOTALL,
+)
 _UNREAD = re.compile(rb"\\(?:moMath|objemb)\b")
 
 
 def read_rtf(data: bytes) -> Document:
-    prepared = _COMMENT.sub(rb"{\\footnote Comment: ", _DELETED.sub(b"", data))
+    file = signalled(_COMMENT.sub(rb"{\\footnote Comment: ", data))
     warnings = ["Equations and embedded objects were not read."] if _UNREAD.search(data) else []
-    return assembly.text_document(converted(prepared, "rtf"), _properties(data), (), warnings)
+    unseen: list[str] = []
+    body = converted(file.body, "rtf", unseen)
+    margins = [
+        one_line([block])
+        for margin in dict.fromkeys(file.margins)
+        for block in _alone(_PAGE_NUMBER.sub(b"", margin), data)
+    ]
+    return with_unseen(assembly.text_document(body, _properties(data), margins, warnings), unseen)
+
+
+def _alone(part: bytes, data: bytes) -> list[Block]:
+    """A part of the file, read in the file's code page."""
+    code_page = b"".join(_CODE_PAGE.findall(data[:200]))
+    return converted(b"{\\rtf1\\ansi%b %b}" % (code_page, part), "rtf")
 
 
 def _properties(data: bytes) -> Properties:
     title = ""
     if found := _TITLE.search(data):
-        code_page = b"".join(_CODE_PAGE.findall(data[:200]))
-        alone = converted(b"{\\rtf1\\ansi%b %b}" % (code_page, found[1]), "rtf")
-        title = unescape_markdown(one_line(alone))
+        title = unescape_markdown(one_line(_alone(found[1], data)))
     return believable(title, _day(data, b"revtim"), _day(data, b"creatim"))
 
 

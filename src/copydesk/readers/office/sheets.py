@@ -6,19 +6,25 @@ from functools import lru_cache
 from copydesk.errors import DocumentError
 from copydesk.readers.office import assembly
 from copydesk.readers.office.blocks import Block, comment, labelled
+from copydesk.readers.office.cell_styles import BLANK_FORMAT, CellStyle, cell_styles, is_struck
 from copydesk.readers.office.drawing import Shapes
-from copydesk.readers.office.grid import Row, Span
-from copydesk.readers.office.inline import cell_markdown, scripted
-from copydesk.readers.office.number_formats import BUILT_IN, displayed
+from copydesk.readers.office.grid import Grid, Row
+from copydesk.readers.office.inline import Run, cell_markdown, markdown, struck
+from copydesk.readers.office.number_formats import displayed
 from copydesk.readers.office.package import Element, Package, Part, R, integer
+from copydesk.readers.tables import Span
 from copydesk.records.document import Document
 from copydesk.settings import ReaderSettings
 
 _REFERENCE = re.compile(r"([A-Za-z]{1,3})\$?(\d+)")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _VALUE_END = re.compile(rb"</(?:\w+:)?(?:v|is)>")
-# Rows that are merely formatted, where the next one says which row it is.
-_BLANK_ROWS = re.compile(rb'<row r="[^>]*+(?:(?<=/)>|>(?:<c [^>]*+(?<=/)>)*+</row>)(?=<row r=")')
+# Rows that are merely formatted, and not hidden, where the next one says which row it is.
+_BLANK_ROWS = re.compile(
+    rb'<row r="(?![^>]* hidden="[1t])[^>]*+(?:(?<=/)>|>(?:<c [^>]*+(?<=/)>)*+</row>)(?=<row r=")'
+)
+_ON = ("1", "true")
+_PLAIN = CellStyle()
 _SMALLEST_CELL = len("<c><v>1</v></c>")
 _MARGINS = [f"{pages}{side}" for side in ("Header", "Footer") for pages in ("odd", "even", "first")]
 _MARGIN_CODE = re.compile(r'(?:Page )?&P(?: of &N| ?/ ?&N)?|&(?:"[^"]*"|K[\w+-]{6}|\d+|[A-Z])')
@@ -55,7 +61,9 @@ class _Book:
         self._main, self._warnings = main, main.package.warnings
         strings = main.first("sharedStrings")
         self._strings = [_rich_text(each) for each in strings.stream("si")] if strings else []
-        self._codes = _format_codes(main.first("styles"))
+        self._styles = cell_styles(main)
+        self._unseen = main.package.unseen
+        self._blending: list[tuple[int, int]] = []  # the places of the sheet's white text
         options = main.root.find("{*}workbookPr")
         self._from_1904 = options is not None and options.get("date1904") in ("1", "true")
         self._people = {
@@ -86,14 +94,20 @@ class _Book:
     def _fill(self, sheet: assembly.Sheet, part: Part) -> str:
         """Read the sheet's cells, and give the text of its page headers and footers."""
         grid, number, margins = sheet.grid, 0, []
-        self._has_unsaved = False
-        for element in part.stream(
-            "row", "mergeCell", "hyperlink", *_MARGINS, skipping=_BLANK_ROWS
-        ):
+        hidden_rows, hidden_columns, painted = [], [], []
+        self._has_unsaved, self._blending = False, []
+        names = ("row", "col", "mergeCell", "hyperlink", "conditionalFormatting", *_MARGINS)
+        for element in part.stream(*names, skipping=_BLANK_ROWS):
             if element.tag.endswith("row"):
                 number = int(element.get("r") or number + 1)
-                if len(element) and (row := self._row(element)):
+                if len(element) and (row := self._row(element, number)):
                     grid.rows.setdefault(number, {}).update(row)
+                hidden_rows += _if_hidden(element, number, number)
+            elif element.tag.endswith("col"):
+                first, last = integer(element.get("min")), integer(element.get("max"))
+                hidden_columns += _if_hidden(element, first, last)
+            elif element.tag.endswith("conditionalFormatting"):
+                painted += element.get("sqref", "").split()
             elif element.tag.endswith("mergeCell"):
                 if len(corners := _places(element.get("ref", ""))) == 2:
                     grid.spans.append(Span(*corners[0], *corners[1]))
@@ -102,20 +116,39 @@ class _Book:
                     grid.link(top, left, part.address(element))
             else:
                 margins.append(_margin_text(element.text or ""))
+        painted += [table.root.get("ref", "") for table in part.related("table")]
+        self._take_blending(grid, painted)
+        self._unseen += grid.close_up(hidden_rows, hidden_columns)
         if self._has_unsaved:
             self._warnings.append(unsaved_formulas(sheet.name))
         return "; ".join(dict.fromkeys(filter(None, margins)))
 
-    def _row(self, element: Element) -> Row:
+    def _take_blending(self, grid: Grid, painted: list[str]) -> None:
+        """White text stays where a table's style or a condition may give it a background."""
+        areas = [(corners[0], corners[-1]) for each in painted if (corners := _places(each))]
+        for number, column in self._blending:
+            if not any(a[0] <= number <= b[0] and a[1] <= column <= b[1] for a, b in areas):
+                self._unseen.append(f" {grid.rows[number].pop(column, '')} ")
+
+    def _row(self, element: Element, number: int) -> Row:
         row, column = {}, 0
         for cell in element:
             reference = cell.get("r")
             column = _column(reference.rstrip("0123456789")) if reference else column + 1
-            if len(cell) and (text := self._cell(cell)):
-                row[column] = text
+            if not len(cell):
+                continue
+            style = self._styles.get(cell.get("s", "0"), _PLAIN)
+            text = self._cell(cell, style.code)
+            if style.code == BLANK_FORMAT:
+                self._unseen.append(f" {text} ")
+            elif text:
+                # Where parts of a cell are struck out, each part says so for itself.
+                row[column] = struck(text) if style.is_struck and "~~" not in text else text
+                if style.blends_in:
+                    self._blending.append((number, column))
         return row
 
-    def _cell(self, cell: Element) -> str:
+    def _cell(self, cell: Element, code: str) -> str:
         stored = formula = None
         for child in cell:
             if child.tag[-1] == "v":
@@ -126,17 +159,15 @@ class _Book:
                 return _rich_text(child)
         kind = cell.get("t", "n")
         if stored is not None:
-            return self._value(stored, kind, cell.get("s", "0"))
+            return self._value(stored, kind, code)
         if formula is None or (kind == "str" and cell.find("{*}v") is not None):
             return ""
         self._has_unsaved = True
         return cell_markdown(f"={formula}")
 
-    def _value(self, stored: str, kind: str, style: str) -> str:
+    def _value(self, stored: str, kind: str, code: str) -> str:
         if kind == "n":
-            return cell_markdown(
-                displayed(stored, self._codes.get(style, "General"), self._from_1904)
-            )
+            return cell_markdown(displayed(stored, code, self._from_1904))
         if kind == "s":
             try:
                 return self._strings[int(stored)]
@@ -166,36 +197,34 @@ class _Book:
         return blocks
 
 
-def _format_codes(styles: Part | None) -> dict[str, str]:
-    """The number format of each cell style, by the style's index as cells write it."""
-    if styles is None:
-        return {}
-    root = styles.parse()
-    own = root.iterfind("{*}numFmts/{*}numFmt")
-    codes = BUILT_IN | {integer(each.get("numFmtId")): each.get("formatCode") for each in own}
-    return {
-        str(index): codes.get(integer(style.get("numFmtId"))) or "General"
-        for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf"))
-    }
+def _if_hidden(line: Element, first: int, last: int) -> list[range]:
+    is_hidden = line.get("hidden") in _ON or line.get("ht", line.get("width")) == "0"
+    return [range(first, last + 1)] if is_hidden else []
 
 
 def _rich_text(element: Element) -> str:
-    text = ""
-    for child in element:
-        if child.tag.endswith("t"):
-            text += child.text or ""
-        elif child.tag.endswith(("}r", ":r")):
-            position = child.find("{*}rPr/{*}vertAlign")
-            piece = child.findtext("{*}t") or ""
-            text += piece if position is None else scripted(piece, position.get("val"))
-    return _plain(text)
+    if len(element) == 1 and element[0].tag.endswith("t"):
+        return _plain(element[0].text or "")
+    runs = []
+    for child in element.iterchildren("{*}t", "{*}r"):
+        font = child.find("{*}rPr")
+        shift = None if font is None else font.find("{*}vertAlign")
+        text = _unescaped(child.findtext("{*}t", child.text) or "").replace("\n", " ")
+        position = None if shift is None else shift.get("val")
+        runs.append(Run(text, struck=is_struck(font), position=position))
+    # In a cell, a leading "-" or "1." needs no escape.
+    return re.sub(r"^(\d*)\\(?=[-+.)#>])", r"\1", markdown(runs))
 
 
 def _plain(text: str) -> str:
-    if "_x" in text:
-        text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return cell_markdown(" ".join(text.split()))
+    return cell_markdown(" ".join(_unescaped(text).split()))
+
+
+def _unescaped(text: str) -> str:
+    if "_x" not in text:
+        return text
+    text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _margin_text(coded: str) -> str:

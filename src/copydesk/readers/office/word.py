@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from copydesk.readers.office import assembly, blocks, inline
 from copydesk.readers.office.blocks import Block, Heading, Paragraph, one_line
 from copydesk.readers.office.drawing import Shapes
-from copydesk.readers.office.package import Element, Package, Part, R, chosen, integer, local
+from copydesk.readers.office.package import Element, Package, Part, R, chosen, local
+from copydesk.readers.office.word_looks import Looks
 from copydesk.readers.office.word_runs import Line, Runs
 from copydesk.readers.office.word_styles import Styles, W, value
+from copydesk.readers.office.word_tables import inside, read_table
 from copydesk.records.document import Document
 
 _MARGIN_REFERENCES = (f"{W}headerReference", f"{W}footerReference")
@@ -26,6 +28,7 @@ class _File:
     def __init__(self, package: Package) -> None:
         self.main = package.main("word/document.xml")
         self.styles = Styles(self._root("styles"), self._root("numbering"))
+        self.looks = Looks(self.main, self._root("styles"))
         self.cited: dict[tuple[str, str], str] = {}
         self.commented: list[str] = []
         self._notes = {
@@ -80,7 +83,7 @@ class _Story:
 
     def __init__(self, file: _File, part: Part) -> None:
         self._file, self._part = file, part
-        self._runs = Runs(part, file.cited)
+        self._runs = Runs(part, file.looks, file.cited)
 
     def blocks(self, container: Element) -> list[Block]:
         return [block for found in self.each(container) for block in found]
@@ -88,10 +91,10 @@ class _Story:
     def each(self, container: Element) -> Iterator[list[Block]]:
         """The blocks of each paragraph and table in turn."""
         line = Line()
-        elements = list(_inside(container, "p", "tbl", "altChunk"))
+        elements = list(inside(container, "p", "tbl", "altChunk"))
         for element, following in zip(elements, [*elements[1:], None], strict=False):
             if element.tag == f"{W}tbl":
-                yield blocks.table([self._row(row) for row in _inside(element, "tr")])
+                yield read_table(element, self.blocks)
             elif element.tag == f"{W}altChunk":
                 yield self._chunk(element)
             else:
@@ -105,16 +108,13 @@ class _Story:
         block = self._file.styles.block(element, line.runs)
         return [block, *(each for drawing in line.drawings for each in self._drawing(drawing))]
 
-    def _row(self, row: Element) -> list[list[Block]]:
-        if value(row, "trPr", "del") is not None:
-            return []
-        cells = _blanks(integer(value(row, "trPr", "gridBefore")))
-        for cell in _inside(row, "tc"):
-            cells += [self.blocks(cell), *_blanks(integer(value(cell, "tcPr", "gridSpan")) - 1)]
-        return cells
-
     def _drawing(self, element: Element) -> list[Block]:
         match local(element):
+            case "anchor" | "inline" if element.find("{*}docPr[@hidden='1']") is not None:
+                self._part.package.unseen.append(" ".join(element.itertext()))
+                return []
+            case "pic":
+                self._part.package.warn_of_picture(element.find(".//{*}xfrm/{*}ext"))
             case "txbxContent":
                 return _Story(self._file, self._part).blocks(element)
             case "AlternateContent":
@@ -140,16 +140,6 @@ class _Story:
         return _File(Package(data)).body() if data.startswith(b"PK") else chunk_blocks(data)
 
 
-def _inside(container: Element, *names: str) -> Iterator[Element]:
-    """The children so named, looking through content controls and other wrappers."""
-    for child in container:
-        name = local(child)
-        if name in names:
-            yield child
-        elif name not in ("del", "moveFrom") and not name.endswith("Pr"):
-            yield from _inside(chosen(child) if name == "AlternateContent" else child, *names)
-
-
 def _runs_on(paragraph: Element, following: Element | None) -> bool:
     """Whether the paragraph's end is deleted, or it is just the large first letter of the next."""
     if following is None or following.tag != paragraph.tag:
@@ -160,7 +150,3 @@ def _runs_on(paragraph: Element, following: Element | None) -> bool:
     frames = own.iterchildren(f"{W}framePr")
     is_initial = any(frame.get(f"{W}dropCap", "none") != "none" for frame in frames)
     return is_initial or any(value(own, "rPr", name) is not None for name in ("del", "moveFrom"))
-
-
-def _blanks(count: int) -> list[list[Block]]:
-    return [[] for _ in range(min(count, blocks.WIDEST_TABLE))]

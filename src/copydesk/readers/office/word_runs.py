@@ -7,13 +7,14 @@ from copydesk.readers.office import inline
 from copydesk.readers.office.equations import linear
 from copydesk.readers.office.package import Element, Part, chosen, integer, local
 from copydesk.readers.office.symbols import symbol, with_symbols
+from copydesk.readers.office.word_looks import OFF, Look, Looks
 from copydesk.readers.office.word_styles import W, value
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNREAD = {"pPr", "rPr", "sdtPr", "sdtEndPr", "del", "moveFrom", "rt", "rubyPr"}
+_NOTES = (f"{W}footnoteReference", f"{W}endnoteReference")
 _HYPERLINK = re.compile(r'\s*HYPERLINK\s+(?:"([^"]+)"|([^\s\\"]+))(?:.*\\l\s+"([^"]+)")?')
 _PAGE_NUMBER = re.compile(r"\s*(?:PAGE|NUMPAGES|SECTIONPAGES)\b", re.IGNORECASE)
-_OFF = (None, "0", "false", "off")
 
 
 @dataclass
@@ -32,13 +33,17 @@ class _Field:
 class Runs:
     """Reads the paragraphs of one part. Fields may reach from one paragraph into the next."""
 
-    def __init__(self, part: Part, cited: dict[tuple[str, str], str]) -> None:
+    def __init__(self, part: Part, looks: Looks, cited: dict[tuple[str, str], str]) -> None:
         self._part = part
+        self._looks = looks
+        self._inherited: dict[str, str] = {}  # from the paragraph that is being read
         self._cited = cited  # the mark of each note, by its kind and id
         self._fields: list[_Field] = []
 
     def read(self, paragraph: Element, line: Line) -> None:
+        self._inherited = self._looks.of_paragraph(paragraph)
         self._walk(paragraph, line, "")
+        self._part.package.unseen.append(" ")
         # A field that was never closed must not swallow the rest of the document.
         self._fields = [f for f in self._fields if f.is_showing and not _PAGE_NUMBER.match(f.code)]
 
@@ -60,12 +65,12 @@ class Runs:
                 self._walk(chosen(child) if name == "AlternateContent" else child, line, url)
 
     def _run(self, run: Element, line: Line, url: str) -> None:
-        style: dict[str, Element] = {}
+        look = self._looks.of_run(run, self._inherited)
         for child in run:
-            if child.tag == f"{W}rPr":
-                style = {local(each): each for each in child}
-            elif (text := self._content(child, line, url)) and self._is_showing():
-                self._add(text, style, line, url)
+            if child.tag == f"{W}rPr" or (look.is_hidden and child.tag in _NOTES):
+                continue
+            if text := self._content(child, line, url):
+                self._add(text, look, line, url)
 
     def _content(self, element: Element, line: Line, url: str) -> str:
         """The text of a run's child. Whatever else it holds goes straight to the line."""
@@ -92,21 +97,21 @@ class Runs:
                 self._walk(element, line, url)
         return _CHARACTERS.get(name, "")
 
-    def _add(self, text: str, style: dict[str, Element], line: Line, url: str) -> None:
-        if value(style.get("vanish")) not in _OFF:
-            if any(map(str.isalnum, text)):
-                self._part.package.warnings.append("Text formatted as hidden was left out.")
+    def _add(self, text: str, look: Look, line: Line, url: str) -> None:
+        if not self._is_showing():
             return
-        if "rFonts" in style and not text.isascii():
-            text = with_symbols(text, style["rFonts"].get(f"{W}ascii"))
-        if "vertAlign" in style:
-            text = inline.scripted(text, value(style["vertAlign"]))
-        struck = any(
-            value(style[name]) not in _OFF for name in style.keys() & {"strike", "dstrike"}
-        )
+        if look.is_hidden:
+            self._part.package.unseen.append(text)
+            line.runs += [inline.Run(" ")] if text.isspace() else []
+            return
+        if self._part.package.unseen[-1:] != [" "]:
+            self._part.package.unseen.append(" ")
+        if look.font and not text.isascii():
+            text = with_symbols(text, look.font)
         for each in self._fields:
             url = _address(each.code) or url
-        line.runs.append(inline.Run(text, url, struck))
+        set_in = inline.Type(look.points, look.is_bold)
+        line.runs.append(inline.Run(text, url, look.is_struck, position=look.position, type=set_in))
 
     def _is_showing(self) -> bool:
         return all(each.is_showing and not _PAGE_NUMBER.match(each.code) for each in self._fields)
@@ -122,7 +127,7 @@ class Runs:
             self._fields.pop()
         if (box := mark.find(f"{W}ffData/{W}checkBox")) is not None:
             state = value(box, "checked")
-            return "☐ " if (value(box, "default") if state is None else state) in _OFF else "☒ "
+            return "☐ " if (value(box, "default") if state is None else state) in OFF else "☒ "
         if (choices := mark.find(f"{W}ffData/{W}ddList")) is not None:
             entries = dict(enumerate(map(value, choices.iterfind(f"{W}listEntry"))))
             return entries.get(integer(value(choices, "result"))) or ""

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from copydesk.readers.headings import plain_text
+from copydesk.readers.numerals import numeral
 from copydesk.readers.office.blocks import BULLET, Block, Code, Heading, Item, Paragraph
-from copydesk.readers.office.inline import Run, markdown
-from copydesk.readers.office.numerals import numeral
+from copydesk.readers.office.inline import Run, markdown, type_of
 from copydesk.readers.office.package import Element, integer
 from copydesk.readers.office.properties import Properties
 
@@ -42,10 +41,11 @@ class Styles:
         self._elements = _by(styles, "style", "styleId")
         self._resolved: dict[str | None, _Style] = {}
         self._lists = _Lists(numbering)
-        self._title = ""  # the first paragraph in the Title style
+        self._title = ""  # the first paragraphs in the Title style
+        self._is_in_title = False
 
     def titled(self, properties: Properties) -> Properties:
-        return properties._replace(title=properties.title or plain_text(self._title))
+        return properties._replace(shown_title=self._title)
 
     def block(self, paragraph: Element, runs: list[Run]) -> Block:
         own = next(paragraph.iterchildren(f"{W}pPr"), None)
@@ -54,14 +54,19 @@ class Styles:
         if _CODE_NAME.fullmatch(style.name):
             return Code("".join(run.text for run in runs))
         text = markdown(runs)
+        follows_title, self._is_in_title = self._is_in_title, False
         marker, depth = self._lists.advance(style.list_id, style.list_level, style_id)
         if style.level and text and len(text) <= _LONGEST_HEADING:
-            self._title = self._title or (text if style.name == "title" else "")
+            if style.name == "title" and (follows_title or not self._title):
+                self._title = f"{self._title} {text}".strip()
+                self._is_in_title = True
             number = "" if marker == BULLET else markdown([Run(marker)])
             return Heading(f"{number} {text}".strip(), style.level)
         if nested := _LIST_NAME.fullmatch(style.name):
             depth = depth or int(nested[1]) - 1
-        return Item(text, marker, depth) if marker else Paragraph(text)
+        return (
+            Item(text, marker, depth, type_of(runs)) if marker else Paragraph(text, type_of(runs))
+        )
 
     def _style(self, style_id: str | None) -> _Style:
         if style_id not in self._resolved:

@@ -1,0 +1,111 @@
+"""Turn into text what only markup shows: exponents, note marks, ticks and a list's numbers."""
+
+import re
+
+import lxml.html
+from lxml.html import HtmlElement
+
+from copydesk.readers.numerals import numeral
+from copydesk.readers.raised import scripted
+
+# Opens a list item whose number is not simply its place, since trafilatura keeps no attributes.
+ITEM_MARK = re.compile(r"⦃(\w+\.)⦄ ?")
+
+_NOTE_LINKS = (
+    ".//a[@*[contains(., 'noteref')] or contains(@class, 'footnote-ref') or @rel='footnote']"
+    " | .//a[contains(@href, '#')][not(*)][string-length(.) < 4]"
+)
+_TICK_BOXES = (
+    ".//input[@type='checkbox' or @type='radio'] | .//*[@role='checkbox'][not(normalize-space())]"
+    " | .//ul[contains(@class, 'inline-task-list')]/li"
+)
+_PICTURES_IN_CELLS = (
+    ".//*[self::td or self::th][not(normalize-space())][count(.//img) < 3]"
+    "//*[self::img or self::i or self::span or self::svg][@alt or @aria-label or @title]"
+)
+_NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+
+
+def spell_out_notation(root: HtmlElement) -> None:
+    """So that 10<sup>3</sup> does not become 103. Changes the tree."""
+    for element in root.xpath(".//a[@href][string-length(.) < 3]"):
+        if element.text_content().strip() in ("¶", "#", "§", "🔗") and "#" in element.get("href"):
+            element.drop_tree()
+    for element in root.xpath(".//math[@alttext]"):
+        _replace(element, f"${element.get('alttext')}$")
+    _note_marks(root)
+    for element in root.xpath(".//sup | .//sub"):
+        position = "superscript" if element.tag == "sup" else "subscript"
+        text = element.text_content()
+        if (shown := scripted(text, position, before=_before(element))) != text:
+            _replace(element, shown)
+    for element in root.xpath(_PICTURES_IN_CELLS):
+        label = element.get("alt") or element.get("aria-label") or element.get("title") or ""
+        if not element.xpath("normalize-space(ancestor::*[self::td or self::th][1])"):
+            element.tail = f"{label} {element.tail or ''}"
+    _tick_boxes(root)
+    for listing in root.xpath(".//ol[@start or @type or @reversed or li/@value]"):
+        _number(listing)
+
+
+def _note_marks(root: HtmlElement) -> None:
+    for link in root.xpath(f"{_NOTE_LINKS} | .//sup[a] | .//a[sup]/sup"):
+        text = link.text_content().strip()
+        is_named = link.tag == "sup" or "noteref" in " ".join(link.values())
+        is_joined = bool(re.match(r"[\w.,;:)%]", _before(link)))
+        is_attached = link.getparent() is not None
+        if is_attached and re.fullmatch(r"\d{1,3}|[a-z]", text) and (is_named or is_joined):
+            _replace(link, f"[{text}]")
+
+
+def _tick_boxes(root: HtmlElement) -> None:
+    for box in root.xpath(_TICK_BOXES):
+        if box.tag == "li":
+            sign = "☒" if "checked" in box.get("class", "").split() else "☐"
+            box.text = f"{sign} {box.text or ''}"
+        elif _is_to_be_read(box):
+            is_ticked = box.get("checked") is not None or box.get("aria-checked") == "true"
+            _replace(box, "☒ " if is_ticked else "☐ ")
+
+
+def _is_to_be_read(box: HtmlElement) -> bool:
+    """Not the switch behind a menu or a set of tabs."""
+    return not re.search("toggle|menu|tab|nav|switch", f"{box.get('class')} {box.get('id')}")
+
+
+def _number(listing: HtmlElement) -> None:
+    items = listing.findall("li")
+    step = 1 if listing.get("reversed") is None else -1
+    number = _integer(listing.attrib.pop("start", None), 1 if step > 0 else len(items))
+    style = _NUMERALS.get(listing.attrib.pop("type", None), "decimal")
+    listing.attrib.pop("reversed", None)
+    for item in items:
+        number = _integer(item.attrib.pop("value", None), number)
+        opening = item
+        while len(opening) and opening[0].tag in ("p", "div") and not (opening.text or "").strip():
+            opening = opening[0]
+        if item.text_content().strip():
+            opening.text = f"⦃{numeral(number, style)}.⦄{opening.text or ''}"
+        number = max(number + step, 0)
+
+
+def _integer(stated: str | None, default: int) -> int:
+    return int(stated) if stated and stated.isdecimal() and len(stated) < 10 else default
+
+
+def _before(element: HtmlElement) -> str:
+    """The character that it follows on its line."""
+    while (parent := element.getparent()) is not None:
+        previous = element.getprevious()
+        text = parent.text if previous is None else previous.tail or previous.text_content()
+        if text or parent.tag in lxml.html.defs.block_tags:
+            return (text or "")[-1:]
+        element = parent
+    return ""
+
+
+def _replace(element: HtmlElement, text: str) -> None:
+    element.clear(keep_tail=True)
+    element.text = text
+    if element.getparent() is not None:
+        element.drop_tag()
