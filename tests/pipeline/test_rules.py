@@ -19,6 +19,7 @@ KINDS = {
 
 
 def set_rules(room, *rules, **more):
+    room.settings["readers"] = {"workers": 1}  # each costs more to start than these files to read
     lines = (f"{key}: {json.dumps(value)}\n" for key, value in {"rules": rules, **more}.items())
     (room.root / "charter.yaml").write_text(CHARTER + "".join(lines))
 

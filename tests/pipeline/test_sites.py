@@ -133,7 +133,6 @@ def test_it_stays_on_the_host_within_robots_and_keeps_the_crawl_delay(site):
     [
         ("/robots.txt", Response(status=503), "robots.txt cannot be read"),
         ("/robots.txt", "User-agent: copydesk\nCrawl-delay: 86400", "86400 s between pages"),
-        ("/sitemap.xml", Response(status=404), "answered 404"),
         ("/sitemap.xml", "<html><p>Welcome</p></html>", "no sitemap"),
     ],
 )
@@ -167,6 +166,17 @@ def test_the_sitemaps_login_is_used_for_its_pages_and_stored_nowhere(room, site)
     sent = {request.headers["Authorization"] for request in site.requests}
     assert sent == {"Basic " + base64.b64encode(b"ines:Tourmalin7").decode()}
     assert "about /a" in room.text() and not room.files_with("Tourmalin7")
+
+
+def test_a_page_is_missing_only_once_it_has_left_every_sitemap(room, site):
+    site.lists("/a")
+    site.files["/news.xml"] = site.files["/sitemap.xml"]
+    site.sweep()
+    room.propose(f"{site.url}/news.xml")
+    site.lists()
+    assert site.sweep().entries == []
+    site.files["/news.xml"] = site.files["/sitemap.xml"]
+    assert [line.change for line in room.propose(f"{site.url}/news.xml").entries] == ["missing"]
 
 
 def test_an_article_about_sitemaps_is_one_document(room, site):

@@ -33,5 +33,14 @@ class Sweeps:
     def add_member(self, sweep_id: str, source_id: str) -> None:
         self._db.run("INSERT OR IGNORE INTO sweep_members VALUES (?, ?)", source_id, sweep_id)
 
+    def hand_over(self, sweep_id: str, source_id: str) -> bool:
+        """Take a source out of a sweep if another sweep has it too. Returns whether one does."""
+        elsewhere = "SELECT 1 FROM sweep_members WHERE source_id = ? AND sweep_id != ?"
+        if not self._db.value(elsewhere, source_id, sweep_id):
+            return False
+        leave = "DELETE FROM sweep_members WHERE source_id = ? AND sweep_id = ?"
+        self._db.run(leave, source_id, sweep_id)
+        return True
+
     def forget(self, source_id: str) -> None:
         self._db.run("DELETE FROM sweep_members WHERE source_id = ?", source_id)

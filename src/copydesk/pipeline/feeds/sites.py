@@ -34,11 +34,9 @@ class SiteFeed:
             finally:  # so that what Ctrl-C leaves is known to be the site's
                 for site in sites:
                     _enrol(job, intake, site)
-        listed = set().union(*(site.listed for site in sites))
-        for site in (site for site in sites if site.is_whole):
-            for source in job.ledger.sources.members(_sweep_id(site)):
-                if source.uri not in listed and not intake.has_seen(source):
-                    intake.note_missing(source, _GONE)
+        for site in sites:
+            if site.is_whole:
+                _note_leavers(job, intake, site)
 
 
 def _sweep_id(site: "Site") -> str:
@@ -61,6 +59,15 @@ def _report(job: Job, intake: Intake, site: "Site") -> None:
         job.run.outcome.failures.append(f"{uri}: {failure.kind}: {redacted(failure).message}")
     if (own := intake.known(site.uri)) and own.failure:  # from a night when it was out of reach
         job.ledger.sources.set_failure(own.id, None, None)
+
+
+def _note_leavers(job: Job, intake: Intake, site: "Site") -> None:
+    sweep_id = _sweep_id(site)
+    for source in job.ledger.sources.members(sweep_id):
+        if source.uri in site.listed or job.ledger.sweeps.hand_over(sweep_id, source.id):
+            continue
+        if not intake.has_seen(source):
+            intake.note_missing(source, _GONE)
 
 
 def _enrol(job: Job, intake: Intake, site: "Site") -> None:
