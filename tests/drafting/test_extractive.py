@@ -78,6 +78,7 @@ def test_what_belongs_together_is_one_claim(whole):
             "The lift is oiled each May with [light oil](https://example.org) by the fitter.",
         ),
         ("The lift takes ~~40~~ 32 tonnes. ![plan](plan.png)", "The lift takes 32 tonnes."),
+        ("The lift makes 10<sup>6</sup> trips.", "The lift makes 10⁶ trips."),
         ("Set <code>a[0]</code> to <b>one</b> and `<b>` too.", "Set `a[0]` to one and `<b>` too."),
         (
             "Install the one tool [lift]: it is free.\n\n[lift]: /l",

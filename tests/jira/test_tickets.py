@@ -175,6 +175,16 @@ def test_attachments_go_through_the_readers_only_when_asked(room, jira, mirror):
     assert not any("elsewhere" in route for route in jira.requests)
 
 
+def test_a_login_page_sent_for_an_attached_web_page_is_left_out(room, jira, mirror):
+    room.settings = {"jira": {"attachments": True}}
+    issue = jira.add("Shutter jams")
+    jira.attach(issue, "a.html", b"<html><p>Use your Ombrelune name.<input type=password></html>")
+    jira.attach(issue, "b.html", b"<html><p>The roller is cracked.</html>")
+    (entry,) = mirror().entries
+    assert "login page" in entry.warnings[0]
+    assert "roller is cracked" in room.text() and not room.files_with("Ombrelune")
+
+
 def test_a_mirror_is_still_redacted_and_audited(room, jira, mirror):
     issue = jira.add("Mail ines@example.org", "Use postgres://app:Zq8vLk2Xw9Tr@db.example.org/x")
     jira.comment(issue, "Sent by mail.", author="first_last@example.org")

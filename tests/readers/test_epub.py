@@ -82,3 +82,22 @@ def test_drm_is_encrypted_but_an_obfuscated_font_is_not(harbour):
 
 def test_a_book_without_its_package_file_is_corrupt(harbour):
     assert failure("a.epub", changed(harbour, {"EPUB/content.opf": None})).kind == "corrupt"
+
+
+def test_a_books_style_sheet_strikes_out_and_hides():
+    text = '<p>It takes <i class="old">40</i> <i class="note">99</i> 32<a href="#n">1</a>.</p>'
+    page = f'<html><head><link rel="stylesheet" href="a.css"/></head><body>{text}</body></html>'
+    made = epub.EpubBook()
+    chapter = epub.EpubItem("c", "c.xhtml", "application/xhtml+xml", page)
+    css = ".old {text-decoration: line-through} .note {display: none}"
+    made.add_item(chapter)
+    made.add_item(epub.EpubItem("s", "a.css", "text/css", css))
+    made.spine = [chapter]
+    data = io.BytesIO()
+    epub.write_epub(data, made)
+    assert read("a.epub", data.getvalue()).markdown == "It takes ~~40~~ 32[1]."
+
+
+def test_files_of_one_name_in_different_folders_keep_their_labels():
+    data = book({"a/index": "<p>Ramps</p>", "b/index": "<p>Pumps</p>"})
+    assert locators(read("a.epub", data)) == ["ch. 1: a/index", "ch. 2: b/index"]

@@ -98,7 +98,7 @@ BLOCKS = [
             row(node("tableCell", p("a|b"), p("c"), rowspan=2, colspan=2), "d"),
             row(node("tableCell", node("orderedList", item(p("e"))), node("codeBlock", "f\ng"))),
         ),
-        "| A | B | C |\n| --- | --- | --- |\n| a\\|b c |  | d |\n|  |  | 1. e `f g` |",
+        "| A | B | C |\n| --- | --- | --- |\n| a\\|b c |  | d |\n| a\\|b c |  | 1. e `f g` |",
     ),
     (node("table", row("a")), "|  |\n| --- |\n| a |"),
 ]

@@ -94,6 +94,9 @@ def opendocument(kind, body, **others):
     names = ["office", "text", "table", "presentation", "meta"]
     spaces = {name: f"urn:oasis:names:tc:opendocument:xmlns:{name}:1.0" for name in names}
     spaces["draw"] = "urn:oasis:names:tc:opendocument:xmlns:drawing:1.0"
+    spaces["style"] = "urn:oasis:names:tc:opendocument:xmlns:style:1.0"
+    spaces["fo"] = "urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0"
+    spaces["svg"] = "urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0"
     spaces["dc"] = "http://purl.org/dc/elements/1.1/"
     declared = " ".join(f'xmlns:{name}="{uri}"' for name, uri in spaces.items())
     others["content"] = f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from copydesk.prose.escaping import unescape_markdown
+from copydesk.readers.raised import scripted
 
 LINK = re.compile(
     r"\[(?P<label>(?:[^\[\]]|\[[^\[\]]*\]){0,400})\]"
@@ -13,6 +14,8 @@ LINK = re.compile(
 CODE_SPAN = re.compile(r"(?<![\\`])(`{1,3})(?!`)((?:[^`\n]|\n(?!\s*\n)){1,500})\1(?!`)")
 _HELD = re.compile("\x00(\\d+)\x00")
 _REFERENCE = re.compile(r"\[((?:[^\[\]]){1,300})\](?:\[([^\[\]]*)\]|(?!\())")
+_RAISED = re.compile(r"(?<=[\w)])<(su[pb])>([^<>]*)</\1>")
+_POSITIONS = {"sup": "superscript", "sub": "subscript"}
 _TIDYING = [
     (re.compile(pattern, re.DOTALL), replacement)
     for pattern, replacement in (
@@ -74,6 +77,7 @@ def tidy(lines: Sequence[str], code_lines: Collection[int], references: Mapping[
         return link[1] if link[2] is not None and " " in link[0] else link[0]
 
     def rewrite(text: str) -> str:
+        text = _RAISED.sub(lambda tag: scripted(tag[2], _POSITIONS[tag[1]]), text)
         for pattern, replacement in _TIDYING:
             text = pattern.sub(replacement, text)
         return re.sub(r"(?m)[ \t]+$", "", _REFERENCE.sub(inlined, text))

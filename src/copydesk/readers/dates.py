@@ -49,7 +49,7 @@ _MENTION = re.compile(
 )
 _BYLINE = re.compile(
     r"\W*(?:by|von|par|por|authors?|owner|version|v\d|rev\w*|issue|edition|draft|status|posted"
-    r"|(?:first )?published|created|written|issued|dated?|this \w+|[\w ]{1,20}:)|.*\d{4}",
+    r"|(?:first )?published|created|written|issued|dated?|[\w ]{1,20}:)|.*\d{4}",
     re.IGNORECASE,
 )
 _OTHER_DOCUMENTS = re.compile(
@@ -140,6 +140,8 @@ def _is_of_another(top: str, label: re.Match[str]) -> bool:
             top[start - 2 : start].strip() != "" and len(above.split()) > 5 and ":" not in label[0]
         )
     if not before.rstrip().endswith(tuple("(,;—–-")) or not re.search(r"\w", before):
+        return False
+    if re.match(r"\W*This (?:\w+ ){1,2}(?:was|is|has)\b", before):
         return False
     is_sentence = len(re.findall(r"\b[a-z]{2,}\b", before)) > 2 and not before.startswith("#")
     is_first_line = not top[:start].strip() or before.startswith("# ")

@@ -29,7 +29,11 @@ def captioned(
 ) -> tuple[list[str], list[list[str]]]:
     """The titles that are merged across the table's top, and the rest `under_headers`."""
     last = max((at for row in rows for at, text in enumerate(row) if text), default=0)
-    across = {span.top for span in spans if span.left == 0 and span.right >= last > 0}
+    across = {
+        span.top
+        for span in spans
+        if span.left == 0 and span.right >= last > 0 and span.top == span.bottom
+    }
     first = next((at for at, row in enumerate(rows) if any(row)), 0)
     start = first
     while start in across and start + 2 < len(rows):

@@ -27,7 +27,6 @@ def mark_content(root: HtmlElement) -> None:
     """Give the attribute `KEEP` to the questions of accordions, and to asides and checklists."""
     for button in root.xpath(_TOGGLES):
         answers = button.xpath("(ancestor-or-self::*[position() <= 3]/following-sibling::*[1])[1]")
-        answers = button.xpath("following-sibling::*[1]") or answers
         if len(visible_text(button)) > 3 and any(map(_is_prose, answers)):
             button.tag = "span" if button.getparent().tag in (*_HEADINGS, "dt") else "p"
             button.attrib.clear()
@@ -42,9 +41,12 @@ def mark_content(root: HtmlElement) -> None:
         if _is_prose(aside) and not is_named and aside.get("role") != "complementary":
             aside.tag = "div"
             aside.set(KEEP, "")
+    for label in root.xpath("//label[contains(., '☒') or contains(., '☐')]"):
+        label.tag = "span"
     for form in root.xpath("//form[contains(., '☒') or contains(., '☐')]"):
         if not form.xpath(".//input[not(@type='hidden')] | .//button | .//textarea"):
             form.tag = "div"
+            form.set(KEEP, "")
 
 
 def is_section(element: HtmlElement) -> bool:

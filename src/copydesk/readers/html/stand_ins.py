@@ -28,7 +28,8 @@ _ERROR_TITLE = re.compile(
     re.IGNORECASE,
 )
 WAITING = re.compile(
-    r"\W*(?:\w+\W+){0,3}?(?:redirecting|(?:being|will be|are not|been) (?:\w+ )?redirected"
+    r"\W*(?:\w+\W+){0,3}?(?:redirecting(?: to\b| you\b| ?\.\.| ?…|\W*$)"
+    r"|(?:being|will be|are not|been) (?:\w+ )?redirected"
     r"|loading(?:(?: \w+){0,3} ?(?:\.\.\.|…)|\W*$)|please wait|one moment"
     r"|(?:page|document|object|has) moved|moved (?:permanently|temporarily)"
     r"|(?:enable|turn on|requires?) javascript"

@@ -127,10 +127,10 @@ def _row(row: Node, number: int, covered_until: dict[int, int], depth: int) -> I
         while covered_until.get(column, 0) > number:
             yield Cell([])
             column += 1
-        yield Cell(_blocks([cell], depth + 1), kind_of(cell) == "tableHeader")
         width = whole_number(cell, "colspan", 1, _WIDEST_SPAN)
-        below = number + whole_number(cell, "rowspan", 1, _WIDEST_SPAN)
-        covered_until.update(dict.fromkeys(range(column, column + width), below))
+        height = whole_number(cell, "rowspan", 1, _WIDEST_SPAN)
+        yield Cell(_blocks([cell], depth + 1), kind_of(cell) == "tableHeader", width, height)
+        covered_until.update(dict.fromkeys(range(column, column + width), number + height))
         column += 1
 
 

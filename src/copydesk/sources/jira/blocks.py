@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from copydesk.prose.escaping import fenced, printable, unescape_markdown
 from copydesk.prose.tables import markdown_table
+from copydesk.readers import tables
 from copydesk.sources.jira.spans import Span, inline_markdown
 
 LANGUAGE = re.compile(r"[\w+#.-]{1,30}")
@@ -57,6 +58,8 @@ class Listing:
 class Cell:
     blocks: list["Block"]
     is_header: bool = False
+    width: int = 1
+    height: int = 1
 
 
 @dataclass
@@ -133,7 +136,15 @@ def _table(rows: list[list[Cell]]) -> str:
         cell.is_header or not text or (text.startswith("**") and text.endswith("**"))
         for cell, text in zip(rows[0], texts[0], strict=True)
     )
-    return markdown_table(texts if has_header else [[], *texts])
+    if not has_header:
+        texts.insert(0, [])
+    spans = [
+        tables.Span(top, left, top + cell.height - 1, left + cell.width - 1)
+        for top, row in enumerate(rows, 0 if has_header else 1)
+        for left, cell in enumerate(row)
+        if cell.width * cell.height > 1
+    ]
+    return markdown_table(tables.under_headers(texts, spans) if spans else texts)
 
 
 def _flattened(blocks: Sequence[Block]) -> Iterator[Span]:
