@@ -4,17 +4,14 @@ from collections.abc import Iterable
 
 from copydesk.readers.pdf.bidi import reordered
 from copydesk.readers.pdf.page import Box, Page, Style, Word, main_turn
-from copydesk.readers.pdf.rules import LARGEST_TICK_BOX
-
-TICKED, UNTICKED = "☒", "☐"
-_MOST_MARKS = 200  # more are a plot
+from copydesk.readers.pdf.ticks import TICKED, UNTICKED, take_tick_boxes
 
 
 def add_fields(page: Page, fields: Iterable[tuple[Box, str]]) -> None:
     """Put each value where it is shown, and in the order of drawing next to its label."""
     filled = [(box, " ".join(value.split())) for box, value in fields if value.strip()]
     if not any(value in (TICKED, UNTICKED) for _, value in filled):
-        filled += _drawn_tick_boxes(page)
+        filled += take_tick_boxes(page)
     if not filled:
         return
     turn = main_turn(page.words)
@@ -24,29 +21,6 @@ def add_fields(page: Page, fields: Iterable[tuple[Box, str]]) -> None:
         if not _is_printed(word.text, box.upright(turn), printed):
             page.words.append(word)
     page.words.sort(key=lambda word: word.order)
-
-
-def _drawn_tick_boxes(page: Page) -> list[tuple[Box, str]]:
-    """The small squares beside the text of a printed form, if any of them is crossed."""
-    if not 0 < len(page.marks) < _MOST_MARKS:
-        return []
-    small = [rule for rule in page.rules if 5 < max(rule.width, rule.height) < LARGEST_TICK_BOX]
-    corners = {(round(r.left), round(r.top), round(r.width), round(r.height)) for r in small}
-    squares = {
-        Box(left, top, left + side, top + side)
-        for left, top, side, height in corners
-        if not height and any((left, top, 0, side + error) in corners for error in (-1, 0, 1))
-    }
-    middles = [((m.left + m.right) / 2, (m.top + m.bottom) / 2) for m in page.marks]
-    found = [
-        (square, TICKED if any(square.holds(*middle) for middle in middles) else UNTICKED)
-        for square in sorted(squares)
-        if any(
-            abs(word.baseline - square.bottom) < 4 and 0 < word.left - square.right < 15
-            for word in page.words
-        )
-    ]
-    return found if any(value == TICKED for _, value in found) else []
 
 
 def _placed(text: str, box: Box, printed: list[Word], turn: int) -> Word:

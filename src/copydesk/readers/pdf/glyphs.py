@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from copydesk.readers.pdf.bidi import RIGHT_TO_LEFT
 from copydesk.readers.pdf.page import SLANTED, Word
+
+WORD_GAP = 0.15  # in font sizes; the narrowest space of a justified line is a little wider
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # Some fonts give the radical that looks the same in place of a Han character.
@@ -73,12 +76,19 @@ def whole_words(pieces: Iterable[Word]) -> list[Word]:
     """Pieces that touch are joined, overprinted ones dropped, and typographic forms undone."""
     words: list[Word] = []
     for piece in _without_overprints(pieces):
-        if words and not piece.spaced and _continues(words[-1], piece):
+        if not piece.spaced and words and _continues(words[-1], piece):
             words[-1].text += piece.text
             words[-1].right = max(words[-1].right, piece.right)
         elif not (piece.text in _ACCENTS and _takes_accent(words[-3:], piece)):
             words.append(piece)
-    kept = [part for word in _without_leaders(words) for part in _plain(word)]
+    kept: list[Word] = []
+    has_dots = sum([word.text == "." for word in words]) > 3
+    for word in _without_leaders(words) if has_dots else words:
+        text = word.text
+        if text.isascii() and ".." not in text and "__" not in text:
+            kept.append(word)
+        else:
+            kept += _plain(word)
     for order, word in enumerate(kept):
         word.order = order
     return kept
@@ -110,17 +120,26 @@ def _continues(word: Word, piece: Word) -> bool:
 
 def _without_overprints(pieces: Iterable[Word]) -> Iterator[Word]:
     """Bold and shadows are often faked by drawing the text again, a hair to the side."""
-    seen: dict[tuple[str, int], list[Word]] = {}
+    rows: dict[int, dict[str, list[Word]]] = defaultdict(dict)
+    baseline = None
     for piece in pieces:
-        reach = 0.3 * (piece.right - piece.left) / len(piece.text)
-        row = round(piece.baseline / 2)
-        for twin in seen.get((piece.text, row), ()):
-            if abs(twin.left - piece.left) < reach and twin.style.size == piece.style.size:
-                break
+        if piece.baseline != baseline:
+            baseline = piece.baseline
+            row = round(baseline / 2)
+            above, own, below = rows[row - 1], rows[row], rows[row + 1]
+        text = piece.text
+        if text in own or text in above or text in below:
+            reach = 0.3 * (piece.right - piece.left) / len(text)
+            left, size = piece.left, piece.style.size
+            twins = own.get(text, []) + above.get(text, []) + below.get(text, [])
+            if [
+                twin for twin in twins if abs(twin.left - left) < reach and twin.style.size == size
+            ]:
+                continue
+            own.setdefault(text, []).append(piece)
         else:
-            for near in (row - 1, row, row + 1):
-                seen.setdefault((piece.text, near), []).append(piece)
-            yield piece
+            own[text] = [piece]
+        yield piece
 
 
 def _without_leaders(words: list[Word]) -> Iterator[Word]:

@@ -29,7 +29,7 @@ class ImageFile:
         return [f"only the first of its {self._frames} frames is read"] if is_animated else []
 
     def page(self, index: int) -> Page:
-        return Page(Box(0, 0, 1, 1), picture_share=1)
+        return Page(Box(0, 0, 1, 1), pictures=[Box(0, 0, 1, 1)])
 
     def picture(self, index: int, longest_side: int) -> Image.Image:
         with _translated_errors():

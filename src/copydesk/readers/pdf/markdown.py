@@ -10,7 +10,9 @@ from copydesk.prose.tables import markdown_table
 from copydesk.readers.pdf.blocks import Block, Code, Paragraph, Table
 from copydesk.readers.pdf.hyphens import Hyphens
 from copydesk.readers.pdf.lines import BREAK, BULLET, run_on
+from copydesk.readers.pdf.page import STRUCK
 from copydesk.readers.pdf.paragraphs import CAPTION
+from copydesk.readers.pdf.strikes import parted, standing
 
 # A dash before a figure is its sign, and no bullet.
 _BULLET = re.compile(rf"(?:(?![*–-]){BULLET} ?|[*o] |[–-] (?!\d)|[\ue000-\uf8ff] )(?=\S)")
@@ -45,7 +47,7 @@ class Writer:
         largest = max(headings, key=lambda p: (ranks[id(p)], len(p.text) > 12), default=None)
         if largest is None or (ranks[id(largest)] <= 10 and largest is not self._pages[index][0]):
             return ""
-        return self._plain(largest.text)
+        return " ".join(standing(self._plain(largest.text)).split())
 
     def _headings_of(self, index: int) -> dict[int, int]:
         """The page's headings by id, each with its size in tenths of the body's."""
@@ -67,7 +69,9 @@ class Writer:
     def _block(self, block: Block, rank: int | None) -> str:
         if isinstance(block, Code):
             fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`+|$", block.text)))
-            return f"{fence}\n{block.text}\n{fence}"
+            listing = f"{fence}\n{standing(block.text)}\n{fence}"
+            struck = (f"~~{self._cell(part)}~~" for part in parted(block.text)[1::2])
+            return "\n\n".join([listing, *struck])
         if isinstance(block, Table):
             header = block.header or [""] * len(block.rows[0])
             rows = [[self._cell(text) for text in row] for row in (header, *block.rows)]
@@ -84,7 +88,16 @@ class Writer:
         return self._hyphens.mended(text).replace("\xad", "")
 
     def _inline(self, text: str) -> str:
-        return escape_markdown(self._plain(text))
+        if STRUCK not in text:
+            return escape_markdown(self._plain(text))
+        written = ""
+        for index, part in enumerate(parted(self._plain(text))):
+            escaped = self._cell(part) if index else escape_markdown(part)
+            escaped = escaped.strip().replace("\\~", "~").replace("~", "\\~")
+            # Always with spaces: a tracked change sets the new figure right beside the old.
+            space = "" if part[:1] in ".,;:)" else " "
+            written += f" ~~{escaped}~~" if index % 2 else space + escaped
+        return written.strip()
 
     def _cell(self, text: str) -> str:
         """Text that does not begin a line, and so cannot be taken for a list."""

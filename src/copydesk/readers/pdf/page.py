@@ -4,14 +4,17 @@ Lengths are in points, and y grows downwards. A `turn` counts the quarter turns 
 text is rotated.
 """
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import atan2, pi
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 ASCENT, DESCENT = 0.8, 0.2  # of the font size; the fonts' own figures are too often wrong
 SLANTED = 4  # the `turn` of text that follows no edge of the page
+STRUCK = "\u0336"  # Unicode's stroke through the character before it
+
+MarkKind = Literal["frame", "solid", "stroke"]
 
 
 class Box(NamedTuple):
@@ -28,6 +31,10 @@ class Box(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
+    @property
+    def middle(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
     def holds(self, x: float, y: float) -> bool:
         return self.left <= x <= self.right and self.top <= y <= self.bottom
 
@@ -38,11 +45,28 @@ class Box(NamedTuple):
             left, top, right, bottom = top, -right, bottom, -left
         return Box(left, top, right, bottom)
 
+    def coincides(self, other: "Box") -> bool:
+        return self.share_of(other) > 0.7 and other.share_of(self) > 0.7
+
     def share_of(self, other: "Box") -> float:
         """How much of the other box this one covers."""
         width = min(self.right, other.right) - max(self.left, other.left)
         height = min(self.bottom, other.bottom) - max(self.top, other.top)
         return width * height / (other.width * other.height) if min(width, height) > 0 else 0.0
+
+
+class Mark(NamedTuple):
+    """A small shape, which may be a tick box or its tick."""
+
+    box: Box
+    kind: MarkKind
+
+
+class Strike(NamedTuple):
+    """A line that strikes out the text, if any, that it runs through."""
+
+    box: Box
+    is_meant: bool = False  # an annotation, which cannot be a rule that meets text by chance
 
 
 class Style(NamedTuple):
@@ -79,17 +103,24 @@ class Page:
     box: Box
     words: list[Word] = field(default_factory=list)  # in the order of drawing
     rules: list[Box] = field(default_factory=list)  # level and plumb lines
-    marks: list[Box] = field(default_factory=list)  # small slanted strokes, such as ticks
+    strikes: list[Strike] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    pictures: list[Box] = field(default_factory=list)
+    hidden: list[Word] = field(default_factory=list)  # characters that are there, but out of sight
     notes: list[str] = field(default_factory=list)  # comments attached to the page
-    picture_share: float = 0.0
     shapes: int = 0  # how many paths are drawn; letters may be among them
     skipped: int = 0  # how many pieces of text are drawn, yet may be missing from `words`
     unmapped_share: float = 0.0  # of the characters, those whose font does not say what they are
     scanned: bool = False  # the text comes from OCR, so its sizes are rough
 
     @property
+    def picture_share(self) -> float:
+        return sum(picture.share_of(self.box) for picture in self.pictures)
+
+    @cached_property
     def text(self) -> str:
-        return "".join(f" {word.text}" if word.spaced else word.text for word in self.words)
+        """To be asked for only once the words are complete."""
+        return "".join([f" {word.text}" if word.spaced else word.text for word in self.words])
 
 
 def turn_of(dx: float, dy: float) -> int:
@@ -99,7 +130,7 @@ def turn_of(dx: float, dy: float) -> int:
 
 
 def main_turn(words: Iterable[Word]) -> int:
-    lengths = Counter[int]()
+    lengths = [0] * (SLANTED + 1)
     for word in words:
         lengths[word.style.turn] += len(word.text)
     return max(range(4), key=lengths.__getitem__)

@@ -10,7 +10,7 @@ from copydesk.readers.pdf.blocks import Block, Paragraph, Table
 from copydesk.readers.pdf.lines import BULLET, MARKER, UNSPACED, Line, run_on
 from copydesk.readers.pdf.page import Style
 
-_SENTENCE_END = re.compile(r"""[.!?:;。！？：؟]["'”’)\]）⁰¹²³⁴⁵⁶⁷⁸⁹]*$""")
+_SENTENCE_END = re.compile(r"""[.!?:;。！？：؟]["'”’)\]）⁰¹²³⁴⁵⁶⁷⁸⁹\u0336]*$""")
 CAPTION = re.compile(r"(?:table|fig(?:ure|\.)|表|图) ?\d", re.I)
 _BULLETED = re.compile(rf"(?![*–-]){BULLET}|[☐☒⁰¹²³⁴⁵⁶⁷⁸⁹]")
 _LABEL = re.compile(r"[A-Z][\w /#.-]{1,28}:(?: |$)")

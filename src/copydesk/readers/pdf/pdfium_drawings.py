@@ -1,94 +1,178 @@
-"""The rules, pictures and unread text of a page, from PDFium's page objects."""
+"""The rules, pictures and paint of a page, from PDFium's page objects."""
 
 import ctypes
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import count, repeat
 from typing import Any
 
 import pypdfium2.raw as raw
 from pypdfium2 import PdfMatrix
 
-from copydesk.readers.pdf.page import Box, Page
-from copydesk.readers.pdf.rules import THICKEST, Point, add_outline, is_rule
+from copydesk.readers.pdf import pdfium_calls as call
+from copydesk.readers.pdf.page import Box, Page, Strike
+from copydesk.readers.pdf.paint import Colour, Paint, Patch, Text
+from copydesk.readers.pdf.rules import THICKEST, Point, add_outline, add_shape, box_around, is_rule
 
 _MOST_SHAPES = 20_000  # beyond this a page is a map or a plot, and its lines rule nothing
 _MOST_SEGMENTS = 2_000
 _LATIN_FONT = re.compile(rb"Arial(?!Unicode)|Times|Helvetica|Courier|Calibri|Verdana|Symbol")
+_UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+_OUTLINED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
+_LAYER_MARK = "OC\0".encode("utf-16-le")
+_NEARLY_WHITE = (250, 250, 250)
+_PALE = 215  # of 255
+_FAINT, _OPAQUE = 25, 200  # of an alpha of 255
 
 
-def add_drawings(page: Page, pdfium_page: Any, read: set[int]) -> None:
-    """`read` holds the addresses of the text objects that gave the page's words."""
-    handle = pdfium_page.raw
-    count = raw.FPDFPage_CountObjects(handle)
-    _add(page, (raw.FPDFPage_GetObject(handle, i) for i in range(count)), PdfMatrix(d=-1), read)
+class Drawings:
+    """Walks a page's objects once, and adds what they draw to the page."""
 
+    def __init__(self, page: Page, pdfium_page: Any, has_layers: bool) -> None:
+        self.paint = Paint(page.box)
+        self._page = page
+        self._has_layers = has_layers
+        self._orders = count()
+        self._lines: list[tuple[Box, int]] = []
+        self._floats = call.Results(ctypes.c_float, 6)
+        self._integers = call.Results(ctypes.c_int, 4)
+        self._four_floats = self._floats.slots[:4]
+        self._name = ctypes.create_string_buffer(256)
+        self._name_length = ctypes.c_ulong()
+        self._upside_down = PdfMatrix(d=-1)
 
-def _add(page: Page, objects: Iterator[Any], placement: Any, read: set[int]) -> None:
-    for item in objects:
-        kind = raw.FPDFPageObj_GetType(item)
-        if kind == raw.FPDF_PAGEOBJ_PATH:
-            page.shapes += 1
-            if page.shapes <= _MOST_SHAPES:
-                _add_path(page, item, placement)
-        elif kind == raw.FPDF_PAGEOBJ_TEXT:
-            page.skipped += ctypes.addressof(item.contents) not in read and _lacks_glyphs(item)
-        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-            page.picture_share += _bounds(item, placement).share_of(page.box)
-        elif kind == raw.FPDF_PAGEOBJ_FORM:
-            count = raw.FPDFFormObj_CountObjects(item)
-            members = (raw.FPDFFormObj_GetObject(item, i) for i in range(count))
-            _add(page, members, _matrix(item).multiply(placement), read)
+        indices = range(raw.FPDFPage_CountObjects(pdfium_page))
+        objects = map(call.page_object, repeat(call.address_of(pdfium_page.raw)), indices)
+        self._add(objects, self._upside_down, clips=[], is_layered=False)
+        # A line behind a label or a merged cell is often hidden by a patch under the text.
+        page.strikes += [
+            Strike(box) for box, order in self._lines if not self.paint.is_covered(box, order)
+        ]
 
+    def skipped(self, read: set[int]) -> int:
+        """PDFium skips text that has no width: spaces, and letters whose font is not at hand."""
+        unread = (text for text in self.paint.texts if text.address not in read)
+        return sum(text.box.width < 0.01 and self._lacks_font(text.address) for text in unread)
 
-def _lacks_glyphs(text: Any) -> bool:
-    """PDFium skips text that has no width: spaces, and letters whose font this machine lacks."""
-    font, name = raw.FPDFTextObj_GetFont(text), ctypes.create_string_buffer(256)
-    if raw.FPDFFont_GetIsEmbedded(font):
+    def _lacks_font(self, text: int) -> bool:
+        font = ctypes.cast(call.font(text), raw.FPDF_FONT)
+        if raw.FPDFFont_GetIsEmbedded(font):
+            return False
+        raw.FPDFFont_GetBaseFontName(font, self._name, len(self._name))
+        return not _LATIN_FONT.search(self._name.value)
+
+    def _add(
+        self, objects: Iterable[int], placement: Any, clips: list[Box], is_layered: bool
+    ) -> None:
+        for item, order in zip(objects, self._orders, strict=False):
+            kind = call.kind(item)
+            if kind == raw.FPDF_PAGEOBJ_TEXT:
+                box = self._bounds(item, placement)
+                is_screened = is_layered or self._is_in_layer(item)
+                for clip in (*clips, *self._clips(item, placement)):
+                    is_screened = is_screened or not clip.share_of(box)
+                self.paint.texts.append(Text(item, box, order, self._ink(item), is_screened))
+            elif kind == raw.FPDF_PAGEOBJ_PATH:
+                self._page.shapes += 1
+                if self._page.shapes <= _MOST_SHAPES:
+                    self._add_path(item, placement, order)
+            elif kind == raw.FPDF_PAGEOBJ_FORM:
+                self._add(
+                    map(call.form_object, repeat(item), range(call.member_count(item))),
+                    self._matrix(item).multiply(placement),
+                    clips=[*clips, *self._clips(item, placement)],
+                    is_layered=self._has_layers or is_layered or self._is_in_layer(item),
+                )
+            else:
+                box = self._bounds(item, placement)
+                self.paint.add(Patch(box, order))
+                if kind == raw.FPDF_PAGEOBJ_IMAGE:
+                    self._page.pictures.append(box)
+
+    def _add_path(self, path: int, placement: Any, order: int) -> None:
+        page, box = self._page, self._bounds(path, placement)
+        call.draw_mode(path, *self._integers.slots[:2])
+        filled, stroked = self._integers.values[:2]
+        red, green, blue, alpha = self._colour(call.fill_colour, path)
+        fill = red, green, blue
+        is_dark = bool(filled) and alpha > _FAINT and min(fill) < _PALE
+        shows = is_dark or (stroked and min(self._colour(call.stroke_colour, path)[:3]) < _PALE)
+        segments = call.segment_count(path)
+        if min(box.width, box.height) <= THICKEST:
+            if is_rule(box):
+                page.rules.append(box)
+            if shows:
+                self._lines.append((box, order))
+            return
+        add_shape(page, box, segments, is_solid=is_dark)
+        if filled and alpha > _OPAQUE:
+            self.paint.add(Patch(box, order, fill, is_rectangle=segments <= 5))
+        else:
+            self.paint.veils.append(box)
+        is_shading = not stroked and segments <= 5
+        if segments <= _MOST_SEGMENTS and not is_shading:
+            for outline in self._outlines(path, segments, self._matrix(path).multiply(placement)):
+                add_outline(page, outline, bool(stroked))
+                if shows and (segments == 2 or not filled or len(outline) > 3):
+                    self._lines.append((box_around(outline), order))
+
+    def _outlines(self, path: int, segments: int, matrix: Any) -> Iterator[list[Point]]:
+        """The path's stretches of straight segments."""
+        points: list[Point] = []
+        for segment in map(call.segment, repeat(path), range(segments)):
+            if call.segment_kind(segment) != raw.FPDF_SEGMENT_LINETO:
+                if len(points) > 1:
+                    yield points
+                points = []
+            points.append(self._point(segment, matrix))
+        if len(points) > 1:
+            yield points
+
+    def _clips(self, item: int, placement: Any) -> list[Box]:
+        """The rectangles to which the object is cut. PDFium drops a lone one that cuts nothing."""
+        clip = call.clip(item)
+        boxes = []
+        for path in range(call.clip_count(clip)):
+            if 3 <= call.clip_segment_count(clip, path) <= 5:
+                corners = (call.clip_segment(clip, path, index) for index in range(3))
+                boxes.append(box_around([self._point(corner, placement) for corner in corners]))
+        return boxes
+
+    def _is_in_layer(self, item: int) -> bool:
+        for index in range(call.mark_count(item)):
+            length = ctypes.addressof(self._name_length)
+            call.mark_name(call.mark(item, index), self._name, len(self._name), length)
+            if self._name.raw.startswith(_LAYER_MARK):
+                return True
         return False
-    raw.FPDFFont_GetBaseFontName(font, name, len(name))
-    return not _LATIN_FONT.search(name.value) and _bounds(text, PdfMatrix()).width < 0.01
 
+    def _ink(self, text: int) -> Colour | None:
+        mode = call.render_mode(text)
+        is_outlined = mode in _OUTLINED
+        colour = call.stroke_colour if is_outlined else call.fill_colour
+        red, green, blue, alpha = self._colour(colour, text)
+        if mode in _UNPAINTED or not alpha:
+            return None
+        return (red, green, blue) if alpha > _FAINT else _NEARLY_WHITE
 
-def _add_path(page: Page, path: Any, placement: Any) -> None:
-    box = _bounds(path, placement)
-    if min(box.width, box.height) <= THICKEST:
-        if is_rule(box):
-            page.rules.append(box)
-        return
-    filled, stroked = ctypes.c_int(), ctypes.c_int()
-    raw.FPDFPath_GetDrawMode(path, filled, stroked)
-    count = raw.FPDFPath_CountSegments(path)
-    is_shading = not stroked.value and count <= 5
-    if count <= _MOST_SEGMENTS and not is_shading:
-        for outline in _outlines(path, count, _matrix(path).multiply(placement)):
-            add_outline(page, outline, bool(stroked.value))
+    def _colour(self, function: Any, item: int) -> list[int]:
+        """Red, green, blue and alpha. Where the file names none, it is black."""
+        is_named = function(item, *self._integers.slots)
+        return self._integers.values[:] if is_named else [0, 0, 0, 255]
 
+    def _point(self, segment: int, matrix: Any) -> Point:
+        call.segment_point(segment, *self._floats.slots[:2])
+        point: Point = matrix.on_point(*self._floats.values[:2])
+        return point
 
-def _outlines(path: Any, count: int, matrix: Any) -> Iterator[list[Point]]:
-    """The path's stretches of straight segments."""
-    x, y = ctypes.c_float(), ctypes.c_float()
-    points: list[Point] = []
-    for index in range(count):
-        segment = raw.FPDFPath_GetPathSegment(path, index)
-        if raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_LINETO:
-            if len(points) > 1:
-                yield points
-            points = []
-        raw.FPDFPathSegment_GetPoint(segment, x, y)
-        points.append(matrix.on_point(x.value, y.value))
-    if len(points) > 1:
-        yield points
+    def _matrix(self, item: int) -> Any:
+        call.matrix(item, self._floats.values)
+        return PdfMatrix(*self._floats.values)
 
-
-def _matrix(item: Any) -> Any:
-    matrix = raw.FS_MATRIX()
-    raw.FPDFPageObj_GetMatrix(item, matrix)
-    return PdfMatrix.from_raw(matrix)
-
-
-def _bounds(item: Any, placement: Any) -> Box:
-    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
-    raw.FPDFPageObj_GetBounds(item, left, bottom, right, top)
-    x0, y0 = placement.on_point(left.value, top.value)
-    x1, y1 = placement.on_point(right.value, bottom.value)
-    return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+    def _bounds(self, item: int, placement: Any) -> Box:
+        call.bounds(item, *self._four_floats)
+        left, bottom, right, top = self._floats.values[:4]
+        if placement is self._upside_down:
+            return Box(left, -top, right, -bottom)
+        left, bottom, right, top = placement.on_rect(left, bottom, right, top)
+        return Box(left, bottom, right, top)

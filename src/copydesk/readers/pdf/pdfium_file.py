@@ -1,18 +1,18 @@
 """A PDF opened with PDFium."""
 
 import logging
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import pypdfium2
 import pypdfium2.raw as raw
 
 from copydesk.errors import DocumentError
+from copydesk.readers.pdf.fields import add_fields
 from copydesk.readers.pdf.file import damaged, needs_password
-from copydesk.readers.pdf.page import Box, Page, main_turn
+from copydesk.readers.pdf.page import Box, Page
 from copydesk.readers.pdf.pdfium_annotations import add_annotations
-from copydesk.readers.pdf.pdfium_drawings import add_drawings
-from copydesk.readers.pdf.pdfium_text import Characters
+from copydesk.readers.pdf.pdfium_drawings import Drawings
+from copydesk.readers.pdf.pdfium_words import add_words
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -27,6 +27,7 @@ class PdfiumFile:
     def __init__(self, data: bytes) -> None:
         self._data = data
         self._pdf = _open(data)
+        self._has_layers = b"/OCProperties" in data
         self.page_count = len(self._pdf)
 
     def metadata(self, key: str) -> str:
@@ -51,12 +52,12 @@ class PdfiumFile:
             source = self._pdf[index]
             left, bottom, right, top = source.get_bbox()
             page = Page(Box(left, -top, right, -bottom))
-            read = _add_words(page, source)
+            drawings = Drawings(page, source, self._has_layers)
+            fields = add_annotations(page, source, self._pdf.formenv, drawings.paint)
+            page.skipped = drawings.skipped(read=add_words(page, source, drawings.paint))
         except pypdfium2.PdfiumError as error:
             raise damaged(error) from error
-        add_drawings(page, source, read)
-        page.scanned = page.picture_share > 0.85 and _is_invisible(source)
-        add_annotations(page, source, self._pdf.formenv)
+        add_fields(page, fields)
         source.close()
         return page
 
@@ -84,30 +85,3 @@ def _open(data: bytes) -> Any:
         raise damaged(error) from error
     pdf.init_forms()
     return pdf
-
-
-def _add_words(page: Page, source: Any) -> set[int]:
-    """Returns the text objects that were read."""
-    read = _read_words(page, source)
-    upright = -main_turn(page.words) % 4 * 90
-    if page.words and source.get_rotation() != upright:
-        # PDFium sorts and spaces the characters of a line as the page is displayed.
-        source.set_rotation(upright)
-        return _read_words(page, source)
-    return read
-
-
-def _read_words(page: Page, source: Any) -> set[int]:
-    text_page = source.get_textpage()
-    characters = Characters(text_page)
-    page.words = characters.words()
-    page.unmapped_share = characters.unmapped_share
-    text_page.close()
-    return characters.text_objects
-
-
-def _is_invisible(source: Any) -> bool:
-    """Whether the text is a layer that OCR has put behind a scan."""
-    texts = list(islice(source.get_objects([raw.FPDF_PAGEOBJ_TEXT]), 20))
-    modes = [raw.FPDFTextObj_GetTextRenderMode(text) for text in texts]
-    return modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) * 2 > len(modes)

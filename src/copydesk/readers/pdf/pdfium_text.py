@@ -1,19 +1,22 @@
-"""The words of a page, from PDFium's characters."""
+"""The pieces of text on a page, from PDFium's characters."""
 
 import ctypes
 import re
-from collections.abc import Iterator
-from itertools import groupby, repeat
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from itertools import compress, count, groupby, pairwise, repeat
 from math import hypot
-from operator import neg, sub
+from operator import ne, neg, sub
 from typing import Any
 
 import pypdfium2.raw as raw
 
+from copydesk.readers.pdf import pdfium_calls as call
 from copydesk.readers.pdf.bidi import RIGHT_TO_LEFT
-from copydesk.readers.pdf.fonts import looks
-from copydesk.readers.pdf.glyphs import spaced_glyphs, whole_words
+from copydesk.readers.pdf.fonts import looks, symbols_of
+from copydesk.readers.pdf.glyphs import WORD_GAP
 from copydesk.readers.pdf.page import ASCENT, SLANTED, Box, Style, Word, turn_of
+from copydesk.readers.pdf.strikes import Strikes
 
 _PIECE = re.compile(r"\S+")
 _HANGUL_THEN_SPACE = re.compile("[가-힣] \r\n")
@@ -21,16 +24,7 @@ _HANGUL_AT_BREAK = re.compile("(?<=[가-힣])\r(?=\n[가-힣])")
 _INSIDE_WORD = "\x1f"  # white space, to Python
 _LAM_ALEF = re.compile("ل[اأإآ]")
 _HYPHEN = "\x02"  # PDFium's mark for one that ends a line
-
-
-def _by_address(function: Any, result: Any, *more: Any) -> Any:
-    """The function with plain integers for pointers, which makes a call twice as fast."""
-    return ctypes.cast(function, ctypes.CFUNCTYPE(result, ctypes.c_void_p, ctypes.c_int, *more))
-
-
-_code_point = _by_address(raw.FPDFText_GetUnicode, ctypes.c_uint)
-_text_object = _by_address(raw.FPDFText_GetTextObject, ctypes.c_void_p)
-_char_box = _by_address(raw.FPDFText_GetLooseCharBox, ctypes.c_int, ctypes.c_void_p)
+_AMBIGUOUS = re.compile("[\x00\ufffe]")  # in the text of a whole page
 
 
 class Characters:
@@ -38,22 +32,25 @@ class Characters:
 
     def __init__(self, text_page: Any) -> None:
         self._handle = text_page.raw
-        address = ctypes.cast(self._handle, ctypes.c_void_p).value
+        self._address = address = call.address_of(self._handle)
         indices = range(max(0, text_page.count_chars()))
-        codes = map(_code_point, repeat(address), indices)
-        text = "".join([chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes])
-        self._text = re.sub(_HYPHEN, self._hyphen, text)
-        self._objects = list(map(_text_object, repeat(address), indices))
+        self._text = re.sub(_HYPHEN, self._hyphen, self._whole_text(indices))
+        self._objects = list(map(call.text_object, repeat(address), indices))
 
         boxes = (ctypes.c_float * (4 * len(indices)))()
-        first = ctypes.addressof(boxes)
-        list(map(_char_box, repeat(address), indices, range(first, first + 16 * len(text), 16)))
-        left, top, right, bottom = boxes[0::4], boxes[1::4], boxes[2::4], boxes[3::4]
-        self._sides = left, list(map(neg, top)), right, list(map(neg, bottom))
-        self._extents = {0: (left, right)}
-        self._matrix, self._name = raw.FS_MATRIX(), ctypes.create_string_buffer(256)
-        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        slots = range(ctypes.addressof(boxes), ctypes.addressof(boxes) + 16 * len(indices), 16)
+        list(map(call.char_box, repeat(address), indices, slots))
+        self._sides: list[float] = memoryview(boxes).cast("B").cast("f").tolist()  # type: ignore[assignment]
+        self._extents: dict[int, tuple[list[float], list[float], list[float]]] = {}
+        self._matrix = call.Results(ctypes.c_float, 6)
+        self._origin = call.Results(ctypes.c_double, 2)
+        self._styles: dict[tuple[float, ...], tuple[Style, dict[int, str]]] = {}
         self._unmapped = 0
+        self.is_right_to_left = bool(RIGHT_TO_LEFT.search(self._text))
+        self.watched: dict[int, list[Word]] = defaultdict(list)
+        if len(_HANGUL_THEN_SPACE.findall(self._text)) > 2:
+            # Korean lines break inside words too. These end with a space where they do not.
+            self._text = _HANGUL_AT_BREAK.sub(_INSIDE_WORD, self._text)
 
     @property
     def text_objects(self) -> set[int]:
@@ -61,89 +58,151 @@ class Characters:
 
     @property
     def unmapped_share(self) -> float:
-        """Known once the words have been read."""
+        """Known once the pieces have been read."""
         return self._unmapped / max(1, len(self._text))
 
-    def words(self) -> list[Word]:
-        if RIGHT_TO_LEFT.search(self._text):
-            return whole_words(spaced_glyphs(list(self._glyphs())))
-        if len(_HANGUL_THEN_SPACE.findall(self._text)) > 2:
-            # Korean lines break inside words too. These end with a space where they do not.
-            self._text = _HANGUL_AT_BREAK.sub(_INSIDE_WORD, self._text)
-        return whole_words(self._pieces())
+    def pieces(self, watched: Container[int], strikes: Strikes) -> list[Word]:
+        """Words or parts of words, with those that are struck out marked.
+
+        The text of watched objects comes letter by letter, and is filed by object in `watched`.
+        So does all text on a page where some runs from right to left, with its spaces.
+        """
+        pieces: list[Word] = []
+        crossed: list[Word] = []
+        for text_object, start, end in self._runs():
+            style, baseline, symbols = self._style(text_object, start, end)
+            lefts, rights, _ = self._extents.get(style.turn) or self._extent(style.turn)
+            is_watched = text_object in watched
+            is_crossed = strikes.through(lefts[start], rights[end - 1], baseline, style)
+            if self.is_right_to_left:
+                found = list(self._glyphs(start, end, style, baseline))
+            else:
+                found = self._words(start, end, style, baseline, is_watched or bool(is_crossed))
+            for piece in found if symbols else ():
+                piece.text = piece.text.translate(symbols)
+            if is_watched:
+                self.watched[text_object] += [piece for piece in found if piece.text != " "]
+            if is_crossed:
+                crossed += found
+            pieces += found
+        strikes.mark(crossed)
+        return pieces
+
+    def _whole_text(self, indices: range) -> str:
+        """One character for each index."""
+        buffer = (ctypes.c_ushort * (len(indices) + 1))()
+        length = raw.FPDFText_GetText(self._handle, 0, len(indices), buffer) - 1
+        text = bytes(buffer)[:-2].decode("utf-16-le", "surrogatepass")
+        if length == len(text) == len(indices):
+            return _AMBIGUOUS.sub(lambda found: self._character(found.start()), text)
+        return "".join(map(self._character, indices))
+
+    def _character(self, index: int) -> str:
+        code = call.code_point(self._address, index)
+        return chr(code) if 0 < code < 0x110000 else "\ufffd"
 
     def _hyphen(self, mark: re.Match[str]) -> str:
         return "-" if raw.FPDFText_IsHyphen(self._handle, mark.start()) == 1 else mark[0]
 
-    def _runs(self) -> Iterator[tuple[int, int, Style, float]]:
-        """The start, end, style and baseline of each stretch that one text object draws."""
-        end = 0
-        for text_object, members in groupby(self._objects):
-            start, end = end, end + len(list(members))
-            if text_object and (printed := self._text[start:end].lstrip("\r\n")):
-                start = end - len(printed)
-                if raw.FPDFText_HasUnicodeMapError(self._handle, start) == 1:
-                    self._unmapped += end - start
-                yield start, end, *self._style(start, end)
+    def _runs(self) -> Iterator[tuple[int, int, int]]:
+        """Each stretch that one text object draws: the object, the start and the end."""
+        objects, text = self._objects, self._text
+        changes = compress(count(1), map(ne, objects, objects[1:]))
+        for start, end in pairwise([0, *changes, len(objects)] if objects else []):
+            if objects[start] and (printed := text[start:end].lstrip("\r\n")):
+                first = end - len(printed)
+                if call.is_unmapped(self._address, first) == 1:
+                    self._unmapped += end - first
+                if self.is_right_to_left or not printed.isspace():
+                    yield objects[start], first, end
 
-    def _pieces(self) -> Iterator[Word]:
+    def _words(
+        self, start: int, end: int, style: Style, baseline: float, apart: bool
+    ) -> list[Word]:
+        """With `apart`, letter by letter."""
         text = self._text
-        for start, end, style, baseline in self._runs():
-            lefts, rights = self._extent(style.turn)
-            wide = 0.5 * style.size
-            for piece in _PIECE.finditer(text, start, end):
-                i, j = piece.span()
-                spaced = text[i - 1] in " \xa0\t" or (style.turn == SLANTED and text[i - 1] == "\n")
-                if j - i > 1 and max(map(sub, lefts[i + 1 : j], rights[i:j])) > wide:
-                    # Letter spacing can carry one string across several cells of a table.
-                    for k in range(i, j):
-                        yield Word(text[k], lefts[k], rights[k], baseline, style, spaced and k == i)
-                else:
-                    letters = piece[0] + "\xad" if text[j : j + 1] == _INSIDE_WORD else piece[0]
-                    yield Word(letters, lefts[i], rights[j - 1], baseline, style, spaced)
+        lefts, rights, gaps = self._extents[style.turn]
+        spaces = " \xa0\t\n" if style.turn == SLANTED else " \xa0\t"
+        wide = WORD_GAP * style.size
+        words: list[Word] = []
+        for piece in _PIECE.finditer(text, start, end):
+            i, j = piece.span()
+            if j - i > 1 and (apart or max(gaps[i : j - 1]) > wide):
+                words += self._parts(i, j, style, baseline, apart)
+            else:
+                spaced = text[i - 1] in spaces
+                words.append(Word(piece[0], lefts[i], rights[j - 1], baseline, style, spaced))
+        if words and _INSIDE_WORD in text[end - 1 : end + 1]:
+            words[-1].text += "\xad"
+        return words
 
-    def _glyphs(self) -> Iterator[Word]:
-        for start, end, style, baseline in self._runs():
-            lefts, rights = self._extent(style.turn)
-            places = zip(lefts[start:end], rights[start:end], self._text[start:end], strict=True)
-            for (left, right), members in groupby(places, lambda place: place[:2]):
-                text = "".join(place[2] for place in members)
-                if text.strip() or right > left:
-                    # PDFium leaves a ligature's letters reversed, unless it split them itself.
-                    standing = text[::-1] if _LAM_ALEF.fullmatch(text) else text
-                    yield Word(standing.strip() or " ", left, right, baseline, style)
+    def _parts(self, i: int, j: int, style: Style, baseline: float, apart: bool) -> Iterator[Word]:
+        """Letter spacing can carry one string across a space, or several cells of a table."""
+        text = self._text
+        lefts, rights, gaps = self._extents[style.turn]
+        inner = sorted(gaps[i : j - 1])
+        # The letters of a word that is set wide are all as far apart.
+        usual = max(0, inner[(len(inner) - 1) // 2]) if len(inner) > 1 else 0
+        widest = min(usual + WORD_GAP * style.size, 0.5 * style.size)
+        spaced = {k for k in range(i + 1, j) if gaps[k - 1] > widest and style.turn != SLANTED}
+        cuts = range(i, j + 1) if apart else [i, *sorted(spaced), j]
+        if text[i - 1] in " \xa0\t" or (style.turn == SLANTED and text[i - 1] == "\n"):
+            spaced.add(i)
+        for first, last in pairwise(cuts):
+            letters = text[first:last]
+            yield Word(letters, lefts[first], rights[last - 1], baseline, style, first in spaced)
 
-    def _extent(self, turn: int) -> tuple[list[float], list[float]]:
-        """Where each character starts and ends, along text of this turn."""
-        turn %= 4
-        if turn not in self._extents:
-            starts, ends = self._sides[turn], self._sides[(turn + 2) % 4]
-            flipped = list(map(neg, starts)), list(map(neg, ends))
-            self._extents[turn] = (starts, ends) if turn == 1 else flipped
+    def _glyphs(self, start: int, end: int, style: Style, baseline: float) -> Iterator[Word]:
+        lefts, rights, _ = self._extents[style.turn]
+        places = zip(lefts[start:end], rights[start:end], self._text[start:end], strict=True)
+        for (left, right), members in groupby(places, lambda place: place[:2]):
+            text = "".join(place[2] for place in members)
+            if text.strip() or right > left:
+                # PDFium leaves a ligature's letters reversed, unless it split them itself.
+                standing = text[::-1] if _LAM_ALEF.fullmatch(text) else text
+                yield Word(standing.strip() or " ", left, right, baseline, style)
+
+    def _extent(self, turn: int) -> tuple[list[float], list[float], list[float]]:
+        """Where each character starts and ends along text of this turn, and the gap after it."""
+        starts, ends = self._sides[turn % 4 :: 4], self._sides[(turn + 2) % 4 :: 4]
+        if turn in (1, 2):
+            starts, ends = list(map(neg, starts)), list(map(neg, ends))
+        self._extents[turn] = starts, ends, list(map(sub, starts[1:], ends))
         return self._extents[turn]
 
     def _box(self, index: int) -> Box:
-        left, top, right, bottom = self._sides
-        return Box(left[index], top[index], right[index], bottom[index])
+        left, top, right, bottom = self._sides[4 * index : 4 * index + 4]
+        return Box(left, -top, right, -bottom)
 
-    def _style(self, start: int, end: int) -> tuple[Style, float]:
-        handle, matrix = self._handle, self._matrix
-        raw.FPDFText_GetMatrix(handle, start, matrix)
-        raw.FPDFText_GetCharOrigin(handle, start, self._x, self._y)
-        named = raw.FPDFText_GetFontInfo(handle, start, self._name, len(self._name), None)
-        bold, fixed_pitch = looks(self._name.value.decode("latin-1") if named else "")
-        nominal = raw.FPDFText_GetFontSize(handle, start) or 1.0
-        turn = turn_of(matrix.a * nominal, -matrix.b * nominal)
-        stretch = hypot(matrix.a, matrix.b) or 1.0
-        size = abs(nominal * (matrix.a * matrix.d - matrix.b * matrix.c)) / stretch
-        x, y = self._x.value, -self._y.value
-        baseline = (y, -x, -y, x, y)[turn]
-        box = self._box(start)
-        last = self._box(end - 1)
-        is_below = last.top > box.top + 0.9 * max(size, box.height)
-        if turn == 0 and is_below and abs(last.left - box.left) < 1.5 * size:
+    def _style(self, text_object: int, start: int, end: int) -> tuple[Style, float, dict[int, str]]:
+        """With the baseline, and what the font's characters stand for if it is one of symbols."""
+        address = self._address
+        call.char_matrix(address, start, self._matrix.slots[0])
+        call.char_origin(address, start, *self._origin.slots)
+        key = (call.font(text_object), call.font_size(address, start), *self._matrix.values[:4])
+        style, symbols = self._styles.get(key) or self._new_style(key, start)
+        size, turn = style.size, style.turn
+        x, up = self._origin.values[:]
+        baseline = (-up, -x, up, x, -up)[turn]
+        left, top, right, bottom = self._sides[4 * start : 4 * start + 4]
+        drop = top - self._sides[4 * end - 3]
+        is_below = drop > 0.9 * size and drop > 0.9 * (top - bottom)
+        if is_below and turn == 0 and abs(self._sides[4 * end - 4] - left) < 1.5 * size:
             # Upright characters, one under the other, read like a turned line.
-            turn, baseline = 1, -x + (ASCENT - 0.5) * size
-        if box.upright(turn).height > 5 * size:  # a Type 3 font has a scale of its own
-            size = max(self._box(index).upright(turn).height for index in range(start, end))
-        return Style(max(round(size, 1), 0.5), bold, fixed_pitch, turn), baseline
+            style, baseline = style._replace(turn=1), -x + (ASCENT - 0.5) * size
+        if (right - left if style.turn % 2 else top - bottom) > 5 * size:
+            # A Type 3 font has a scale of its own.
+            size = max(self._box(index).upright(style.turn).height for index in range(start, end))
+            style = style._replace(size=round(size, 1))
+        return style, baseline, symbols
+
+    def _new_style(self, key: tuple[float, ...], index: int) -> tuple[Style, dict[int, str]]:
+        _, nominal, a, b, c, d = key
+        nominal = nominal or 1.0
+        buffer = ctypes.create_string_buffer(256)
+        is_named = raw.FPDFText_GetFontInfo(self._handle, index, buffer, len(buffer), None)
+        name = buffer.value.decode("latin-1") if is_named else ""
+        size = abs(nominal * (a * d - b * c)) / (hypot(a, b) or 1.0)
+        style = Style(max(round(size, 1), 0.5), *looks(name), turn_of(a * nominal, -b * nominal))
+        self._styles[key] = style, symbols_of(name)
+        return self._styles[key]

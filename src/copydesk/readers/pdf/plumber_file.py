@@ -2,6 +2,7 @@
 
 import io
 import logging
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from math import hypot
@@ -12,15 +13,19 @@ from pdfminer.layout import LTChar, LTContainer, LTCurve, LTImage
 from pdfminer.pdfdocument import PDFEncryptionError
 from pdfminer.pdftypes import resolve1
 from pdfminer.psparser import PSLiteral, literal_name
-from pdfminer.utils import apply_matrix_pt, decode_text
+from pdfminer.utils import Matrix, apply_matrix_pt, decode_text
 
+from copydesk.errors import DocumentError
 from copydesk.readers.pdf.bidi import RIGHT_TO_LEFT
-from copydesk.readers.pdf.fields import TICKED, UNTICKED, add_fields
+from copydesk.readers.pdf.fields import add_fields
 from copydesk.readers.pdf.file import damaged, needs_password
-from copydesk.readers.pdf.fonts import looks
+from copydesk.readers.pdf.fonts import looks, symbols_of
 from copydesk.readers.pdf.glyphs import spaced_glyphs, whole_words
-from copydesk.readers.pdf.page import Box, Page, Style, Word, turn_of
-from copydesk.readers.pdf.rules import add_outline
+from copydesk.readers.pdf.page import Box, Page, Strike, Style, Word, turn_of
+from copydesk.readers.pdf.pdfium_file import PdfiumFile
+from copydesk.readers.pdf.rules import THICKEST, add_outline, add_shape
+from copydesk.readers.pdf.strikes import Strikes
+from copydesk.readers.pdf.ticks import TICKED, UNTICKED
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -35,6 +40,7 @@ for _library in ("pdfminer", "pdfplumber"):
 class PlumberFile:
     def __init__(self, data: bytes) -> None:
         self._data = data
+        self._pdfium: PdfiumFile | None = None
         with _translated_errors():
             self._pdf = pdfplumber.open(io.BytesIO(data))
             self.page_count = len(self._pdf.pages)
@@ -52,19 +58,30 @@ class PlumberFile:
         with _translated_errors(), closing(self._pdf.pages[index]) as source:
             page = Page(_box(source.layout.bbox))
             glyphs = [_glyph(char) for char in _drawn(source.layout, page) if char.get_text()]
+            placement = _placement(source.page_obj)
+            if seen := self._seen_by_pdfium(index):
+                glyphs = _still_standing(glyphs, page, seen, placement)
             page.words = whole_words(spaced_glyphs(glyphs))
-            _add_annotations(page, source.page_obj)
+            _add_annotations(page, source.page_obj, placement)
             return page
+
+    def _seen_by_pdfium(self, index: int) -> Page | None:
+        """Only a library that draws can tell what is out of sight."""
+        try:
+            self._pdfium = self._pdfium or PdfiumFile(self._data)
+            return self._pdfium.page(index) if self._pdfium.page_count == self.page_count else None
+        except DocumentError:
+            return None  # such a page is the reason for a second library
 
     def picture(self, index: int, longest_side: int) -> "Image":
         """pdfplumber draws with PDFium too."""
-        from copydesk.readers.pdf.pdfium_file import PdfiumFile
-
         with closing(PdfiumFile(self._data)) as file:
             return file.picture(index, longest_side)
 
     def close(self) -> None:
         self._pdf.close()
+        if self._pdfium:
+            self._pdfium.close()
 
 
 @contextmanager
@@ -90,12 +107,14 @@ def _drawn(container: Any, page: Page) -> Iterator[LTChar]:
         if isinstance(item, LTChar):
             yield item
         elif isinstance(item, LTImage):
-            page.picture_share += _box(item.bbox).share_of(page.box)
+            page.pictures.append(_box(item.bbox))
         elif isinstance(item, LTCurve):
             page.shapes += 1
             points = [(x, -y) for x, y in item.pts]
             closed = points + points[:1] if len(points) == 4 else points
             add_outline(page, closed, item.stroke)
+            if min(item.width, item.height) > THICKEST:
+                add_shape(page, _box(item.bbox), len(closed), is_solid=not item.stroke)
         elif isinstance(item, LTContainer):
             yield from _drawn(item, page)
 
@@ -113,22 +132,52 @@ def _glyph(char: LTChar) -> Word:
         baseline = box.bottom - 0.2 * size
     style = Style(round(size, 1), *looks(str(char.fontname)), turn)
     standing = text[::-1] if RIGHT_TO_LEFT.search(text) else text
-    return Word(standing, box.left, box.right, baseline, style)
+    return Word(
+        standing.translate(symbols_of(str(char.fontname))), box.left, box.right, baseline, style
+    )
 
 
-def _add_annotations(page: Page, source: Any) -> None:
+def _placement(source: Any) -> Matrix:
+    """From the file's coordinates to pdfminer's, which are those of the page as it is displayed."""
     x0, y0, x1, y1 = source.mediabox
-    placement = {
+    return {
         90: (0, -1, 1, 0, -y0, x1),
         180: (-1, 0, 0, -1, x1, y1),
         270: (0, 1, -1, 0, y1, -x0),
     }.get(source.rotate, (1, 0, 0, 1, -x0, -y0))
+
+
+def _still_standing(glyphs: list[Word], page: Page, seen: Page, placement: Matrix) -> list[Word]:
+    """Without the glyphs that PDFium found to be hidden, and with those struck out marked."""
+
+    def placed(box: Box) -> Box:
+        first = apply_matrix_pt(placement, (box.left, -box.top))
+        return _box([*first, *apply_matrix_pt(placement, (box.right, -box.bottom))])
+
+    hidden: dict[str, list[Box]] = defaultdict(list)
+    for word in seen.hidden:
+        for char in word.text:
+            hidden[char].append(placed(word.box.upright(-word.style.turn)))
+    kept = []
+    for glyph in glyphs:
+        middle = glyph.box.upright(-glyph.style.turn).middle
+        places = hidden[glyph.text[0]]
+        if place := next((box for box in places if box.holds(*middle)), None):
+            places.remove(place)  # what is typed over it comes later, and may be the same letter
+            page.hidden.append(glyph)
+        else:
+            kept.append(glyph)
+    Strikes([Strike(placed(strike.box), strike.is_meant) for strike in seen.strikes]).mark(kept)
+    return kept
+
+
+def _add_annotations(page: Page, source: Any, placement: Matrix) -> None:
     fields = []
     for annotation in map(resolve1, resolve1(source.annots) or []):
         if not isinstance(annotation, dict) or resolve1(annotation.get("F", 0)) & _HIDDEN:
             continue
         kind = _text(annotation.get("Subtype"))
-        if kind in ("Text", "Highlight"):
+        if kind in ("Text", "Highlight", "Caret"):
             page.notes.append(_text(annotation.get("Contents")))
         elif kind in ("Widget", "FreeText") and "Rect" in annotation:
             left, bottom, right, top = map(resolve1, resolve1(annotation["Rect"]))

@@ -27,6 +27,7 @@ _NOTHING_FOUND = "OCR found no text on {pages}"
 _UNSURE = "OCR could not make out some of the text on {pages}"
 _LETTERS_LOST = "some characters on {pages} are lost: their font does not say what they are"
 _MAY_LACK = "text may be missing from {pages}: it is set in a font that the file does not hold"
+_HIDDEN = "text that cannot be seen on {pages} is left out: it is hidden, unpainted or painted over"
 _PICTURES = "the large pictures on {pages} are not read, nor any text in them"
 
 
@@ -70,6 +71,8 @@ class _Pages:
     def best(self, index: int) -> Page:
         try:
             page = self._text_layer(index)
+            if any(char.isalnum() for word in page.hidden for char in word.text):
+                self._losses[_HIDDEN].append(index)
             if is_garbled(page):
                 page = self._recognised(index, Page(page.box))
             elif is_scan(page):
@@ -94,7 +97,10 @@ class _Pages:
             return DocumentError("needs_ocr", f"it has no readable text layer; {_REMEDY}")
         if _DAMAGED in self._losses or not self._file.page_count:
             return DocumentError("corrupt", "it is damaged: no page with text can be read")
-        return DocumentError("empty", "; ".join(["it holds no text", *self._file.warnings()]))
+        hidden = ["what is hidden is not read"] if _HIDDEN in self._losses else []
+        return DocumentError(
+            "empty", "; ".join(["it holds no text", *hidden, *self._file.warnings()])
+        )
 
     def _text_layer(self, index: int) -> Page:
         try:
@@ -103,7 +109,7 @@ class _Pages:
             if second := self._second_opinion(index):
                 return second
             raise
-        is_blank = not page.words and not page.picture_share
+        is_blank = not (page.words or page.pictures or page.hidden)
         if is_blank or is_garbled(page):
             return self._second_opinion(index) or page
         if page.skipped:
