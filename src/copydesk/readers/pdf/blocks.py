@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from copydesk.readers.pdf.page import Style
+from copydesk.readers.pdf.page import Box, Style
 
 
 @dataclass
@@ -12,6 +12,8 @@ class Paragraph:
     line_count: int = 1
     is_mixed: bool = False  # a label with its value, or words set far apart
     runs_on: bool = False  # its last line is full, so it may go on in the next column
+    box: Box = Box(0, 0, 0, 0)  # noqa: RUF009 - a tuple
+    is_aside: bool = False  # it stands outside the flow of the text, as a running header does
 
 
 @dataclass

@@ -8,17 +8,16 @@ from copydesk.readers.pdf.cells import (
     Column,
     cells_of,
     columns_of,
-    headings_of,
     is_data,
     merged,
     overlapped,
-    rows_of,
-    stacks_numbers,
     table_of,
 )
+from copydesk.readers.pdf.headers import headings_of
 from copydesk.readers.pdf.lines import MARKER, Line
 from copydesk.readers.pdf.page import Box
 from copydesk.readers.pdf.paragraphs import CAPTION
+from copydesk.readers.pdf.rows import rows_of, stacks_numbers
 
 _WIDEST_GAP = 2.6  # between rows, in font sizes
 _MOST_HEADER_LINES = 4
@@ -136,23 +135,36 @@ def _table(lines: list[Line], rules: Sequence[Box]) -> Table:
     bands = _bands(lines, rules)
     head = _header_lines(lines, bands)
     columns = _columns(lines, head)
-    upper = [headings_of(line, columns, free=1) for line in lines[: head - 1]]
-    header = merged([*upper, cells_of(lines[head - 1], columns)])
-    body = [band for band in _bands(lines[head:], rules) if band]
-    rows = []
-    for band in body:
-        cells = [cells_of(line, columns) for line in band]
-        is_one_row = len(body) > 2 and sum(all(row[:2]) for row in cells) < 2
-        rows += (
-            [merged(cells)] if is_one_row and not stacks_numbers(cells) else rows_of(band, cells)
-        )
+    lowest = cells_of(lines[head - 1], columns)
+    upper = [headings_of(line, columns, free=1, below=lowest) for line in lines[: head - 1]]
+    header = merged([*upper, lowest])
+    body = _bands(lines[head:], rules)
+    rows = [row for band in body for row in _rows(band, columns, rules, is_ruled=len(body) > 2)]
     return table_of(header, rows, marked=lines[0].style.bold and not lines[-1].style.bold)
 
 
-def _bands(lines: list[Line], rules: Sequence[Box]) -> list[list[Line]]:
-    """The lines, parted where a rule runs across all of them."""
-    left, right = min(line.left for line in lines), max(line.right for line in lines)
-    level = [rule for rule in rules if rule.width > rule.height]
+def _rows(
+    band: list[Line], columns: list[Column], rules: Sequence[Box], is_ruled: bool
+) -> list[list[str]]:
+    """Those between two rules. Where shorter rules part them, the first cell is that of all."""
+    cells = [cells_of(line, columns) for line in band]
+    labels = [row[0] for row in cells if row[0]]
+    rest = [line for line, row in zip(band, cells, strict=True) if any(row[1:])]
+    if len(labels) == 1 and len(rest) > 1:
+        parts = _bands(rest, rules, start=columns[1].left)
+        if len(parts) > 1:
+            rows = (merged([cells_of(line, columns) for line in part]) for part in parts)
+            return [labels + row[1:] for row in rows]
+    is_one_row = is_ruled and sum(all(row[:2]) for row in cells) < 2
+    return [merged(cells)] if is_one_row and not stacks_numbers(cells) else rows_of(band, cells)
+
+
+def _bands(lines: list[Line], rules: Sequence[Box], start: float | None = None) -> list[list[Line]]:
+    """The lines, parted where a rule runs across all of them, or all from `start` on."""
+    left = min(line.left for line in lines) if start is None else start
+    right = max(line.right for line in lines)
+    top, bottom = lines[0].baseline, lines[-1].baseline
+    level = [rule for rule in rules if top < rule.top < bottom and rule.width > rule.height]
     bands = [[lines[0]]]
     for above, line in pairwise(lines):
         between = (rule for rule in level if above.baseline < rule.top < line.baseline)
@@ -167,9 +179,10 @@ def _header_lines(lines: list[Line], bands: list[list[Line]]) -> int:
     texts = [[phrase.text for phrase in line.phrases] for line in lines[: _MOST_HEADER_LINES + 1]]
     figures = next((i for i, row in enumerate(texts) if is_data(row)), None)
     ruled = len(bands[0])
+    stacked = _stacked_lines(lines, figures)
     if len(bands) > 1 and ruled <= _MOST_HEADER_LINES and (figures is None or figures >= ruled):
-        return ruled
-    count = 1
+        return max(ruled, stacked)
+    count = stacked
     while count < min(_MOST_HEADER_LINES if figures is None else figures, len(lines) - 1):
         above, line = lines[count - 1], lines[count]
         lacks_first = above.left > lines[-1].phrases[0].right and len(line.phrases) > 1
@@ -179,6 +192,19 @@ def _header_lines(lines: list[Line], bands: list[list[Line]]) -> int:
             break
         count += 1
     return count
+
+
+def _stacked_lines(lines: list[Line], figures: int | None) -> int:
+    """How many lines reach down to the first that heads every column, under wider headings."""
+    most = max(len(line.phrases) for line in lines)
+    first = min(lines, key=lambda line: line.left).phrases[0]
+    for index, line in enumerate(lines[: min(_MOST_HEADER_LINES, len(lines) - 1)]):
+        if index == figures:
+            break
+        if sum(phrase.left > first.right for phrase in line.phrases) >= most - 1:
+            is_plain = figures == index + 1 or (line.style.bold and not lines[-1].style.bold)
+            return index + 1 if is_plain else 1
+    return 1
 
 
 def _columns(lines: list[Line], head: int) -> list[Column]:
@@ -191,6 +217,9 @@ def _columns(lines: list[Line], head: int) -> list[Column]:
     headed = {index for phrase in lowest for index in overlapped(phrase, columns)}
     filled = [{i for phrase in row for i in overlapped(phrase, columns)} for row in body]
     for index in range(len(columns) - 1, 0, -1):
+        is_claimed = index > 1 and index in headed and index - 1 not in headed
+        if is_claimed and index - 2 in headed and not any(index - 2 in row for row in filled):
+            continue  # the cells are set to the right, away from their own heading
         # Cells that are aligned unlike their heading, or indented, make two columns of one.
         apart = any({index - 1, index} <= row for row in [headed, *filled])
         if not apart and len(lowest) < len(columns):

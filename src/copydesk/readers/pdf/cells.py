@@ -1,4 +1,4 @@
-"""Lines of a table sorted into columns and rows, where no rule does it."""
+"""Lines of a table sorted into columns, where no rule does it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from copydesk.readers.pdf.bidi import is_right_to_left
 from copydesk.readers.pdf.blocks import Table
-from copydesk.readers.pdf.lines import Line, Phrase, is_number, run_on, seams
+from copydesk.readers.pdf.lines import Line, Phrase, is_number, run_on
 
 
 @dataclass
@@ -42,38 +42,19 @@ def cells_of(line: Line, columns: Sequence[Column]) -> list[str]:
         return [phrase.text for phrase in line.phrases]
     cells = [""] * len(columns)
     for whole in line.phrases:
-        for phrase in _cut_at_gutters(whole, columns):
-            hit = overlapped(phrase, columns) or [_nearest(phrase, columns)]
+        for phrase in cut_at_gutters(whole, columns):
+            hit = overlapped(phrase, columns) or [nearest(phrase, columns)]
             index = hit[-1] if len(hit) > 1 and is_right_to_left(phrase.text) else hit[0]
             cells[index] = f"{cells[index]} {phrase.text}".lstrip()
     return cells
 
 
-def headings_of(line: Line, columns: Sequence[Column], free: int = 0) -> list[str]:
-    """An upper line of a header: each heading over the columns from `free` that it centres on."""
-    phrases = [part for whole in line.phrases for part in _cut_at_gutters(whole, columns)]
-    hits = [overlapped(phrase, columns) or [_nearest(phrase, columns)] for phrase in phrases]
-    cells = [""] * len(columns)
-    for phrase, hit, following in zip(phrases, hits, [*hits[1:], [len(columns)]], strict=True):
-        spans = [
-            (first, last)
-            for first in range(free, hit[0] + 1)
-            for last in range(hit[-1], following[0])
-            if abs((columns[first].left + columns[last].right) / 2 - phrase.middle) < phrase.size
-        ]
-        first, last = max(spans, key=lambda span: span[1] - span[0], default=(hit[0], hit[-1]))
-        for index in range(first, last + 1):
-            cells[index] = f"{cells[index]} {phrase.text}".lstrip()
-        free = last + 1
-    return cells
-
-
-def _nearest(phrase: Phrase, columns: Sequence[Column]) -> int:
+def nearest(phrase: Phrase, columns: Sequence[Column]) -> int:
     distances = [max(column.left - phrase.right, phrase.left - column.right) for column in columns]
     return distances.index(min(distances))
 
 
-def _cut_at_gutters(phrase: Phrase, columns: Sequence[Column]) -> list[Phrase]:
+def cut_at_gutters(phrase: Phrase, columns: Sequence[Column]) -> list[Phrase]:
     """Cells that nearly touch come as one phrase."""
     if len(phrase.words) == 1 or len(hit := overlapped(phrase, columns)) < 2:
         return [phrase]
@@ -93,62 +74,6 @@ def merged(rows: Sequence[Sequence[str]]) -> list[str]:
     for cells in rows:
         row = [run_on(text, more) for text, more in zip(row, cells, strict=True)]
     return row
-
-
-def stacks_numbers(rows: Sequence[Sequence[str]]) -> int:
-    """How many columns hold numbers one above the other. Numbers do not wrap."""
-    return sum(sum(map(is_number, column)) > 1 for column in zip(*rows, strict=True))
-
-
-def rows_of(lines: Sequence[Line], cells: Sequence[list[str]]) -> list[list[str]]:
-    """A row for each line, but with the lines of wrapped cells joined."""
-    gaps = [below.top - above.bottom for above, below in pairwise(lines)]
-    wide = sorted(gaps)[len(gaps) * 4 // 5] if gaps else 0
-    rows, drawn_together = [cells[0]], _drawn_together(lines, cells)
-    for index, gap in enumerate(gaps, 1):
-        row, line, size = rows[-1], cells[index], lines[index].size
-        clash = any(is_number(a) and is_number(b) for a, b in zip(row, line, strict=True))
-        if (
-            clash and gap < 0 and index > 1 and gaps[index - 2] < -0.2 * size
-        ):  # the line above is centred beside both rows
-            rows.append([own or above for own, above in zip(line, cells[index - 1], strict=True)])
-        elif index in drawn_together or (not clash and _wraps(row, line, gap / size, wide / size)):
-            rows[-1] = merged([row, line])
-        else:
-            rows.append(line)
-    return rows
-
-
-def _drawn_together(lines: Sequence[Line], cells: Sequence[list[str]]) -> set[int]:
-    """The lines that go on with a row, as shown by a table that is drawn cell after cell."""
-    orders = [[phrase.order for phrase in line.phrases] for line in lines]
-    starts = [0, *seams(orders), len(lines)]
-    return {
-        index
-        for start, end in pairwise(starts)
-        if end - start < len(lines) and not stacks_numbers(cells[start:end])
-        if all(b.top - a.bottom < 0.6 * b.size for a, b in pairwise(lines[start:end]))
-        for index in range(start + 1, end)
-    }
-
-
-def _wraps(row: list[str], line: list[str], gap: float, wide_gap: float) -> bool:
-    """The gaps, above the line and between rows, are in font sizes."""
-    if not -0.2 < gap < 0.6:
-        return gap < 0
-    filled = [index for index, text in enumerate(line) if text]
-    if len(filled) == len(line) and not all(text[0].islower() for text in line[1:]):
-        return gap < wide_gap - 0.3 and any(text[0].islower() for text in line)
-    if gap < wide_gap - 0.3 and (len(filled) == 1 or not line[0][:1].isupper()):
-        return True
-    if not all(row[index] for index in filled):
-        # A long label wraps, and its figures stand on its last line.
-        return not any(row[1:]) and line[0][:1].islower() and not row[0].endswith(":")
-    if len(filled) >= sum(map(bool, row)) or any(is_number(line[index]) for index in filled):
-        return False
-    if line[0]:
-        return line[0][0].islower() and not row[0][0].islower()
-    return len(filled) == 1 or all(line[index][0].islower() for index in filled)
 
 
 def is_data(row: Sequence[str]) -> bool:

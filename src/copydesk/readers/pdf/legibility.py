@@ -31,7 +31,3 @@ def is_scan(page: Page) -> bool:
     if page.picture_share < 0.3:
         return False
     return len(page.text) < (150 if page.picture_share > 0.85 else 25)
-
-
-def is_mostly_picture(page: Page) -> bool:
-    return page.picture_share > 0.3 and len(page.text) < 400

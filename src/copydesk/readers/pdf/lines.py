@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from operator import attrgetter
 
 from copydesk.readers.pdf.bidi import reordered
 from copydesk.readers.pdf.page import ASCENT, DESCENT, Style, Word
+from copydesk.readers.pdf.scripts import beside
 
 BREAK = "\ue0ff"  # stands for a hyphen at a line's end until the whole document can judge it
 PHRASE_GAP = 0.75  # in font sizes; more than a space, even of a typewriter
@@ -15,9 +17,7 @@ PHRASE_GAP = 0.75  # in font sizes; more than a space, even of a typewriter
 _HAN = "\u2e80-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff00-\uffef"
 UNSPACED = re.compile(f"[\u0e00-\u0e7f{_HAN}]")
 _HAN_PAIR = re.compile(f"[{_HAN}]{{2}}")
-_SUPERSCRIPT = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
 _ADDRESS = re.compile(r"\W?(?:https?://|www\.)")
-_RAISABLE = re.compile(r"[-+−–(]?[\d,]*\)?")
 BULLET = r"[•◦▪▫■●○‣⁃∙·►▶➢➤✓❖◆*–-]"
 MARKER = re.compile(
     rf"{BULLET}|[o☐☒]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d{{1,3}}\]|\d\d?(?:\.\d\d?)+\."
@@ -25,6 +25,7 @@ MARKER = re.compile(
 _NUMBER = re.compile(
     r"[-+−–(<>≤≥~±]? ?[$€£¥]? ?[-−(]?\.?\d[\d.,:/' \u0336-]*[%)*†⁰¹²³⁴⁵⁶⁷⁸⁹kKMB€ \u0336]*"
 )
+_AMOUNT = re.compile(rf"{_NUMBER.pattern}(?:[a-zµ°][a-zA-Z/²³]{{0,7}})?")
 
 
 class Phrase:
@@ -138,30 +139,24 @@ def seams(orders: Sequence[Sequence[int]]) -> list[int]:
 
 
 def text_of(words: Sequence[Word]) -> str:
-    parts, base = [words[0].text], words[0]
-    if (
-        len(words) > 1
-        and base.style.size < 0.85 * words[1].style.size
-        and _is_raised(base, words[1])
-    ):
-        parts = [base.text.translate(_SUPERSCRIPT)]
+    base = words[0]
+    if len(words) == 1:
+        return reordered(base.text)
+    is_mark = base.style.size < 0.85 * words[1].style.size and base.baseline < words[1].baseline
+    parts = [(is_mark and beside(base, replace(words[1], text=" "))) or base.text]
     for last, word in pairwise(words):
         size, gap = last.style.size, word.left - last.right
-        if word.style.size < 0.85 * base.style.size and gap < 0.3 * size and _is_raised(word, base):
+        if word.baseline != base.baseline and gap < 0.3 * size and (small := beside(word, base)):
             # Set on the line, an exponent or a footnote's mark would change the number before it.
-            parts.append(word.text.translate(_SUPERSCRIPT))
+            parts.append(small)
             continue
         spaced = word.spaced or not -size < gap < 0.17 * size
-        if spaced and (gap > 0.6 * size or not _HAN_PAIR.match(last.text[-1] + word.text[0])):
+        is_han = not word.text.isascii() and _HAN_PAIR.match(last.text[-1] + word.text[0])
+        if spaced and (gap > 0.6 * size or not is_han):
             parts.append(" ")
         parts.append(word.text)
         base = word
     return reordered("".join(parts))
-
-
-def _is_raised(word: Word, base: Word) -> bool:
-    lift = base.baseline - word.baseline
-    return lift > 0.2 * base.style.size and bool(_RAISABLE.fullmatch(word.text))
 
 
 def run_on(text: str, more: str) -> str:
@@ -179,6 +174,11 @@ def run_on(text: str, more: str) -> str:
     if UNSPACED.match(text[-1]) and (UNSPACED.match(more[0]) or not more[0].isalnum()):
         return text + more
     return f"{text} {more}"
+
+
+def is_amount(text: str) -> bool:
+    """Whether a cell holds a number, with or without a unit."""
+    return bool(_AMOUNT.fullmatch(text))
 
 
 def is_number(text: str) -> bool:

@@ -1,6 +1,7 @@
-"""Running headers, footers, page numbers, and line numbers."""
+"""Running headers, footers and page numbers."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,7 +14,6 @@ _ZONE = 0.18  # of the page's height, at its top and at its foot
 _MARGIN = 0.075  # nearer the edge than this, a body seldom starts
 _SMALL = 0.93  # of the body's size
 _MOST_LINES = 4
-_FEWEST_LINE_NUMBERS = 15
 _DIGITS = re.compile(r"\d{1,9}")
 _FOLIO = r"(?:page|p\.|seite|página|pagina|第)"
 _PAGE_NUMBER = re.compile(
@@ -37,26 +37,28 @@ class EdgeLine:
     scale: float  # its size, where the body's is 1
 
 
-def without_line_numbers(phrases: list[Phrase]) -> list[Phrase]:
-    """Drafts and court papers count their lines in the margin."""
-    numbers = [p for p in phrases if len(p.words) == 1 and _DIGITS.fullmatch(p.words[0].text)]
-    if len(numbers) < _FEWEST_LINE_NUMBERS:
-        return phrases
-    counted = set(numbers)
-    rest = [phrase for phrase in phrases if phrase not in counted]
-    running = sum(len(p.words) > 4 and p.words[0].text[0].islower() for p in rest)
-    if running < max(3, len(rest) / 8):
-        return phrases  # no prose, so they may number the rows of a table
-    edges = sorted(p.left for p in rest)[len(rest) // 10], sorted(p.right for p in rest)[-1]
-    dropped = set()
-    for side in (
-        [p for p in numbers if p.right < edges[0]],
-        [p for p in numbers if p.left > edges[1]],
-    ):
-        steps = [int(b.text) - int(a.text) for a, b in pairwise(side)]
-        if len(side) >= _FEWEST_LINE_NUMBERS and set(steps) == {1}:
-            dropped.update(side)
-    return [phrase for phrase in phrases if phrase not in dropped]
+class Said:
+    """What the pages so far have said, so that what runs along their edges is given once."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, list[tuple[int, list[int]]]] = defaultdict(list)
+
+    def is_new(self, text: str, page: int) -> bool:
+        """Notes the text. It is not new where only a number in it has moved on with the pages."""
+        numbers = [int(digits) for digits in _DIGITS.findall(text)]
+        places = self._places[_DIGITS.sub("#", text).casefold()]
+        for earlier, others in places:
+            if {a - b for a, b in zip(numbers, others, strict=False)} <= {0, page - earlier}:
+                return False
+        places.append((page, numbers))
+        return True
+
+    def news_of(self, line: Line, page: int) -> str:
+        """The parts of a running line that are new, without its page number."""
+        parts = [phrase.text for phrase in line.phrases if not _PAGE_NUMBER.fullmatch(phrase.text)]
+        if len(parts) > 1 and not self.is_new(" ".join(parts), page):
+            return ""
+        return " ".join(part for part in parts if self.is_new(part, page))
 
 
 def edge_lines(phrases: list[Phrase], box: Box, tables: Iterable[Box]) -> list[list[EdgeLine]]:

@@ -1,5 +1,6 @@
 """The blocks of a document's pages, written as Markdown."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,6 +14,7 @@ from copydesk.readers.pdf.lines import BREAK, BULLET, run_on
 from copydesk.readers.pdf.page import STRUCK
 from copydesk.readers.pdf.paragraphs import CAPTION
 from copydesk.readers.pdf.strikes import parted, standing
+from copydesk.readers.pdf.titles import join_title_lines
 
 # A dash before a figure is its sign, and no bullet.
 _BULLET = re.compile(rf"(?:(?![*–-]){BULLET} ?|[*o] |[–-] (?!\d)|[\ue000-\uf8ff] )(?=\S)")
@@ -25,11 +27,12 @@ class Writer:
 
     def __init__(self, pages: list[list[Block]], scanned: set[int]) -> None:
         self._pages, self._scanned = pages, scanned
-        for before, after in pairwise(pages):
+        for before, after in pairwise(map(_flow, pages)):
             _carry_over(before, after)
         self._hyphens = Hyphens(" ".join(text for page in pages for text in _texts(page)))
         typeset = [page for index, page in enumerate(pages) if index not in scanned]
         self._body_size = _body_size(p for page in typeset for p in _paragraphs(page))
+        join_title_lines(next(filter(None, pages)), self._body_size or math.inf)
         self._headings = [self._headings_of(index) for index in range(len(pages))]
         ranks = sorted({rank for page in self._headings for rank in page.values()}, reverse=True)
         self._levels = {rank: min(level, 6) for level, rank in enumerate(ranks, 1)}
@@ -45,9 +48,20 @@ class Writer:
         opening = list(_paragraphs(self._pages[index]))[:12]
         headings = [p for p in opening if id(p) in ranks and "://" not in p.text]
         largest = max(headings, key=lambda p: (ranks[id(p)], len(p.text) > 12), default=None)
-        if largest is None or (ranks[id(largest)] <= 10 and largest is not self._pages[index][0]):
+        if largest is None or (
+            ranks[id(largest)] <= 10 and largest is not _flow(self._pages[index])[0]
+        ):
             return ""
         return " ".join(standing(self._plain(largest.text)).split())
+
+    def lesser_headings(self) -> list[str]:
+        """Those that are less prominent than another in the document."""
+        return [
+            self._plain(paragraph.text)
+            for page, ranks in zip(self._pages, self._headings, strict=True)
+            for paragraph in _paragraphs(page)
+            if id(paragraph) in ranks and self._levels[ranks[id(paragraph)]] > 1
+        ]
 
     def _headings_of(self, index: int) -> dict[int, int]:
         """The page's headings by id, each with its size in tenths of the body's."""
@@ -118,6 +132,10 @@ def _could_head(paragraph: Paragraph) -> bool:
 
 def _is_bold_line(paragraph: Paragraph) -> bool:
     return paragraph.style.bold and len(paragraph.text) < 100 and not paragraph.text.endswith(".")
+
+
+def _flow(page: list[Block]) -> list[Block]:
+    return [block for block in page if not (isinstance(block, Paragraph) and block.is_aside)]
 
 
 def _paragraphs(page: list[Block]) -> Iterator[Paragraph]:

@@ -4,7 +4,7 @@ Lengths are in points, and y grows downwards. A `turn` counts the quarter turns 
 text is rotated.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import atan2, pi
@@ -134,3 +134,15 @@ def main_turn(words: Iterable[Word]) -> int:
     for word in words:
         lengths[word.style.turn] += len(word.text)
     return max(range(4), key=lengths.__getitem__)
+
+
+def on_the_paper(page: Page) -> Iterator[Word]:
+    """Without the words that are cropped away, but with those of a line that runs over the edge."""
+    boxes = [page.box.upright(turn) for turn in range(SLANTED + 1)]
+    last = None
+    for word in page.words:
+        left, top, right, bottom = boxes[word.style.turn]
+        is_shown = word.right > left and word.left < right and top < word.baseline < bottom + 5
+        if is_shown or (last and abs(word.left - last.right) < word.style.size):
+            last = word
+            yield word

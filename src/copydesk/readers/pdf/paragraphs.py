@@ -8,7 +8,7 @@ from itertools import pairwise
 from copydesk.readers.pdf.bidi import is_right_to_left
 from copydesk.readers.pdf.blocks import Block, Paragraph, Table
 from copydesk.readers.pdf.lines import BULLET, MARKER, UNSPACED, Line, run_on
-from copydesk.readers.pdf.page import Style
+from copydesk.readers.pdf.page import Box, Style
 
 _SENTENCE_END = re.compile(r"""[.!?:;。！？：؟]["'”’)\]）⁰¹²³⁴⁵⁶⁷⁸⁹\u0336]*$""")
 CAPTION = re.compile(r"(?:table|fig(?:ure|\.)|表|图) ?\d", re.I)
@@ -125,7 +125,9 @@ def _paragraph(group: list[_Set], margin: float) -> Paragraph:
     text = reduce(run_on, (line.text for line in group))
     runs_on = _is_full(group[-1], margin, 4 * style.size) and not _SENTENCE_END.search(text)
     is_mixed = group[0].has_hole or (": " in text and group[0].first_size < 0.95 * style.size)
-    return Paragraph(text, style, len(group), is_mixed, runs_on)
+    start, end = min(line.start for line in group), max(line.end for line in group)
+    box = Box(start, group[0].baseline - style.size, end, group[-1].baseline)
+    return Paragraph(text, style, len(group), is_mixed, runs_on, box)
 
 
 def rejoined(blocks: list[Block], following: list[Block]) -> list[Block]:

@@ -10,13 +10,14 @@ from copydesk.readers.pdf.file import PagedFile
 from copydesk.readers.pdf.layout import laid_out
 from copydesk.readers.pdf.legibility import (
     is_garbled,
-    is_mostly_picture,
     is_scan,
     unreadable_share,
 )
+from copydesk.readers.pdf.losses import Tally, pages_with_own, pictures_apart
 from copydesk.readers.pdf.markdown import Writer
-from copydesk.readers.pdf.metadata import date_of, sensible_title
-from copydesk.readers.pdf.page import Box, Page
+from copydesk.readers.pdf.page import Box, Page, on_the_paper
+from copydesk.readers.pdf.stamps import date_of
+from copydesk.readers.pdf.titles import title_of
 from copydesk.records.document import Document, Segment
 from copydesk.settings import ReaderSettings
 
@@ -28,7 +29,7 @@ _UNSURE = "OCR could not make out some of the text on {pages}"
 _LETTERS_LOST = "some characters on {pages} are lost: their font does not say what they are"
 _MAY_LACK = "text may be missing from {pages}: it is set in a font that the file does not hold"
 _HIDDEN = "text that cannot be seen on {pages} is left out: it is hidden, unpainted or painted over"
-_PICTURES = "the large pictures on {pages} are not read, nor any text in them"
+_PICTURES = "the pictures on {pages} are not read, nor any text in them"
 
 
 def read_pages(
@@ -48,12 +49,16 @@ def read_pages(
         if not any(blocks):
             raise pages.failure()
         writer = Writer(blocks, pages.scanned)
-        texts = map(writer.page, range(file.page_count))
+        texts = [writer.page(index) for index in range(file.page_count)]
+        made = date_of(file.metadata("CreationDate")) or date_of(file.metadata("ModDate"))
         return Document(
-            title=sensible_title(file.metadata("Title")) or writer.largest_heading(),
+            title=title_of(
+                file.metadata("Title"), writer.largest_heading(), writer.lesser_headings()
+            ),
             segments=[Segment(locator=f"p. {n}", text=t) for n, t in enumerate(texts, 1) if t],
-            date=date_of(file.metadata("CreationDate")) or date_of(file.metadata("ModDate")),
-            warnings=pages.warnings() + file.warnings(),
+            # The day on which paper was scanned is not the day of its text.
+            date=None if 2 * len(pages.scanned) > file.page_count else made,
+            warnings=pages.warnings(texts) + file.warnings(),
         )
 
 
@@ -66,6 +71,8 @@ class _Pages:
         self._file, self._open_second, self._stack = file, open_second, stack
         self._second: PagedFile | None = None
         self._losses: dict[str, list[int]] = defaultdict(list)
+        self._pictures: dict[int, list[Box]] = {}
+        self._tally = Tally()
         self.scanned: set[int] = set()
 
     def best(self, index: int) -> Page:
@@ -77,19 +84,29 @@ class _Pages:
                 page = self._recognised(index, Page(page.box))
             elif is_scan(page):
                 page = self._recognised(index, page)
-            elif unreadable_share(page) > 0.02:
-                self._losses[_LETTERS_LOST].append(index)
-            elif is_mostly_picture(page):
-                self._losses[_PICTURES].append(index)
+            else:
+                if unreadable_share(page) > 0.02:
+                    self._losses[_LETTERS_LOST].append(index)
+                self._pictures[index] = pictures_apart(page)
         except DocumentError:
             self._losses[_DAMAGED].append(index)
             return Page(Box(0, 0, 1, 1))
         if page.scanned:
             self.scanned.add(index)
+        page.words = list(on_the_paper(page))
+        self._tally.add(page, index)
         return page
 
-    def warnings(self) -> list[str]:
-        return [loss.format(pages=_named(indices)) for loss, indices in self._losses.items()]
+    def warnings(self, texts: list[str]) -> list[str]:
+        """`texts` are the pages as they were written."""
+        losses = self._losses | {_PICTURES: pages_with_own(self._pictures)}
+        lost = self._tally.lost(texts)
+        if lost:
+            examples = ", ".join(f'"{word}"' for word in list(lost)[:5])
+            losses[f"some words on {{pages}} were not read, such as {examples}"] = sorted(
+                set(lost.values())
+            )
+        return [loss.format(pages=_named(indices)) for loss, indices in losses.items() if indices]
 
     def failure(self) -> DocumentError:
         """Why no page has text."""

@@ -10,17 +10,16 @@ from copydesk.readers.pdf.blocks import Placed, Table
 from copydesk.readers.pdf.cells import (
     Column,
     columns_of,
-    headings_of,
     is_data,
     merged,
-    rows_of,
-    stacks_numbers,
     table_of,
 )
 from copydesk.readers.pdf.grids import Cell, Grid
+from copydesk.readers.pdf.headers import headings_above, headings_of
 from copydesk.readers.pdf.lines import Line, Phrase, is_number, lines_of, phrases_of, run_on
 from copydesk.readers.pdf.page import Word
 from copydesk.readers.pdf.paragraphs import paragraphs_of
+from copydesk.readers.pdf.rows import rows_of, stacks_numbers
 
 _LONGEST_REPEATED = 60  # characters; a longer merged cell is given once
 _MOST_HEADER_ROWS = 3
@@ -33,12 +32,16 @@ def take_ruled_tables(words: list[Word], grids: Sequence[Grid]) -> tuple[list[Pl
         box = grid.box
         if any(box.holds(*_middle_of(table)) for table in tables):
             continue  # a frame around a table
+        left, top, right, bottom = box
         inside, outside = list[Word](), list[Word]()
         for word in words:
-            (inside if box.holds(*_middle(word)) else outside).append(word)
-        if inside and (table := _Ruled(grid, inside).table()):
+            x, y = _middle(word)
+            (inside if top <= y <= bottom and left <= x <= right else outside).append(word)
+        ruled = _Ruled(grid, inside) if inside else None
+        if ruled and (table := ruled.table(outside)):
             tables.append(Placed(table, *box, order=inside[0].order))
-            words = outside
+            taken = set(map(id, ruled.words_above))
+            words = [word for word in outside if id(word) not in taken]
     return tables, words
 
 
@@ -55,6 +58,7 @@ class _Ruled:
 
     def __init__(self, grid: Grid, words: list[Word]) -> None:
         self._grid = grid
+        self.words_above: list[Word] = []  # those that the table has taken for headings
         slots = grid.cells()
         by_cell: dict[Cell, list[Word]] = defaultdict(list)
         for word in words:
@@ -65,8 +69,8 @@ class _Ruled:
             for row in cell.rows:
                 self._by_row[row].append(cell)
 
-    def table(self) -> Table | None:
-        """None where the rules frame prose or draw a chart."""
+    def table(self, around: list[Word]) -> Table | None:
+        """None where the rules frame prose or draw a chart. Words around it may be headings."""
         rows = sorted(self._by_row)
         captions: list[Line] = []
         while len(rows) > 2 and self._is_caption(rows[0]):
@@ -76,10 +80,14 @@ class _Ruled:
         head = self._header_rows(rows)
         self._columns = self._find_columns(rows[head:])
         header = self._header(rows[:head])
+        if not captions:
+            upper, self.words_above = headings_above(around, self._grid.box, self._columns, header)
+            header = merged([upper, header])
         few_rules = len(rows) - head < 3
         body = [cells for row in rows[head:] for cells in self._rows(row, few_rules)]
         bold = [all(self._lines[c][0].style.bold for c in self._by_row[r]) for r in rows[:2]]
-        table = table_of(header, body, marked=head > 1 or bold == [True, False])
+        is_marked = head > 1 or bool(self.words_above) or bold == [True, False]
+        table = table_of(header, body, marked=is_marked)
         table.captions = list(paragraphs_of(captions))
         return table if table.rows and len(table.rows[0]) > 1 else None
 
@@ -164,7 +172,9 @@ class _Ruled:
         if len(span) > 1 and is_lowest:
             lowest = _spread(lines[-1], columns)
             if (len(cell.columns) == 1 and all(lowest)) or self._is_open(cell, span):
-                return merged([*(headings_of(line, columns) for line in lines[:-1]), lowest])
+                return merged(
+                    [*(headings_of(line, columns, below=lowest) for line in lines[:-1]), lowest]
+                )
         elif self._is_open(cell, span):
             return merged([headings_of(line, columns) for line in lines])
         return [self._text(cell)] * len(span)
