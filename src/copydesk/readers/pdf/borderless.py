@@ -31,8 +31,9 @@ def with_tables(lines: list[Line], rules: Sequence[Box]) -> Iterator[Table | lis
         if end - start < 2 or not _is_table(lines[start:end]):
             start += 1
             continue
-        while start > done and _heads(lines[start - 1], lines[start:end]):
-            start -= 1
+        start -= _header_above(
+            lines[max(done, start - _MOST_HEADER_LINES) : start], lines[start:end]
+        )
         if start > done:
             yield lines[done:start]
         yield _table(lines[start:end], rules)
@@ -118,16 +119,43 @@ def _stands_apart(lines: list[Line]) -> bool:
     return is_shorter and first > max(gaps, default=first) + 0.8 * lines[0].size
 
 
-def _heads(line: Line, table: list[Line]) -> bool:
-    """Whether a line just above a table is a heading over some of its columns."""
+def _header_above(above: list[Line], table: list[Line]) -> int:
+    """How many of the lines above a table are its header, though they keep to no columns."""
     first = min(table, key=lambda row: row.left).phrases[0]
+    right = max(row.right for row in table)
+    top, count = table[0], 0
+    for taken, line in enumerate(reversed(above), 1):
+        is_terse = all(len(phrase.text) < 30 for phrase in line.phrases)
+        if not is_terse or CAPTION.match(line.text) or line.size > 1.1 * first.size:
+            break
+        gap = (top.top - line.bottom) / line.size
+        is_over_some = line.left > first.right and line.right <= right + line.size
+        is_upper = line.style.bold and top.style.bold and len(line.phrases) > 1
+        if (top is table[0] and _heads_each(line, table)) or (
+            gap < 0.8 and (is_over_some or is_upper)
+        ):
+            count = taken
+            right = max(right, line.right)
+        elif gap > 0.1:  # else it may be the first column's heading, between two lines
+            break
+        top = line
+    return count
+
+
+def _heads_each(line: Line, table: list[Line]) -> bool:
+    """Whether a line has a heading for each column, however they are aligned."""
+    texts = [phrase.text for phrase in line.phrases]
+    columns = columns_of([row.phrases for row in table if len(row.phrases) > 1])
+    widest = max(below.top - above.bottom for above, below in pairwise(table))
+    is_unheaded = is_data([phrase.text for phrase in table[0].phrases]) or (
+        line.style.bold and not table[0].style.bold
+    )
     return (
-        table[0].top - line.bottom < 0.8 * line.size
-        and line.left > first.right
-        and line.right <= max(row.right for row in table) + line.size
-        and all(len(phrase.text) < 30 for phrase in line.phrases)
-        and not CAPTION.match(line.text)
-        and line.size < 1.1 * first.size
+        is_unheaded
+        and _is_row(line)
+        and len(texts) >= len(columns) - (line.left > columns[0].right)
+        and table[0].top - line.bottom < widest + 0.8 * line.size
+        and not (is_data(texts) or any(text.endswith(":") for text in texts))
     )
 
 
@@ -135,12 +163,24 @@ def _table(lines: list[Line], rules: Sequence[Box]) -> Table:
     bands = _bands(lines, rules)
     head = _header_lines(lines, bands)
     columns = _columns(lines, head)
-    lowest = cells_of(lines[head - 1], columns)
-    upper = [headings_of(line, columns, free=1, below=lowest) for line in lines[: head - 1]]
+    widened = _widened(columns, lines[head - 1])
+    lowest = cells_of(lines[head - 1], widened)
+    upper = [headings_of(line, widened, free=1, below=lowest) for line in lines[: head - 1]]
     header = merged([*upper, lowest])
     body = _bands(lines[head:], rules)
     rows = [row for band in body for row in _rows(band, columns, rules, is_ruled=len(body) > 2)]
     return table_of(header, rows, marked=lines[0].style.bold and not lines[-1].style.bold)
+
+
+def _widened(columns: list[Column], headings: Line) -> list[Column]:
+    """The columns out to their headings, if it is plain which is whose."""
+    unheaded = len(columns) - len(headings.phrases)
+    if unheaded != (headings.left > columns[0].right and unheaded > 0):
+        return columns
+    return columns[:unheaded] + [
+        Column(min(column.left, phrase.left), max(column.right, phrase.right))
+        for column, phrase in zip(columns[unheaded:], headings.phrases, strict=True)
+    ]
 
 
 def _rows(
@@ -199,7 +239,7 @@ def _stacked_lines(lines: list[Line], figures: int | None) -> int:
     most = max(len(line.phrases) for line in lines)
     first = min(lines, key=lambda line: line.left).phrases[0]
     for index, line in enumerate(lines[: min(_MOST_HEADER_LINES, len(lines) - 1)]):
-        if index == figures:
+        if index == figures or line.text.endswith(":"):
             break
         if sum(phrase.left > first.right for phrase in line.phrases) >= most - 1:
             is_plain = figures == index + 1 or (line.style.bold and not lines[-1].style.bold)

@@ -70,10 +70,19 @@ def _tallest_cut(bands: list[Band], size: float) -> tuple[float, int, int] | Non
             continue
         first, last = _main_section(bands[start:end], x, size)
         section = _sides(bands[start + first : start + last], x)
+        if _is_header(*section):
+            continue
         is_tall = min(map(len, section)) >= 8
         if (is_tall and _are_columns(*section)) or _are_columns(left, right):
             return (x, start + first, start + last) if all(section) else (x, start, end)
     return None
+
+
+def _is_header(left: list[Item], right: list[Item]) -> bool:
+    """Whether this is a table's first heading, beside others that stand in several tiers."""
+    is_terse = all(isinstance(item, Phrase) and len(item.text) < 30 for item in left + right)
+    tiers = len({round(item.top) for item in right})
+    return len(left) == 1 and is_terse and 1 < tiers < min(len(right), 5)
 
 
 def _foot(bands: list[Band], end: int) -> float:

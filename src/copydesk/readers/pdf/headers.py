@@ -87,4 +87,5 @@ def _centred(phrases: Sequence[Phrase], columns: Sequence[Column], free: int) ->
 
 
 def _is_centred(phrase: Phrase, span: range, columns: Sequence[Column]) -> bool:
-    return abs((columns[span[0]].left + columns[span[-1]].right) / 2 - phrase.middle) < phrase.size
+    left, right = columns[span[0]].left, columns[span[-1]].right
+    return abs((left + right) / 2 - phrase.middle) < max(phrase.size, 0.09 * (right - left))

@@ -76,5 +76,5 @@ def _is_logo(picture: Box, paper: Box) -> bool:
 
 def _is_backdrop(picture: Box, page: Page) -> bool:
     box = picture.upright(main_turn(page.words))
-    letters = sum(len(word.text) for word in page.words if box.holds(word.left, word.baseline))
-    return letters > 400 * min(1, picture.share_of(page.box) / 0.3)
+    on_it = (word.box for word in page.words if box.holds(word.left, word.baseline))
+    return sum(word.width * word.height for word in on_it) > 0.04 * box.width * box.height

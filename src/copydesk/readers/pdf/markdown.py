@@ -32,7 +32,7 @@ class Writer:
         self._hyphens = Hyphens(" ".join(text for page in pages for text in _texts(page)))
         typeset = [page for index, page in enumerate(pages) if index not in scanned]
         self._body_size = _body_size(p for page in typeset for p in _paragraphs(page))
-        join_title_lines(next(filter(None, pages)), self._body_size or math.inf)
+        join_title_lines(next(filter(None, pages), []), self._body_size or math.inf)
         self._headings = [self._headings_of(index) for index in range(len(pages))]
         ranks = sorted({rank for page in self._headings for rank in page.values()}, reverse=True)
         self._levels = {rank: min(level, 6) for level, rank in enumerate(ranks, 1)}

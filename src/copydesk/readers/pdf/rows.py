@@ -9,7 +9,7 @@ from copydesk.readers.pdf.cells import merged
 from copydesk.readers.pdf.lines import Line, is_amount, is_number, run_on, seams
 
 _WIDEST_LEADING = 1.45  # between the lines of one cell, in font sizes
-_PADDING = 0.15  # in font sizes; by at least this much more are rows apart
+_PADDING = 0.08  # in font sizes; by at least this much more are rows apart
 
 
 @dataclass
@@ -83,6 +83,8 @@ def _is_one_row(cells: list[_Cell]) -> bool:
     """Whether these are wrapped cells, and not several rows that are set close as a group."""
     wrapped = [cell.texts for cell in cells if len(cell.texts) > 1]
     if len({cell.column for cell in cells}) < len(cells):
+        return False
+    if len(wrapped) == len(cells) > 1 and len(set(map(len, wrapped))) == 1:
         return False
     if any(sum(map(is_amount, texts)) > 1 for texts in wrapped):
         return False
