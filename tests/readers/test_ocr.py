@@ -6,9 +6,10 @@ from importlib.util import find_spec
 
 import pytest
 from PIL import Image, ImageOps
-from support.pdfs import Sheet, pdf, photograph, read, table_rows
+from support.pdfs import Sheet, pdf, photograph, read, table_rows, width_of
 
 from copydesk.errors import DocumentError
+from copydesk.prose.withdrawn import standing_text
 from copydesk.readers.ocr import ImageReader
 from copydesk.readers.pdf.pdfium import PdfiumReader
 from copydesk.readers.pdf.plumber import PdfplumberReader
@@ -133,3 +134,12 @@ def test_without_the_extra_the_unread_pages_are_named(reader, without_extra):
     (warning,) = document.warnings
     assert "pages 2-3, 5" in warning
     assert 'pip install ".[ocr]"' in warning
+
+
+@needs_extra
+def test_words_that_are_struck_out_in_a_picture_do_not_stand():
+    start = 72 + width_of("It may carry ", 14)
+    sheet = Sheet().text(72, 100, "It may carry 40 tonnes 32 tonnes.", 14)
+    sheet.patch(start, 95.5, width_of("40 tonnes", 14), 1, gray=0)
+    found = read_image(saved(slip(sheet), "PNG")).markdown
+    assert standing_text(found) == "It may carry 32 tonnes."

@@ -1,10 +1,12 @@
 """The prose of PDFs, through both readers."""
 
+import re
 import textwrap
 
 import pytest
-from support.pdfs import Sheet, pdf, read
+from support.pdfs import Sheet, pdf, read, width_of
 
+from copydesk.readers.pdf import layout
 from copydesk.readers.pdf.pdfium import PdfiumReader
 from copydesk.readers.pdf.plumber import PdfplumberReader
 
@@ -150,7 +152,7 @@ def test_right_to_left_text_is_in_reading_order(reader):
     assert paragraphs(reader, Sheet().text(72, 90, standing)) == ["המחיר הוא 12.50 שקלים."]
 
 
-def test_running_headers_footers_and_page_numbers_are_left_out(reader):
+def test_running_headers_footers_and_watermarks_are_given_once(reader):
     sheets = [
         Sheet()
         .text(72, 40, "Harbour Authority, ramp manual")
@@ -159,7 +161,8 @@ def test_running_headers_footers_and_page_numbers_are_left_out(reader):
         .text(72, 760, f"Revision 4, page {number} of 3")
         for number, text in enumerate([RAMP, FUEL, TIDE], 1)
     ]
-    assert paragraphs(reader, *sheets) == [RAMP, FUEL, TIDE]
+    first = ["Harbour Authority, ramp manual", RAMP, "DRAFT", "Revision 4, page 1 of 3"]
+    assert paragraphs(reader, *sheets) == [*first, FUEL, TIDE]
 
 
 @pytest.mark.parametrize(
@@ -222,3 +225,78 @@ def test_columns_of_one_line_sentences_are_no_table(reader):
     for number, (left, right) in enumerate(zip(*sides, strict=True)):
         sheet.text(72, 90 + 12 * number, left).text(320, 90 + 12 * number, right)
     assert " ".join(paragraphs(reader, sheet)) == " ".join(sides[0] + sides[1])
+
+
+def test_each_chapters_running_header_is_given_once_without_its_page_number(reader):
+    sheets = [
+        Sheet().text(72, 40, name, 8).text(520, 40, str(number), 8).paragraph(72, 90, RAMP)
+        for number, name in enumerate(["Ramps", "Ramps", "Pumps", "Pumps"], 1)
+    ]
+    assert paragraphs(reader, *sheets) == ["Ramps", RAMP, RAMP, "Pumps", RAMP, RAMP]
+
+
+@pytest.mark.parametrize("opening", ["The", "A busy", "After the", "In the"])
+@pytest.mark.parametrize("depth", [2, 3])
+def test_a_drop_cap_starts_its_paragraph(reader, opening, depth):
+    text = f"{opening} {RAMP[4:]} {FUEL}"
+    size = 15 * depth
+    sheet = Sheet().text(72, 88 + 12 * depth, text[0], size)
+    for number, line in enumerate(textwrap.wrap(text[1:].strip(), 60)):
+        sheet.text(74 + width_of(text[0], size) * (number < depth), 100 + 12 * number, line)
+    assert paragraphs(reader, sheet) == [text]
+
+
+@pytest.mark.parametrize(("step", "x"), [(1, 50), (5, 50), (5, 480), (10, 50)])
+def test_line_numbers_stay_out_of_the_prose(reader, step, x):
+    text = " ".join([RAMP, FUEL, TIDE] * (1 if step == 1 else 3))
+    lines = textwrap.wrap(text, 70)
+    sheet = Sheet().lines(90, 100, lines)
+    for number in range(step, len(lines) + 1, step):
+        sheet.text(x, 88 + 12 * number, str(number), 8)
+    assert " ".join(paragraphs(reader, sheet)) == text
+
+
+def test_the_numbers_of_paragraphs_are_no_line_numbers(reader):
+    sheet = Sheet()
+    for number in range(1, 7):
+        sheet.text(60, 60 + 50 * number, str(number)).paragraph(90, 60 + 50 * number, RAMP, 70)
+    assert re.findall(r"\d", " ".join(paragraphs(reader, sheet))) == list("123456")
+
+
+@pytest.mark.parametrize(
+    ("small", "lift", "written"),
+    [("0.5", 4, "10⁰·⁵"), ("a", 4, "10ᵃ"), ("th", 4, "10th"), ("2", -2, "10₂")],
+)
+def test_what_is_raised_or_lowered_joins_no_figure(reader, small, lift, written):
+    sheet = Sheet().text(72, 100, "It grows by 10")
+    sheet.text(72 + width_of("It grows by 10"), 100 - lift, small, 6.5)
+    assert paragraphs(reader, sheet) == [f"It grows by {written}"]
+
+
+def test_a_space_that_is_made_by_letter_spacing_parts_words(reader):
+    shown = "(Set the chun) Tj 2.2 Tc (ks) Tj 0 Tc [220 (ize first.)] TJ"
+    sheet = Sheet().raw(f"BT /plain 10 Tf 72 700 Td {shown} ET")
+    assert paragraphs(reader, sheet) == ["Set the chunk size first."]
+
+
+def titled(title="", second="North Ramp Hydraulics"):
+    sheet = Sheet().text(72, 80, "Report on the", 20, "bold").text(72, 118, second, 20, "bold")
+    sheet.text(72, 160, "1 Findings", 14, "bold").paragraph(72, 180, RAMP)
+    return read(pdf(sheet, info={"Title": title})).title
+
+
+@pytest.mark.parametrize(
+    "stated", ["", "Findings", "Chapter 1", "Word Document", "Full page photo", "Report on the"]
+)
+def test_a_title_on_two_lines_beats_a_default_or_a_sections_name(stated):
+    assert titled(stated) == "Report on the North Ramp Hydraulics"
+
+
+def test_a_title_that_the_author_gave_stands():
+    assert titled("Ramp report, spring") == "Ramp report, spring"
+
+
+def test_words_that_the_layout_drops_are_reported(monkeypatch):
+    monkeypatch.setattr(layout, "without_line_numbers", lambda phrases: phrases[:1])
+    [warning] = read(pdf(Sheet().paragraph(72, 100, RAMP))).warnings
+    assert warning.startswith('some words on page 1 were not read, such as "beside", "door"')

@@ -110,3 +110,70 @@ def test_labels_and_values_stay_on_one_line(reader):
 def test_the_name_of_a_group_of_rows_does_not_end_a_borderless_table(reader):
     table = [*FIGURES[:2], ["Costs that are charged to the harbour", "", "", ""], *FIGURES[2:]]
     assert rows(reader, Sheet().table(XS, 100, table)) == table
+
+
+FARES = [
+    ["Route", *["Adult", "Child"] * 2],
+    ["North", "12", "6", "9", "4"],
+    ["South", "14", "7", "8", "5"],
+]
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+@pytest.mark.parametrize("indent", [4, 38])
+def test_headings_over_several_columns_join_each_of_theirs(reader, ruled, indent):
+    sheet = Sheet().text(132 + indent, 96, "Summer").text(252 + indent, 96, "Winter")
+    sheet.table(range(72, 373, 60), 100, FARES, ruled=ruled)
+    header = ["Route", "Summer Adult", "Summer Child", "Winter Adult", "Winter Child"]
+    assert rows(reader, sheet) == [header, *FARES[1:]]
+
+
+def test_a_line_above_a_table_that_heads_no_columns_stays_outside(reader):
+    sheet = Sheet().text(200, 96, "Office: Quay").text(300, 96, "Valid: June")
+    assert rows(reader, sheet.table(range(72, 373, 60), 100, FARES, ruled=True)) == FARES
+
+
+def test_sparse_figures_set_to_the_right_stay_under_headings_set_to_the_left(reader):
+    table = [["Lamp", "Bow", "Stern"], ["Red", "", "2"], ["Green", "", "5"], ["White", "7", ""]]
+    sheet = Sheet()
+    for number, row in enumerate(table):
+        for column, text in enumerate(row):
+            if text:
+                sheet.text(72 + 90 * column + 70 * text.isdigit(), 100 + 18 * number, text)
+    assert rows(reader, sheet) == table
+
+
+@pytest.mark.parametrize("sink", [0, 0.5, 1])
+def test_wrapped_cells_make_one_row_wherever_they_stand_in_it(reader, sink):
+    table = [
+        ["Berth", "Used by", "Depth"],
+        ["North", "Ferries", "6.5"],
+        ["Fish\nMarket", "Trawlers", "4.0"],
+        ["South", "Pilot\nBoats\nOnly", "3.5"],
+        ["East", "Yachts", "2.0"],
+    ]
+    sheet, top = Sheet(), 100
+    for row in table:
+        extra = max(cell.count("\n") for cell in row)
+        for column, cell in enumerate(row):
+            drop = 12 * sink * (extra - cell.count("\n"))
+            sheet.lines(72 + 100 * column, top + drop, cell.split("\n"))
+        top += 12 * extra + 15
+    assert rows(reader, sheet) == [[cell.replace("\n", " ") for cell in row] for row in table]
+
+
+@pytest.mark.parametrize("centred", [True, False])
+def test_a_label_of_several_rows_holds_for_each(reader, centred):
+    parts = [["Part", "Interval"], ["Hoses", "90 days"], ["Seals", "180 days"]]
+    parts += [["Pump", "30 days"], ["Lamps", "60 days"]]
+    sheet = Sheet()
+    for number, (label, row) in enumerate(
+        zip(["Vessel", "Marigold", "", "Petrel", ""], parts, strict=True)
+    ):
+        if label:
+            sheet.text(76, 113 + 18 * number + 9 * (centred and number > 0), label)
+        sheet.table([170, 270, 370], 100 + 18 * number, [row])
+    for y, left in () if centred else ((118, 72), (136, 170), (154, 72), (172, 170)):
+        sheet.rule(left, y, 370, y)
+    vessels = ["Vessel", "Marigold", "Marigold", "Petrel", "Petrel"]
+    assert rows(reader, sheet) == [[v, *row] for v, row in zip(vessels, parts, strict=True)]

@@ -6,6 +6,7 @@ import math
 import textwrap
 
 import pypdfium2
+from pdfminer.fontmetrics import FONT_METRICS
 
 from copydesk.readers.pdf.pdfium import PdfiumReader
 from copydesk.records.document import Payload
@@ -70,10 +71,16 @@ class Sheet:
         self.annotations.append(f"<< /Type /Annot /Rect [{box}] {entries} >>")
         return self
 
-    def picture(self, image):
-        """A picture that fills the page."""
+    def patch(self, x, y, width, height, gray=1):
+        return self.raw(f"q {gray} g {x} {HEIGHT - y - height} {width} {height} re f Q")
+
+    def picture(self, image, x=0, y=0, width=WIDTH, height=HEIGHT):
         self.image = image
-        return self.raw(f"q {WIDTH} 0 0 {HEIGHT} 0 0 cm /picture Do Q")
+        return self.raw(f"q {width} 0 0 {height} {x} {HEIGHT - y - height} cm /picture Do Q")
+
+
+def width_of(text, size=10):
+    return sum(FONT_METRICS["Helvetica"][1][letter] for letter in text) * size / 1000
 
 
 def pdf(*sheets, info=None, user_password=None):
@@ -93,6 +100,8 @@ def pdf(*sheets, info=None, user_password=None):
         return f"{len(objects)} 0 R"
 
     fonts = _fonts(add, set().union(*(sheet.characters for sheet in sheets)))
+    layer = add("<< /Type /OCG /Name (Notes) >>")
+    states = f"/Properties << /off {layer} >> /ExtGState << /clear << /ca 0 >> >>"
     pages, fields = [], []
     for sheet in sheets:
         annotations = [add(annotation) for annotation in sheet.annotations]
@@ -101,12 +110,13 @@ def pdf(*sheets, info=None, user_password=None):
         content = add("", "\n".join(sheet.operators).encode())
         page = (
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 {WIDTH} {HEIGHT}] /Rotate {sheet.rotate}"
-            f" /Resources << /Font << {fonts} >> {pictures} >> /Contents {content}"
+            f" /Resources << /Font << {fonts} >> {pictures} {states} >> /Contents {content}"
             f" /Annots [{' '.join(annotations)}] >>"
         )
         pages.append(add(page))
     form = f"/AcroForm << /Fields [{' '.join(fields)}] >>" if fields else ""
-    objects[0] = f"<< /Type /Catalog /Pages 2 0 R {form} >>".encode()
+    layers = f"/OCProperties << /OCGs [{layer}] /D << /OFF [{layer}] >> >>"
+    objects[0] = f"<< /Type /Catalog /Pages 2 0 R {form} {layers} >>".encode()
     objects[1] = f"<< /Type /Pages /Count {len(pages)} /Kids [{' '.join(pages)}] >>".encode()
     entries = " ".join(f"/{name} ({value})" for name, value in (info or {}).items())
     return _file(objects, f"/Info {add(f'<< {entries} >>')} {encryption}")

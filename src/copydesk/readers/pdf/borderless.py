@@ -123,16 +123,19 @@ def _header_above(above: list[Line], table: list[Line]) -> int:
     """How many of the lines above a table are its header, though they keep to no columns."""
     first = min(table, key=lambda row: row.left).phrases[0]
     right = max(row.right for row in table)
-    top, count = table[0], 0
+    widest = max(below.top - line.bottom for line, below in pairwise(table)) / first.size
+    top = table[0]
+    count = 0
     for taken, line in enumerate(reversed(above), 1):
         is_terse = all(len(phrase.text) < 30 for phrase in line.phrases)
         if not is_terse or CAPTION.match(line.text) or line.size > 1.1 * first.size:
             break
         gap = (top.top - line.bottom) / line.size
         is_over_some = line.left > first.right and line.right <= right + line.size
+        is_near = gap < (max(0.8, widest + 0.1) if line.style.bold and top.style.bold else 0.8)
         is_upper = line.style.bold and top.style.bold and len(line.phrases) > 1
         if (top is table[0] and _heads_each(line, table)) or (
-            gap < 0.8 and (is_over_some or is_upper)
+            is_near and (is_over_some or is_upper)
         ):
             count = taken
             right = max(right, line.right)

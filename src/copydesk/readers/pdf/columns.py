@@ -82,7 +82,8 @@ def _is_header(left: list[Item], right: list[Item]) -> bool:
     """Whether this is a table's first heading, beside others that stand in several tiers."""
     is_terse = all(isinstance(item, Phrase) and len(item.text) < 30 for item in left + right)
     tiers = len({round(item.top) for item in right})
-    return len(left) == 1 and is_terse and 1 < tiers < min(len(right), 5)
+    level = [item for item in left if right and item.bottom > min(other.top for other in right)]
+    return len(level) == 1 and len(left) < 3 and is_terse and 1 < tiers < min(len(right), 5)
 
 
 def _foot(bands: list[Band], end: int) -> float:

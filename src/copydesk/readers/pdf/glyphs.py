@@ -50,7 +50,8 @@ def _lines(glyphs: list[Word]) -> Iterator[list[Word]]:
     """Glyphs drawn one after another on a line; from left to right where some run leftwards."""
     line: list[Word] = []
     for glyph in glyphs:
-        if line and abs(glyph.baseline - line[0].baseline) > 0.7 * line[0].style.size:
+        start = line[-1 if glyph.style.turn == SLANTED else 0] if line else glyph
+        if abs(glyph.baseline - start.baseline) > 0.7 * start.style.size:
             yield _as_standing(line)
             line = []
         line.append(glyph)

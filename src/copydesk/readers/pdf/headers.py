@@ -39,18 +39,14 @@ def headings_above(
     for line in lines_of(phrases_of(near))[-1:]:
         phrases = line.phrases
         is_over_columns = line.left > columns[0].right - 1 and line.right < table.right + 1
-        if is_over_columns and not CAPTION.match(line.text) and len(phrases) > 1:
-            spans = _repeating(phrases, columns, below) or _centred(phrases, columns, free=1)
-            if all(map(_heads, phrases, spans, [columns] * len(spans))) or _repeating(
-                phrases, columns, below
-            ):
-                return headings_of(line, columns, free=1, below=below), line.words
+        is_terse = all(":" not in p.text and len(p.text) < _LONGEST for p in phrases)
+        if len(phrases) < 2 or not (is_over_columns and is_terse) or CAPTION.match(line.text):
+            break
+        spans = zip(phrases, _centred(phrases, columns, free=1), strict=True)
+        is_centred = all(len(span) > 1 and _is_centred(p, span, columns) for p, span in spans)
+        if is_centred or _repeating(phrases, columns, below):
+            return headings_of(line, columns, free=1, below=below), line.words
     return [""] * len(columns), []
-
-
-def _heads(phrase: Phrase, span: range, columns: Sequence[Column]) -> bool:
-    is_label = ":" in phrase.text or len(phrase.text) > _LONGEST
-    return len(span) > 1 and not is_label and _is_centred(phrase, span, columns)
 
 
 def _repeating(
@@ -59,6 +55,9 @@ def _repeating(
     """A span for each heading, if the columns' own headings come round once under each."""
     if len(phrases) < 2:
         return []
+    if below and not below[0] and nearest(phrases[0], columns) == 0:
+        rest = _repeating(phrases[1:], columns, below)
+        return rest and [range(1), *rest]
     for width in range(2, len(below) // len(phrases) + 1):
         for start in range(len(below) - width * len(phrases) + 1):
             starts = range(start, start + width * len(phrases), width)

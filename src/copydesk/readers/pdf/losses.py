@@ -39,7 +39,7 @@ def pictures_apart(page: Page) -> list[Box]:
     paper = page.box
     return [
         picture
-        for picture in _whole(page.pictures)
+        for picture in ([] if page.scanned else _whole(page.pictures))
         if picture.share_of(paper) > _SMALLEST_SHARE and min(picture.width, picture.height) > 12
         if max(picture.width, picture.height) > 100 and not _is_logo(picture, paper)
         if not _is_backdrop(picture, page)

@@ -40,7 +40,7 @@ class View:
         for address in objects:
             call.set_active(address, True)
         change = ImageChops.difference(self._whole, without).point(_NOTICEABLE * 3)
-        for word in _words(self._on_paper(glyphs)):
+        for word in _runs(self._on_paper(glyphs), parted_by_spaces=True):
             shown = [bool(self._part(change, _core(glyph)).getbbox()) for glyph in word]
             is_hidden = sum(shown) <= len(word) / 3
             for shows, members in groupby(zip(shown, word, strict=True), lambda pair: pair[0]):
@@ -51,15 +51,15 @@ class View:
     def unbacked(self, glyphs: Sequence[Word], printed: Sequence[Word]) -> Iterator[Word]:
         """Those unpainted characters that spell out no picture or drawing of letters under them."""
         taken = [_core(word) for word in printed]
-        for word in _words(self._on_paper(glyphs)):
-            box = _around(word)
+        for run in _runs(self._on_paper(glyphs), parted_by_spaces=False):
+            box = _around(run)
             part = self._part(self._whole, box).convert("L")
             darkest = min(part.tobytes())
             ink = part.point([255 * (shade > darkest + _CONTRAST) for shade in range(256)])
             # Letters change from column to column and from row to row, as a rule or an edge cannot.
             shapes = {ink.crop((0, y, ink.width, y + 1)).tobytes() for y in range(ink.height)}
-            if len(shapes) < 4 or any(other.share_of(box) > 0.2 for other in taken):
-                yield from word
+            if len(shapes) < 4 or any(box.share_of(other) > 0.3 for other in taken):
+                yield from run
 
     def _on_paper(self, glyphs: Sequence[Word]) -> list[Word]:
         """What runs over the page's edge is judged with its line, when the page is laid out."""
@@ -102,12 +102,16 @@ def _core(glyph: Word) -> Box:
     return Box(left, top, right + 0.01, bottom).upright(-turn)
 
 
-def _words(glyphs: Sequence[Word]) -> Iterator[list[Word]]:
-    word: list[Word] = []
+def _runs(glyphs: Sequence[Word], *, parted_by_spaces: bool) -> Iterator[list[Word]]:
+    """Characters that follow each other on a line."""
+    run: list[Word] = []
     for glyph in glyphs:
-        if word and (glyph.spaced or abs(glyph.left - word[-1].right) > 0.3 * glyph.style.size):
-            yield word
-            word = []
-        word.append(glyph)
-    if word:
-        yield word
+        step = (
+            abs(glyph.left - run[-1].right) + abs(glyph.baseline - run[-1].baseline) if run else 0
+        )
+        if step > 0.6 * glyph.style.size or (run and parted_by_spaces and glyph.spaced):
+            yield run
+            run = []
+        run.append(glyph)
+    if run:
+        yield run

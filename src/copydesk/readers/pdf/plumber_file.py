@@ -30,6 +30,7 @@ from copydesk.readers.pdf.ticks import TICKED, UNTICKED
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_WHITES = (1, (1,), (1, 1, 1), (0, 0, 0, 0))
 _HIDDEN, _PUSH_BUTTON = 1 << 1, 1 << 16
 
 # With no handler, every flaw that pdfminer forgives would be printed.
@@ -60,6 +61,7 @@ class PlumberFile:
             glyphs = [_glyph(char) for char in _drawn(source.layout, page) if char.get_text()]
             placement = _placement(source.page_obj)
             if seen := self._seen_by_pdfium(index):
+                page.scanned = seen.scanned
                 glyphs = _still_standing(glyphs, page, seen, placement)
             page.words = whole_words(spaced_glyphs(glyphs))
             _add_annotations(page, source.page_obj, placement)
@@ -114,7 +116,8 @@ def _drawn(container: Any, page: Page) -> Iterator[LTChar]:
             closed = points + points[:1] if len(points) == 4 else points
             add_outline(page, closed, item.stroke)
             if min(item.width, item.height) > THICKEST:
-                add_shape(page, _box(item.bbox), len(closed), is_solid=not item.stroke)
+                is_solid = item.fill and item.non_stroking_color not in _WHITES
+                add_shape(page, _box(item.bbox), len(closed), is_solid=is_solid)
         elif isinstance(item, LTContainer):
             yield from _drawn(item, page)
 

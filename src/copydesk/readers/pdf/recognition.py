@@ -2,7 +2,9 @@
 
 import math
 import os
+from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,8 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from copydesk.readers.pdf.page import Box, Page, Style, Word
+from copydesk.readers.pdf.scan_strikes import struck_spans
+from copydesk.readers.pdf.strikes import struck_out
 
 Pixels = NDArray[Any]
 Quads = NDArray[np.float32]  # four corners each, clockwise from where the text begins at its top
@@ -35,7 +39,12 @@ def recognise(image: Image) -> Page:
     if boxes is None or not len(boxes):
         return Page(Box(0, 0, 1, 1), scanned=True)
     quads = _facing_up(pixels, np.asarray(boxes, np.float32))
+    parts = [part for quad in quads for part in _parted_at_strikes(pixels, quad)]
+    quads = np.asarray([quad for quad, _ in parts], np.float32)
     texts, confidences = _read(pixels, quads)
+    texts = [
+        struck_out(t) if is_struck else t for t, (_, is_struck) in zip(texts, parts, strict=True)
+    ]
 
     gray = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
     ink = cv2.adaptiveThreshold(
@@ -91,6 +100,18 @@ def _facing_up(pixels: Pixels, quads: Quads) -> Quads:
     if upright < 0.97 and np.mean(_read(pixels, np.roll(sample, 2, axis=1))[1]) > upright:
         return np.roll(quads, 2, axis=1)
     return quads
+
+
+def _parted_at_strikes(pixels: Pixels, quad: Quads) -> Iterator[tuple[Quads, bool]]:
+    """A line's parts, each with whether it is struck out."""
+    strip = _strip(pixels, quad)
+    cuts = [0, *(share for span in struck_spans(strip) for share in span), 1]
+    along_top, along_foot = quad[1] - quad[0], quad[2] - quad[3]
+    for index, (start, end) in enumerate(pairwise(cuts)):
+        if len(cuts) == 2 or (end - start) * strip.shape[1] > 0.8 * strip.shape[0]:
+            top = [quad[0] + share * along_top for share in (start, end)]
+            foot = [quad[3] + share * along_foot for share in (end, start)]
+            yield np.asarray(top + foot, np.float32), index % 2 == 1
 
 
 def _read(pixels: Pixels, quads: Quads) -> tuple[list[str], list[float]]:
