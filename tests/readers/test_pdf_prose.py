@@ -161,7 +161,7 @@ def test_running_headers_footers_and_watermarks_are_given_once(reader):
         .text(72, 760, f"Revision 4, page {number} of 3")
         for number, text in enumerate([RAMP, FUEL, TIDE], 1)
     ]
-    first = ["Harbour Authority, ramp manual", RAMP, "DRAFT", "Revision 4, page 1 of 3"]
+    first = ["Harbour Authority, ramp manual", "Revision 4, page 1 of 3", "DRAFT", RAMP]
     assert paragraphs(reader, *sheets) == [*first, FUEL, TIDE]
 
 

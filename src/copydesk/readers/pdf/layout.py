@@ -51,7 +51,6 @@ class _Sheet:
         self._phrases = without_line_numbers(phrases_of(with_initials_joined(words)))
         tables = (Box(t.left, t.top, t.right, t.bottom) for t in self._tables)
         self.edges = edge_lines(self._phrases, page.box.upright(turn), tables)
-        self._middle = page.box.upright(turn).middle[1]
         self.asides = {self._text_of(words) for words in self._turned.values() if words}
 
     def blocks(self, neighbours: list[tuple[int, "_Sheet"]], said: Said) -> list[Block]:
@@ -64,17 +63,17 @@ class _Sheet:
         for block in blocks:
             if isinstance(block, Paragraph) and block.line_count < 3:
                 said.is_new(block.text, self._index)  # a header often repeats a heading
+        # What recurs goes first, where it breaks no sentence that runs on overleaf.
+        recurring = [said.news_of(line, self._index) for line in running]
         for turn, words in self._turned.items():
             text = self._text_of(words)
-            is_watermark = any(text in sheet.asides for _, sheet in neighbours)
-            if words and (said.is_new(text, self._index) or not is_watermark):
+            if any(text in sheet.asides for _, sheet in neighbours):
+                recurring += [text] if said.is_new(text, self._index) else []
+            elif words:
                 blocks += self._turned_blocks(words, turn)
-        above: list[Block] = []
-        for line in sorted(running, key=lambda line: line.top):
-            if text := said.news_of(line, self._index):
-                (above if line.top < self._middle else blocks).append(_aside(text))
         notes = filter(str.strip, self._page.notes)
-        return above + blocks + [_aside(f"Comment: {note}") for note in notes]
+        comments = [_aside(f"Comment: {note}") for note in notes]
+        return [*map(_aside, filter(None, recurring)), *blocks, *comments]
 
     def _take_sideways(self, grids: list[Box], turn: int) -> list[Word]:
         """The headings of narrow columns are often turned. They become upright words."""
