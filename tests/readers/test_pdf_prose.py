@@ -265,7 +265,7 @@ def test_the_numbers_of_paragraphs_are_no_line_numbers(reader):
 
 @pytest.mark.parametrize(
     ("small", "lift", "written"),
-    [("0.5", 4, "10⁰·⁵"), ("a", 4, "10ᵃ"), ("th", 4, "10th"), ("2", -2, "10₂")],
+    [("0.5", 4, "10^0.5"), ("a", 4, "10^a"), ("th", 4, "10th"), ("2", -2, "10₂")],
 )
 def test_what_is_raised_or_lowered_joins_no_figure(reader, small, lift, written):
     sheet = Sheet().text(72, 100, "It grows by 10")
