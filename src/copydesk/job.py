@@ -1,6 +1,7 @@
 """What the stages work with: the project's parts, one run, and whoever watches it."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
@@ -54,6 +55,24 @@ class TaskRunner(Protocol):
     def __call__(self, name: str, work: Callable[[], Result]) -> Result: ...
 
 
+@dataclass
+class TaskLog:
+    """What the task under way has done. Prefect is sent it, so it holds no document's words."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    failures: dict[str, str] = field(default_factory=dict)  # the kind of error, by source id
+
+    def count(self, what: str, number: int = 1) -> None:
+        self.counts[what] += number
+
+    def fail(self, source_id: str, kind: str) -> None:
+        self.failures[source_id] = kind
+
+    def clear(self) -> None:
+        self.counts.clear()
+        self.failures.clear()
+
+
 def run_inline(name: str, work: Callable[[], Result]) -> Result:
     return work()
 
@@ -71,6 +90,7 @@ class Job:
     task: TaskRunner = run_inline
     flow_run_id: str | None = None
     cluster: Cluster | None = None
+    task_log: TaskLog = field(default_factory=TaskLog)
 
     @property
     def ledger(self) -> Ledger:
@@ -116,6 +136,7 @@ class Job:
         if self.ledger.pages.moved_sources():
             wiki.commit(Run(self.run.actor), MOVE, "a source's file has moved", follow_moves)
         wiki.commit(self.run, "catalog", "", lambda change: update_catalog(change, budget))
+        self.task_log.count("pages changed", len(self.run.outcome.pages))
         if embed:
             self.embed_passages()
 

@@ -2,16 +2,19 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import httpx
 import psutil
 import pytest
+from support.chat_server import KEY, chat_server, document_of, error, schema_of
 from support.loopback import Response, serve
 
 from copydesk.flows.private_server import private_server
@@ -31,6 +34,10 @@ def client_of(server):
     )
 
 
+def env_of(server):
+    return {"PREFECT_API_URL": server.url, "PREFECT_API_AUTH_STRING": server.password}
+
+
 def eventually(condition):
     deadline = time.monotonic() + 120
     while not (found := condition()):
@@ -45,7 +52,7 @@ def servers_of(process):
 
 
 def test_every_mode_is_a_flow_with_tasks_and_a_summary_free_of_text(filled, server):
-    env = {"PREFECT_API_URL": server.url, "PREFECT_API_AUTH_STRING": server.password}
+    env = env_of(server)
     api = client_of(server)
 
     def as_flow(*words, stdin=""):
@@ -77,6 +84,63 @@ def test_every_mode_is_a_flow_with_tasks_and_a_summary_free_of_text(filled, serv
     assert httpx.post(f"{server.url}/flow_runs/filter", trust_env=False).status_code == 401
 
 
+def test_the_cascade_its_failures_and_its_retry_can_be_seen(filled, server, monkeypatch):
+    schedule = 'sources = ["../inbox"]\ncron = "0 2 * * *"\nretry_delay = 0\n'
+    (filled.root / "copydesk.toml").write_text(f"[schedules.seen]\n{schedule}")
+    filled.drop("broken.pdf", b"%PDF-1.7 and no more")
+    answered = []
+
+    def refuse_one_draft_in_the_first_attempt(request):
+        is_draft = "claims" in schema_of(request)["properties"]
+        is_first = not any(filled.root.glob("manifests/*.jsonl"))
+        if is_first and is_draft and "shutter" in document_of(request):
+            return error(400, "No word on the Halden shutter")
+        answered.append(json.dumps(request))
+        return None
+
+    with chat_server(monkeypatch) as model:
+        model.model_scores = {"gpt-4o-mini": 0.55}
+        model.scores = {"picnic": 0.05}
+        model.failure = refuse_one_draft_in_the_first_attempt
+        filled.run("schedule", "--run", "seen", env=env_of(server) | model.tiers_env, status=1)
+    assert len(answered) == len(set(answered))
+
+    api = client_of(server)
+
+    def found(what, **filters):
+        return api.post(f"/{what}/filter", json=filters).raise_for_status().json()
+
+    (run,) = found("flow_runs", flow_runs={"name": {"any_": ["seen"]}})
+    states = api.get("/flow_run_states/", params={"flow_run_id": run["id"]}).json()
+    assert [s["name"] for s in states][1:] == ["Running", "AwaitingRetry", "Running", "Failed"]
+    assert "1 corrupt" in run["state"]["message"]
+    attempts = found("flow_runs", flow_runs={"parent_flow_run_id": {"any_": [run["id"]]}})
+    first, second = sorted(attempts, key=lambda attempt: attempt["start_time"])
+    assert (first["state_type"], second["state_type"]) == ("FAILED", "COMPLETED")
+
+    def finished_tasks():
+        tasks = found("task_runs", flow_runs={"id": {"any_": [first["id"]]}})
+        is_over = all(task["end_time"] for task in tasks) and "publish-" in json.dumps(tasks)
+        return is_over and sorted(tasks, key=lambda task: task["start_time"])
+
+    tasks = eventually(finished_tasks)
+    states = {task["name"].rpartition("-")[0]: task["state_type"] for task in tasks}
+    cascade = ["read", "judge-light", "escalate", "draft", "check-conflicts", "apply"]
+    assert [name for name in states if name in cascade] == cascade
+    assert [name for name, state in states.items() if state == "FAILED"] == ["read", "draft"]
+    for before, task in pairwise(tasks):
+        assert [edge["id"] for edge in task["task_inputs"]["wait_for"]] == [before["id"]]
+
+    logs = found("logs", logs={"flow_run_id": {"any_": [run["id"], first["id"]]}})
+    told = "\n".join(record["message"] for record in logs)
+    assert re.search(r"^read \| corrupt: s-\w+$", told, re.M)
+    assert re.search(r"^draft \| model_failed: s-\w+$", told, re.M)
+    assert "judge-light | documents judged: 3" in told
+    assert "trying again in 0 s" in told
+    stored = json.dumps([logs, tasks, attempts, run, found("artifacts")])
+    assert not re.search(f"Halden|shutter|broken|{KEY}", stored)
+
+
 def test_prefect_learns_only_the_type_of_an_error(filled, server):
     script = """
 from copydesk import Project
@@ -84,7 +148,7 @@ def stage():
     raise LookupError("Halden" + "brake")
 Project()._workspace.run("editor", "auto", lambda job: job.task("read", stage))
 """
-    env = {"PREFECT_API_URL": server.url, "PREFECT_API_AUTH_STRING": server.password}
+    env = env_of(server)
     env |= {"PREFECT_LOGGING_LEVEL": "INFO"}
     ended = subprocess.run(
         [sys.executable, "-c", script], cwd=filled.root, env=os.environ | env, capture_output=True
@@ -133,16 +197,19 @@ def test_a_server_that_is_down_stops_only_a_run_that_insists(filled):
         )
 
 
-def test_the_entry_point_runs_an_ingest_as_its_subflow(filled, server):
-    env = {"PREFECT_API_URL": server.url, "PREFECT_API_AUTH_STRING": server.password}
-    call = "import sys, sweep; print(sweep.sweep(sys.argv[1], sys.argv[2:]))"
-    run_id = subprocess.check_output(
-        [sys.executable, "-c", call, filled.root, filled.inbox],
-        cwd=Path(__file__).parents[2] / "flows",
-        env=os.environ | env,
-        text=True,
-    ).strip()
+def test_the_example_flow_runs_an_ingest_as_its_subflow(filled, server):
+    script = Path(__file__).parents[2] / "flows/sweep.py"
+    command = [sys.executable, script, filled.root, filled.inbox]
+    run_id = subprocess.check_output(command, env=os.environ | env_of(server), text=True).strip()
     named = {"flow_runs": {"name": {"any_": [run_id]}}}
     (run,) = client_of(server).post("/flow_runs/filter", json=named).json()
     assert run["parent_task_run_id"]
     assert filled.project.status().sources.admitted == 2
+
+    serving = subprocess.Popen([*command, "--cron", "0 2 * * *"], env=os.environ | env_of(server))
+    try:
+        (served,) = eventually(lambda: client_of(server).post("/deployments/filter").json())
+    finally:
+        serving.kill()
+        serving.wait()
+    assert served["parameters"]["sources"] == [str(filled.inbox)]

@@ -8,13 +8,14 @@ from contextlib import closing, contextmanager
 import httpx
 import psutil
 import pytest
-from support.jira_server import TOKEN, jira_server
+from support.jira_server import TOKEN, jira_server, refusal
 from support.newsroom import FAULT, MANUAL, Newsroom
 
 pytestmark = pytest.mark.xdist_group("schedules")
 
-QUICK = {"PREFECT_RUNNER_POLL_FREQUENCY": "1"}
+QUICK = {"PREFECT_RUNNER_POLL_FREQUENCY": "1", "COPYDESK_JIRA__RETRIES": "0"}
 SWEEP = '[schedules.sweep]\njira = "project = OBS"\ncron = "* * * * *"\ntimezone = "Asia/Tokyo"\n'
+SWEEP += "retry_delay = 1\n"
 DAILY = '[schedules.daily]\nlint = true\ncron = "0 {hour} * * *"\n'
 
 
@@ -75,6 +76,7 @@ def jira(monkeypatch):
     with jira_server(True, monkeypatch) as jira:
         jira.add("Halden Telescope manual", MANUAL.partition("05\n\n")[2])
         jira.add("Dome shutter failure", FAULT.partition("09\n\n")[2])
+        jira.before = lambda *_: len(jira.requests) == 1 and refusal(503)  # the first attempt fails
         yield jira
 
 
@@ -132,8 +134,15 @@ def check_a_namesake_shares_the_server(other, server):
 
 
 def check_the_sweep_fires(room, server):
-    run = min(eventually(lambda: server.runs("sweep", "COMPLETED")), key=lambda r: r["start_time"])
+    (run,) = eventually(
+        lambda: [r for r in server.runs("sweep", "COMPLETED") if r["run_count"] > 1]
+    )
     assert run["auto_scheduled"]
+    states = server.api.get("/flow_run_states/", params={"flow_run_id": run["id"]}).json()
+    assert "Running AwaitingRetry Pending" in " ".join(state["name"] for state in states)
+    assert "| attempts | 2 |" in server.summary(run)
+    logs = eventually(lambda: server.all("logs", logs={"flow_run_id": {"any_": [run["id"]]}}))
+    assert "it stopped with Refused; trying again in 1 s" in [log["message"] for log in logs]
     assert room.project.status().sources.admitted == 2
     manifest = min((room.root / "manifests").iterdir())
     assert "| admitted | 2 |" in server.summary(run)

@@ -18,7 +18,7 @@ def drop_overdue_ticks(current: FlowRun) -> int:
     dropped = 0
     with get_client(sync_client=True) as client:
         while current.deployment_id and (
-            ticks := [run for run in _overdue(client, current.deployment_id) if run.auto_scheduled]
+            ticks := [*filter(_is_tick, _overdue(client, current.deployment_id))]
         ):
             for tick in ticks:
                 try:
@@ -27,6 +27,15 @@ def drop_overdue_ticks(current: FlowRun) -> int:
                     continue
                 dropped += 1
     return dropped
+
+
+def another_awaits_retry(current: FlowRun) -> bool:
+    """Whether this is a new tick, and an earlier run of its schedule is yet to try again."""
+    if not (current.auto_scheduled and current.run_count == 1):
+        return False
+    with get_client(sync_client=True) as client:
+        awaiting = {"name": {"any_": ["AwaitingRetry"]}}
+        return bool(_runs(client, deployment_id={"any_": [current.deployment_id]}, state=awaiting))
 
 
 def recover(deployment: UUID, *, unfinished: bool) -> bool:
@@ -48,6 +57,11 @@ def close_subflows(dead: FlowRun) -> None:
     with get_client(sync_client=True) as client:
         for run in _runs(client, parent_flow_run_id={"any_": [dead.id]}, state=_OPEN):
             _mark_crashed(client, run, "its process died")
+
+
+def _is_tick(run: FlowRun) -> bool:
+    """A run that awaits its retry is scheduled too, but has already begun."""
+    return run.auto_scheduled and not run.run_count
 
 
 def _mark_crashed(client: SyncPrefectClient, run: FlowRun, cause: str) -> None:

@@ -14,12 +14,19 @@ from prefect.context import FlowRunContext
 from prefect.states import Cancelled, Completed, Failed, Scheduled
 
 from copydesk.deployments import state
-from copydesk.deployments.backlog import close_subflows, drop_overdue_ticks
+from copydesk.deployments.backlog import another_awaits_retry, close_subflows, drop_overdue_ticks
 from copydesk.deployments.log import Log
 from copydesk.deployments.result import Result
+from copydesk.deployments.retries import (
+    keep_totals,
+    retry_in_new_process,
+    retry_in_this_process,
+    take_totals,
+)
 from copydesk.deployments.running import run
 from copydesk.deployments.webhook import announce_failure
 from copydesk.errors import UsageError
+from copydesk.flows import run_log
 from copydesk.flows.environment import prepare_environment
 from copydesk.job import Monitor
 from copydesk.records.layout import Layout
@@ -38,7 +45,7 @@ def _after_crash(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> 
     name=FLOW_NAME,
     flow_run_name="{schedule}",
     persist_result=False,
-    retries=0,  # Prefect would also retry a bad setting or token
+    retries=0,  # a fixed number would also retry a bad setting or token
     on_crashed=[_after_crash],
 )
 def scheduled_run(project: str, schedule: str) -> Any:
@@ -48,27 +55,58 @@ def scheduled_run(project: str, schedule: str) -> Any:
     layout, log = Layout.find(project), Log(schedule)
     if not layout.settings.is_file():
         return Failed(message="the folder given as `project` has no copydesk.toml on this machine")
-    context = FlowRunContext.get()
-    missed = drop_overdue_ticks(context.flow_run) if context and context.flow_run else 0
+    flow_run = _current_flow_run()
+    result = Result(schedule, take_totals(layout, schedule, flow_run))
+    missed = drop_overdue_ticks(flow_run)
     log.note(f"Started, also for {missed} other missed tick(s)." if missed else "Started.")
-    result = run(layout, schedule, log)
+    if another_awaits_retry(flow_run):
+        result.overlapped = True
+    else:
+        _attempt(layout, result, log)
     log.conclude(result)
+    if result.retry_in is not None:
+        keep_totals(layout, result, flow_run)
+        retry = retry_in_new_process if flow_run.deployment_id else retry_in_this_process
+        retry(result, flow_run, result.retry_in)
     return _conclude(layout, result, missed)
 
 
 def run_as_flow(layout: Layout, name: str, monitor: Monitor) -> Result:
     """The same flow in this process, for a caller who wants the result."""
-    results: list[Result] = []
+    result = Result(name)
+    endings: list[State[Any]] = []
 
     @flow(name=FLOW_NAME, flow_run_name=name, persist_result=False, retries=0)
     def run_by_hand(schedule: str) -> Any:
-        results.append(run(layout, schedule, monitor))
-        return _conclude(layout, results[0], missed=0)
+        _attempt(layout, result, monitor)
+        if result.retry_in is not None:
+            retry_in_this_process(result, _current_flow_run(), result.retry_in)
+        endings.append(_conclude(layout, result, missed=0))
+        return endings[0]
 
     final = run_by_hand(name, return_state=True)
-    if not results:
+    if not endings:
         final.result()  # raises what stopped the run
-    return results[0]
+    return result
+
+
+def _current_flow_run() -> FlowRun:
+    context = FlowRunContext.get()
+    if context is None or context.flow_run is None:
+        raise RuntimeError("a schedule's flow must be started through Prefect")
+    return context.flow_run
+
+
+def _attempt(layout: Layout, result: Result, monitor: Monitor) -> None:
+    run_log.log.info("Attempt %d", result.attempts + 1)
+    run(layout, result, monitor, waits=False)
+    if result.overlapped:
+        return
+    run_log.log.info("%s", run_log.listed(result.figures))
+    if result.retry_in is not None:
+        run_log.log.warning("%s; trying again in %g s", result.trouble, result.retry_in)
+    elif result.trouble:
+        run_log.log.error("%s", result.trouble)
 
 
 def _conclude(layout: Layout, result: Result, missed: int) -> State[Any]:

@@ -40,6 +40,8 @@ class Log:
             self.note(f"Error: {result.error}")
         elif result.error:
             self.note("".join(traceback.format_exception(result.error)))
+        if result.retry_in is not None:
+            return
         verdict = "Interrupted" if result.interrupted else "Failed" if result.trouble else "Done"
         figures = ", ".join(f"{what} {value}" for what, value in result.figures.items())
         self.note(f"{verdict}: {figures}.")

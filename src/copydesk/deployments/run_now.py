@@ -22,7 +22,9 @@ def run_now(layout: Layout, name: str, monitor: Monitor) -> Result:
                 from copydesk.deployments.flow import run_as_flow
 
                 return run_as_flow(layout, name, monitor)
-            return run(layout, name, monitor)
+            result = Result(name)
+            run(layout, result, monitor, waits=True)
+            return result
     except UsageError as error:  # under cron, nobody else would hear of it
         announce_failure(layout, name, Result(name, error=error).trouble or "", monitor.warn)
         raise

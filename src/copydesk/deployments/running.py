@@ -20,20 +20,27 @@ from copydesk.settings import Schedule, load_settings
 _MAY_PASS = ("fetch_failed", "model_failed")  # over_budget would fail again tonight
 
 
-def run(layout: Layout, name: str, monitor: Monitor) -> Result:
-    """What goes wrong is in the result, not raised."""
-    result = Result(name)
+def run(layout: Layout, result: Result, monitor: Monitor, *, waits: bool) -> None:
+    """Take a run on from where `result` has it. What goes wrong is put there, not raised.
+
+    Unless it `waits` for its retries, it returns after one attempt, with `retry_in` set if
+    another is due.
+    """
+    name = result.name
+    result.retry_in = None
     try:
         project = Project(layout.root, _monitor=monitor)
         schedule = schedule_named(name, layout, load_settings(layout.settings))
     except UsageError as error:
         result.error = error
         announce(layout, result, monitor.warn)
-        return result
+        return
     with state.turn(layout, name, monitor.note) as is_ours:
         if not is_ours:
-            return Result(name, overlapped=True)
-        state.mark_begun(layout, name)
+            result.overlapped = True
+            return
+        if not result.attempts:
+            state.mark_begun(layout, name)
         _attempt(project, schedule, result)
         while result.attempts <= schedule.retries and _may_pass(result):
             cause = result.error or result.trouble
@@ -41,22 +48,26 @@ def run(layout: Layout, name: str, monitor: Monitor) -> Result:
                 f"attempt {result.attempts} failed ({cause});"
                 f" trying again in {schedule.retry_delay:g} s"
             )
+            if not waits:
+                result.retry_in = schedule.retry_delay
+                return
             time.sleep(schedule.retry_delay)
             _attempt(project, schedule, result)
         if not result.interrupted:
             state.mark_ended(layout, name)
             announce(layout, result, monitor.warn)
-    return result
 
 
 def _attempt(project: Project, schedule: Schedule, result: Result) -> None:
-    result.attempts += 1
+    result.totals.attempts += 1
     result.error = None
     try:
         if schedule.lint:
             result.findings = project.lint()
         else:
-            result.reports.append(_sweep(project, schedule, result))
+            report = _sweep(project, schedule, result)
+            result.reports.append(report)
+            result.totals.add(report)
     except Exception as error:  # noqa: BLE001 - retried, announced, and then shown by the caller
         result.error = error
 
@@ -64,7 +75,6 @@ def _attempt(project: Project, schedule: Schedule, result: Result) -> None:
 def _sweep(project: Project, schedule: Schedule, so_far: Result) -> RunReport:
     """`max_cost` and `limit` bound the run, so a retry gets what is left of them."""
     layout = Layout(project.path)
-    done = {e.source_id for report in so_far.reports for e in report.entries if not e.error}
     sweep = (
         partial(
             project.ingest_jira,
@@ -79,8 +89,8 @@ def _sweep(project: Project, schedule: Schedule, so_far: Result) -> RunReport:
         mode="auto",
         charter=charter_of(schedule, layout) if schedule.charter else None,
         manifest=_new_manifest(layout, so_far.name),
-        max_cost=schedule.max_cost and max(schedule.max_cost - so_far.spent, 0),
-        limit=schedule.limit and max(schedule.limit - len(done), 1),
+        max_cost=schedule.max_cost and max(schedule.max_cost - so_far.totals.spent, 0),
+        limit=schedule.limit and max(schedule.limit - len(so_far.totals.done), 1),
         audit_rate=schedule.audit_rate,
     )
 

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from uuid import UUID
 
 from filelock import FileLock, Timeout
 
@@ -77,6 +78,11 @@ def mark_begun(layout: Layout, name: str) -> None:
 
 def mark_ended(layout: Layout, name: str) -> None:
     _run_file(layout, name, "unfinished").unlink(missing_ok=True)
+
+
+def totals_file(layout: Layout, name: str, flow_run_id: UUID) -> Path:
+    """Where a run that awaits its retry keeps what its attempts have come to."""
+    return _run_file(layout, name, f"{flow_run_id}.json")
 
 
 def _run_file(layout: Layout, name: str, suffix: str) -> Path:

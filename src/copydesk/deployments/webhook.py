@@ -56,7 +56,7 @@ def announce(layout: Layout, result: Result, warn: Warn) -> None:
             lines.append(
                 f"{len(new)} new {what} ({some(new)}), {len(waiting)} in all: `copydesk {command}`"
             )
-    if lines and result.reports:
+    if lines and result.totals.run_ids:
         counts = "{admitted} admitted, {archived} archived, {discarded} discarded in run {run}."
         lines.append(counts.format_map(result.figures))
     if not lines or _send(layout, result.name, lines, warn):

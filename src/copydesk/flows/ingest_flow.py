@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
-from prefect import flow, task
+from prefect import flow
 from prefect.artifacts import create_markdown_artifact
-from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 from prefect.states import Failed
 
+from copydesk.flows.error_masking import Withheld
+from copydesk.flows.run_log import listed, log
+from copydesk.flows.tasks import TaskChain
 from copydesk.job import Job
 from copydesk.records.reports import RunReport
-
-Result = TypeVar("Result")
 
 # Prefect sends a flow's function to Dask workers. A closure would take the ledger and keys along.
 _INGEST: ContextVar[Callable[[], Any]] = ContextVar("ingest")
@@ -26,17 +26,15 @@ def run_as_flow(job: Job, mode: str, body: Callable[[Job], RunReport]) -> RunRep
     def ingest() -> Any:
         if job.cluster:
             job.cluster.join_flow()
-        report = body(replace(job, task=_run_as_task, flow_run_id=flow_run.id))
-        reports.append(report)
-        create_markdown_artifact(
-            _summary(report), key="copydesk-run", description=f"copydesk {mode}"
-        )
-        if report.failures or report.interrupted:
-            cause = (
-                "interrupted" if report.interrupted else f"{len(report.failures)} item(s) failed"
+        log.info("Run %s, in the mode %s", job.run.id, mode)
+        try:
+            reports.append(
+                body(replace(job, task=TaskChain(job.task_log), flow_run_id=flow_run.id))
             )
-            return Failed(message=f"{cause}; see run {report.run_id}")
-        return report.run_id
+        except Withheld as kind:
+            log.error("Stopped with %s", kind)
+            raise
+        return _conclude(reports[0])
 
     as_flow = flow(
         name="copydesk-ingest", flow_run_name=job.run.id, persist_result=False, retries=0
@@ -55,27 +53,36 @@ def _ingest(mode: str) -> Any:
     return _INGEST.get()()
 
 
-def _run_as_task(name: str, work: Callable[[], Result]) -> Result:
-    results: list[Result] = []
+def _conclude(report: RunReport) -> Any:
+    figures = _figures(report)
+    rows = "".join(f"| {name} | {value} |\n" for name, value in figures.items())
+    mode = report.header.mode
+    create_markdown_artifact(
+        f"# copydesk {mode}, run {report.run_id}\n\n| | |\n|---|---|\n{rows}",
+        key="copydesk-run",
+        description=f"copydesk {mode}",
+    )
+    log.info("%s", listed({name: value for name, value in figures.items() if value}) or "No work")
+    if report.warnings:
+        log.warning("%d warning(s), which only the command prints", len(report.warnings))
+    if not (report.failures or report.interrupted):
+        return report.run_id
+    cause = "interrupted" if report.interrupted else f"{len(report.failures)} item(s) failed"
+    if report.met_outage:
+        cause += ", and a source stopped answering"
+    log.error("%s", cause)
+    return Failed(message=f"{cause}; see run {report.run_id}")
 
-    # The work is a closure and its result stays here, so that Prefect stores neither.
-    @task(name=name, cache_policy=NO_CACHE, persist_result=False, retries=0)
-    def stage() -> None:
-        results.append(work())
 
-    stage()
-    return results[0]
-
-
-def _summary(report: RunReport) -> str:
+def _figures(report: RunReport) -> dict[str, object]:
     cost = report.header.cost
-    figures = {
-        **report.header.counts.model_dump(),
+    counts = report.header.counts.model_dump()
+    return {
+        **{name.replace("_", " "): number for name, number in counts.items()},
         "pages changed": len(report.pages),
         "conflicts raised": len(report.conflicts),
         "pending in the project": report.pending,
         "chat calls": cost.calls,
-        "cost in USD": "unknown" if cost.usd is None else f"{cost.usd:.4f}",
+        "replies from the cache": cost.cached_calls,
+        "cost in USD": "unknown" if cost.usd is None else round(cost.usd, 4),
     }
-    rows = "".join(f"| {name.replace('_', ' ')} | {value} |\n" for name, value in figures.items())
-    return f"# copydesk {report.header.mode}, run {report.run_id}\n\n| | |\n|---|---|\n{rows}"

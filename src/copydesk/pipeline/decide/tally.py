@@ -30,8 +30,12 @@ class Tally:
         if apply_decision(self._job, entry, action, how):
             self.applied[action] += 1
             entry.applied, entry.decision_source = action, how
+            self._job.task_log.count(action)
         elif len(self._job.run.outcome.failures) == failures:
             self.skipped += 1
+            self._job.task_log.count("skipped")
+        else:
+            self._job.task_log.fail(entry.source_id, "not_applied")
 
     def apply_all(self, decided: Sequence[Decided]) -> None:
         def apply_batch(batch: Sequence[Decided], advance: Callable[[], None]) -> None:

@@ -196,7 +196,10 @@ class Drafting:
         for line, (_, document), result in zip(batch, documents, results, strict=True):
             if isinstance(result, Failure):
                 line.fail(result)
+                self._job.task_log.fail(line.source.id, result.kind)
             else:
+                self._job.task_log.count("documents drafted")
+                self._job.task_log.count("claims dropped", len(result.dropped))
                 line.entry.title, line.entry.date = document.title, document.date
                 line.rewritten = result.rewritten
                 self._drafts[line.source.id] = (line, result)

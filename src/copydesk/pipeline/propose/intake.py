@@ -167,6 +167,8 @@ class Intake:
             self.counts.unchanged += 1
             return
         source = self._recognise(result)
+        if not result.failure:
+            self._job.task_log.count("documents read" if document else "documents unchanged")
         self._see(source)
         if isinstance(origin, FileSource):
             self.rulebook.place(source, origin.within)
@@ -239,6 +241,10 @@ class Intake:
             source, result.file_hash, "changed" if source.standing.state else "new"
         )
         self.lines.append(line.fail(failure, fails_run=not tolerated))
+        if tolerated:
+            self._job.task_log.count("files of an unsupported type")
+        else:
+            self._job.task_log.fail(source.id, failure.kind)
 
     def _pass_on(self, source: SourceRow, file_hash: str | None, asked_again: bool) -> None:
         standing = source.standing

@@ -94,6 +94,7 @@ def _profiles(job: Job, versions: list[int], embedder: Embedder | None) -> dict[
                 sources.set_profile(version, basis, profile.to_bytes())
                 profiles[version] = profile
                 advance()
+        job.task_log.count("documents embedded", len(batch))
 
     missing = [version for version in dict.fromkeys(versions) if version not in profiles]
     built = _built(job, missing, embedder)

@@ -21,6 +21,7 @@ from copydesk.records.page_id import is_writable
 from copydesk.records.verdict import Usage
 from copydesk.wiki.edits.find_conflicts import lines_agreeing
 
+_TASKS = {SECOND_READING.stage: "check-claims", RELATING.stage: "check-relations"}
 _OPENING = 40  # characters, by which a claim is known in a row that has cut it short
 _CLAIMS_PER_CALL = 6  # of the drafter's; this and the sizes in tokens are typical
 _READING_TOKENS, _PAIR_TOKENS = 150, 60
@@ -132,6 +133,7 @@ def _ask(
             for batch in questions.batches(items):
                 answers += questions.ask(chat, model, batch, line.source.id)
         except DocumentError as error:
+            job.task_log.fail(line.source.id, error.kind)
             if error.kind == "over_budget":  # the next run goes on from here
                 line.fail(Failure.of(error))
             else:
@@ -140,7 +142,13 @@ def _ask(
                 job.run.outcome.failures.append(f"{line.source.uri}: {name} failed: {error}")
         return answers
 
-    return job.task(questions.stage, lambda: chat.map(ask_about, work))
+    def ask_all() -> list[list[Choice]]:
+        answered = chat.map(ask_about, work)
+        job.task_log.count("documents checked", len(work))
+        job.task_log.count("questions answered", sum(map(len, answered)))
+        return answered
+
+    return job.task(_TASKS[questions.stage], ask_all)
 
 
 def _hold(line: Candidate, cause: str) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 from copydesk.job import Job
@@ -156,6 +157,10 @@ def _check_meaning(run: _Proposing) -> None:
 def _find_conflicts(run: _Proposing) -> None:
     if not run.drafted or run.awaits_checks:  # after Ctrl-C, unchecked drafts are left for later
         return
+    run.job.task("check-conflicts", partial(_check_conflicts, run))
+
+
+def _check_conflicts(run: _Proposing) -> None:
     find_conflicts(run.job.ledger, run.drafted)
     asks = run.plan.triage and not run.job.settings.wiki.newer_wins
     note_successions(run.job.ledger, run.drafted, ask=asks)
@@ -163,6 +168,9 @@ def _find_conflicts(run: _Proposing) -> None:
         ask_about_conflicts(run.drafted, newer_wins=run.job.settings.wiki.newer_wins)
     for line in run.drafted:
         line.is_complete = True
+        run.job.task_log.count("documents checked")
+        run.job.task_log.count("claims", len(line.entry.claims))
+        run.job.task_log.count("documents with a conflict", bool(line.entry.conflicts))
 
 
 def _record(run: _Proposing) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from copydesk.job import Job
 from copydesk.records.document import Failure
@@ -20,5 +19,13 @@ class TierTask:
     def assess(
         self, cases: Sequence[Case], history: Sequence[Case], advance: Callable[[], None]
     ) -> list[Assessment | Failure]:
-        work = partial(self.judge.assess, cases, history, advance)
+        def work() -> list[Assessment | Failure]:
+            results = self.judge.assess(cases, history, advance)
+            for case, result in zip(cases, results, strict=True):
+                if isinstance(result, Failure):
+                    self.job.task_log.fail(case.source_id, result.kind)
+                else:
+                    self.job.task_log.count("documents judged")
+            return results
+
         return self.job.task(_TASKS[self.tier], work)
