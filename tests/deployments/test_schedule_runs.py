@@ -13,7 +13,9 @@ from support.newsroom import CHARTER, MANUAL, RIVAL
 
 from copydesk import UsageError
 from copydesk.deployments import state
+from copydesk.deployments.result import Result, Totals
 from copydesk.deployments.run_now import run_now
+from copydesk.deployments.running import run
 from copydesk.job import LoggingMonitor
 from copydesk.records.layout import Layout
 
@@ -111,6 +113,21 @@ def test_retries_end_and_share_the_limit(filled, hook):
     assert result.attempts == 2
     assert sum(report.header.counts.applied for report in result.reports) <= 2
     assert "1 fetch_failed" in hook.messages[0]
+
+
+def test_a_retry_in_another_process_inherits_the_failures_and_counts(filled, hook):
+    filled.drop("broken.pdf", b"%PDF-1.7 and no more")
+    layout, first = Layout(filled.root), Result("nightly")
+    with serve(lambda request: Response(status=404)) as url:
+        write_schedule(filled, sources=[f"{url}/gone", "../inbox"], retries=1, retry_delay=900)
+        run(layout, first, LoggingMonitor(), waits=False)
+        assert (first.retry_in, hook.messages) == (900, [])
+        assert not state.is_under_way(layout, "nightly")
+        second = Result("nightly", Totals.model_validate_json(first.totals.model_dump_json()))
+        run(layout, second, LoggingMonitor(), waits=False)
+    assert (second.retry_in, second.figures["admitted"]) == (None, 2)
+    (message,) = hook.messages
+    assert "after 2 attempts: 2 document(s) failed: 1 corrupt, 1 fetch_failed" in message
 
 
 def test_a_bad_charter_or_model_key_is_not_retried(filled, hook, monkeypatch):
