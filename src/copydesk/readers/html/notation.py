@@ -22,6 +22,7 @@ _TICK_BOXES = (
 _PICTURES_IN_CELLS = (
     ".//*[self::td or self::th][not(normalize-space())][count(.//img) < 3]"
     "//*[self::img or self::i or self::span or self::svg][@alt or @aria-label or @title]"
+    "[not(ancestor::a[@href])]"
 )
 _NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
