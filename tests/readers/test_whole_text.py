@@ -74,6 +74,9 @@ def page(request):
         ),
         ("<ol reversed><li>Stop the pump.<li>Shut the valve.</ol>", "2. Stop the pump. 1. Shut"),
         ("<ol><li>Stop the pump.<li value=7>Shut the valve.</ol>", "1. Stop the pump. 7. Shut"),
+        ('<p><img src="t.png" alt="T">he yard built it.</p>', "The yard built it."),
+        ('<div class="dropcap">T</div><p>he yard built it.</p>', "The yard built it."),
+        ('<p>It was built in May <span class="linenum">5</span> by us.</p>', "in May by us"),
         ('<p>It was built in 1998<a href="#n1">1</a> by the yard.</p>', "1998[1] by"),
         ("<p>It grows by 2<sup>x+1</sup> on the 3<sup>rd</sup> day.</p>", "2^(x+1) on the 3rd"),
         ('<p>It covers 10<span style="vertical-align:super">3</span> metres.</p>', "10³ metres"),
@@ -102,6 +105,21 @@ def test_an_article_in_several_blocks_is_read_to_its_end(tag):
     assert markdown == "\n\n".join(["# Ramps", *SENTENCES])
 
 
+def test_a_drop_cap_in_rtf_joins_its_word():
+    text = r"{\rtf1\ansi {\fs120 T}\par {\fs22 he yard built it.}\par}"
+    assert read("a.rtf", text).markdown == "The yard built it."
+
+
+def test_a_large_picture_is_reported_in_opendocument_and_rtf():
+    frame = '<draw:frame svg:width="12cm" svg:height="5cm"><draw:image/></draw:frame>'
+    picture = r"{\pict\picwgoal7200\pichgoal2880\pngblip 00}"
+    for name, data in (
+        ("a.odt", opendocument("text", f"<text:p>Limits{frame}</text:p>")),
+        ("a.rtf", rf"{{\rtf1 Limits{picture}}}"),
+    ):
+        assert "pictures" in read(name, data).warnings[0]
+
+
 def test_an_exponent_in_several_word_runs_is_one():
     document = docx.Document()
     raised = "".join(run(text, '<w:vertAlign w:val="superscript"/>') for text in "0.5")
@@ -116,7 +134,7 @@ def test_an_exponent_in_several_word_runs_is_one():
         [(1, 2, 1), (2.1, 2, 4), (1, 3, 1), (2.1, 3, 4)],
         [(1, 1, 8), (1, 1.55, 3), (1, 2.3, 3), (5, 1.55, 3), (5, 2.3, 3), (1, 6, 8)],
         [(1, 1, 1), (6, 1, 3), (1, 1.6, 1), (6, 1.6, 3), (1, 2.2, 1), (6, 2.2, 3)],
-        [(1, 2, 2), (3.1, 2, 2), (5.2, 2, 2), (1, 2.5, 2), (3.1, 2.5, 2), (5.2, 2.5, 2)][::3],
+        [(1, 2, 2), (1, 2.45, 2), (3.1, 2, 2), (3.1, 2.45, 2)],
     ],
     ids=["columns", "rows", "columns under a banner", "labels and values", "touching"],
 )

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from copydesk.prose.patterns import when_needed
+
 # A reader ends a heading with one of these to mark all that stands under it.
 HIDDEN_SHEET, HIDDEN_SLIDE = "(hidden sheet)", "(hidden slide)"
 
@@ -13,18 +15,17 @@ _UNSEEN_ATTRIBUTE = (
     r"(?:line-through|display:\s*none|visibility:\s*hidden)"
 )
 # Code and escapes are matched only to be passed over.
-_MARKUP = re.compile(
-    r"^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(?P<fence>`{3,}(?=[^`\n]*$)|~{3,}(?=[^~\n]*$))"
+_MARKUP = when_needed(
+    r"(?im)^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(?P<fence>`{3,}(?=[^`\n]*$)|~{3,}(?=[^~\n]*$))"
     r"(?s:.*?)(?:\n[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)"
     rf"|\\.|(?P<ticks>`++)(?:[^\n]|{_SAME_BLOCK}){{1,1000}}?(?<!`)(?P=ticks)(?!`)"
     r"|(?P<withdrawn>"
     rf"~~(?=[^\s~])(?:\\.|[^\\~\n]|~(?!~)|{_SAME_BLOCK})++(?<!\s)~~"
-    r"|<!--(?s:.{0,20000}?)-->"
+    r"|<!--(?:[^<-]++|-(?!->)|<(?!!--))*+-->"
     rf"|<(?P<tag>(?:del|s|strike)(?=[\s>])|\w++(?=[^<>]*?(?:{_UNSEEN_ATTRIBUTE})))[^<>]*>"
-    r"(?s:.{0,20000}?)</(?P=tag)>"
+    r"(?:[^<]*+<){1,200}?/(?P=tag)>"
     r"|^(?P<level>#{1,6}) .*\(hidden s(?:heet|lide)\)$(?:\n(?!(?!(?P=level)#)#+ ).*)*+\n?"
-    r")",
-    re.IGNORECASE | re.MULTILINE,
+    r")"
 )
 _ONLY_LAYOUT = re.compile(r"[\s>#|]*(?:(?:[-*+]|\d+[.)])\s)?(?:\s*\[[ xX]\])?[\s|*_.,;:]*")
 _TABLE_RULE = re.compile(r"\|? *:?-+:? *\|")
@@ -75,7 +76,7 @@ def _spans(markdown: str) -> Iterator[tuple[int, int]]:
 def _by_line(markdown: str) -> list[list[tuple[int, int]]]:
     """The marked stretches; those that share a line are together."""
     lines: list[list[tuple[int, int]]] = []
-    for found in _MARKUP.finditer(markdown) if _SIGN.search(markdown) else ():
+    for found in _MARKUP().finditer(markdown) if _SIGN.search(markdown) else ():
         if not found["withdrawn"]:
             continue
         if not lines or "\n" in markdown[lines[-1][-1][1] - 1 : found.start()]:

@@ -108,7 +108,9 @@ class Cascade:
         """Empty unless the document clearly has less than the file holds."""
         if not self._held_words:
             return Counter()
-        read = set(words(f"{document.title}\n{document.markdown}\n{unseen}"))
+        pieces = set(f"{document.title}\n{document.markdown}\n{unseen}".split())
+        plain = set(filter(str.isascii, pieces))  # these are split far more quickly
+        read = {*words(" ".join(plain)), *words(" ".join(pieces - plain))}
         lost = Counter({word: n for word, n in self._held_words.items() if word not in read})
         tolerated = max(self._held_words.total() * _TOLERATED_SHARE, _TOLERATED_WORDS)
         return lost if lost.total() > tolerated else Counter()

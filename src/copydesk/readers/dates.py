@@ -57,10 +57,10 @@ _OTHER_DOCUMENTS = re.compile(
     r"|\W*(?:original|(?:begin )?forwarded) message)",
     re.IGNORECASE | re.MULTILINE,
 )
-_MONTH = "|".join(_MONTHS)
 _DATE_LINE = re.compile(
-    rf"(?:(?!(?:{_MONTH})\b)[^\W\d][^\d,:|]{{1,24}}, (?:den |le |a )?|le )?(?P<date>{_WEEKDAY}(?:"
-    rf"(?:\d\d?\S{{0,2}} (?:of |de )?)?(?:{_MONTH})[.,]? (?:de |\d\d?\w{{0,2}},? )?\d{{4}}"
+    r"(?:[^\W\d][^\d,:|]{1,24}, (?:den |le |a )?|le )??"
+    rf"(?P<date>{_WEEKDAY}(?:(?:\d\d?\S{{0,2}} (?:of |de )?)?(?P<month>[^\W\d]+)[.,]? "
+    r"(?:de |\d\d?\w{0,2},? )?\d{4}"
     r"|\d{4}-\d\d-\d\d|\d\d?[./-] ?\d\d?[./-] ?\d{4}|\d{4}年\d\d?月\d\d?日))\.?",
     re.IGNORECASE,
 )
@@ -158,7 +158,8 @@ def _date_lines(markdown: str) -> list[str]:
         if is_prose and greeting is None:
             break
         is_value = at and _OTHER_DAY.search(lines[at - 1])
-        if (alone := _DATE_LINE.fullmatch(line)) and not is_value:
+        alone = _DATE_LINE.fullmatch(line)
+        if alone and not is_value and (not alone["month"] or alone["month"].lower() in _MONTHS):
             found.append((at, alone["date"]))
     is_placed = len(found) == 1 and (greeting is not None or found[0][0] < _UNDER_TITLE)
     return [found[0][1]] if is_placed else []

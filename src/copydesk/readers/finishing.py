@@ -61,6 +61,8 @@ def _date(given: datetime.date | None, top: str, file_format: str) -> datetime.d
 
 def clean(text: str) -> str:
     """NFC, with plain spaces and line ends, and no control characters or lone surrogates."""
+    if text.replace("\n", "").isprintable():  # which none of those characters is
+        return unicodedata.normalize("NFC", text)
     if _SURROGATE.search(text):
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = _FIXED_SPACE.sub(" ", _LINE_END.sub("\n", _COLOUR_CODE.sub("", text)))

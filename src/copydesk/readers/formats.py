@@ -1,5 +1,6 @@
 """Tell a document's format: by its content first, then by its name and media type."""
 
+import codecs
 import email.message
 import re
 from pathlib import PurePosixPath
@@ -80,7 +81,7 @@ def detect_format(payload: Payload, settings: ReaderSettings) -> str:
     if found := _by_signature(payload.data, claimed, settings):
         return found
     labelled = _MEDIA_TYPES.get(_content_type(payload).get_content_type())
-    head = decode(payload.data[:16384], charset(payload))
+    head = _head(payload.data)
     if (first := MAILBOX_SEPARATOR.match(payload.data)) and MAILBOX_SEPARATOR.search(
         payload.data, first.end()
     ):
@@ -99,6 +100,12 @@ def extension(name: str) -> str:
 
 def charset(payload: Payload) -> str | None:
     return _content_type(payload).get_content_charset()
+
+
+def _head(data: bytes) -> str:
+    """The opening text. Formats differ in their ASCII, so its code page need not be guessed."""
+    head = data[:16384].removeprefix(codecs.BOM_UTF8)
+    return decode(head if wide_encoding(head) else head.decode("latin-1").encode())
 
 
 def _content_type(payload: Payload) -> email.message.Message:

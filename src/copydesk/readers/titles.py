@@ -30,7 +30,8 @@ _LONGEST_PREAMBLE = 300
 
 def chosen_title(given: str, top: str, name: str, is_authors: bool) -> str:
     """`top` is the opening Markdown. `is_authors` says that a person typed `given` as the title."""
-    found = [each for each in headings(top) if not _PLACEHOLDER.fullmatch(each.text)]
+    every = list(headings(top))
+    found = [each for each in every if not _PLACEHOLDER.fullmatch(each.text)]
     highest = [each for each in found if each.level == min(other.level for other in found)]
     sole = highest[0].text if len(highest) == 1 and highest[0].level == 1 else ""
     is_section = _SECTION.fullmatch(given) and given != sole and not is_authors
@@ -41,6 +42,8 @@ def chosen_title(given: str, top: str, name: str, is_authors: bool) -> str:
     first = found[0].text if found else ""
     above = "".join(top.split("\n")[: found[0].line]) if found else ""
     is_one_of_several = len(above) > _LONGEST_PREAMBLE and len(highest) > 1
+    # After "Sheet1", the next sheet's name says nothing of the whole.
+    is_one_of_several |= bool(found) and found[0] != every[0] and found[0].level == every[0].level
     heading = sole if _SECTION.fullmatch(first) or is_one_of_several else first
     return heading or PurePosixPath(name).stem.strip() or "Untitled"
 

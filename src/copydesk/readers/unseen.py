@@ -1,6 +1,7 @@
-"""Text that a file holds but does not show: how to tell it, and how to report it."""
+"""Text that a file holds but does not show, or shows only in a picture, and its warnings."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from pydantic import Field
 
@@ -26,6 +27,13 @@ def with_unseen(document: Document, unseen: Iterable[str]) -> Document:
     return PartlyShown(**{**dict(document), "warnings": [*document.warnings, UNSEEN]}, unseen=text)
 
 
+def picture_warnings(width: float, height: float) -> list[str]:
+    """For a picture of so many inches. A logo or an icon is not worth a word."""
+    is_large = max(width, height) >= 3 and min(width, height) >= 1
+    return ["The file has large pictures. Any text in them was not read."] if is_large else []
+
+
+@lru_cache(maxsize=256)
 def blends_in(colour: str | None, background: str | None) -> bool:
     """Whether two colours, as six hexadecimal digits, look alike. None is an unknown colour."""
     if not colour or not background:

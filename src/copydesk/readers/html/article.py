@@ -1,5 +1,6 @@
 """A web page without its menus, banners and comments."""
 
+import lxml.etree
 from lxml.html import HtmlElement
 
 from copydesk.readers.formats import charset
@@ -24,23 +25,29 @@ class ArticleReader:
         root = parse_html(decode_html(payload.data, charset(payload)))
         refuse_stand_in(root)
         date = page_date(root)
+        scripts = [script.get("src") for script in root.iter("script")]
         prepare(root)
+        lxml.etree.strip_elements(root, "style", with_tail=False)
+        for script in root.xpath("//script[not(@type='application/ld+json')]"):
+            script.drop_tree()
         mark_content(root)
         title = page_title(root)
-        markdown, warnings = (_plain_page(root), []) if _is_plain(root) else _busy_page(root, title)
+        if sum(map(bool, scripts)) <= _FEW_SCRIPTS and _has_few_links(root):
+            markdown, warnings = _plain_page(root, has_scripts=bool(scripts)), list[str]()
+        else:
+            markdown, warnings = _busy_page(root, title)
         segments = split_at_headings(markdown)
         return Document(title=title, segments=segments, date=date, warnings=warnings)
 
 
-def _is_plain(root: HtmlElement) -> bool:
-    """A report or a small site's page, from which an extractor would take more than it should."""
+def _has_few_links(root: HtmlElement) -> bool:
+    """True of a report or a small site's page, from which an extractor would take too much."""
     links = root.xpath("//a[@href][not(starts-with(@href, '#'))]")
-    has_few_links = len(links) <= _FEW_LINKS or linked_share(root) <= _FEW_LINKED
-    return has_few_links and len(root.xpath("//script[@src]")) <= _FEW_SCRIPTS
+    return len(links) <= _FEW_LINKS or linked_share(root) <= _FEW_LINKED
 
 
-def _plain_page(root: HtmlElement) -> str:
-    if root.xpath("//a[@href] | //nav | //form | //script"):  # else it is no site's page at all
+def _plain_page(root: HtmlElement, has_scripts: bool) -> str:
+    if has_scripts or root.xpath("//a[@href] | //nav | //form"):  # else it is no site's page at all
         drop_landmarks(root)
         drop_menus(root)
         drop_boxes(root)

@@ -54,7 +54,7 @@ def declared_styles(
     rules = [rule for sheet in sheets for rule in _rules(sheet, with_colours)]
     for element, weight, declarations in _matches(root, rules):
         ranked[element] += _ranked(declarations, weight)
-    for element in root.xpath("descendant-or-self::*[@style]"):
+    for element in root.xpath("//*[@style]"):
         ranked[element] += _ranked(element.get("style").lower(), _INLINE)
     return {
         element: {name: value for *_, name, value in sorted(found, key=lambda each: each[:2])}
@@ -63,6 +63,7 @@ def declared_styles(
     }
 
 
+@lru_cache(maxsize=1024)
 def _ranked(declarations: str, weight: tuple[int, ...]) -> list[_Declaration]:
     return [
         (bool(important), weight, _SYNONYMS.get(name, name), value.strip())
@@ -108,10 +109,11 @@ def _matches(
     if not rules:
         return
     named: dict[str, set[HtmlElement]] = defaultdict(set)
-    for element in root.xpath("descendant-or-self::*[@class or @id]"):
-        named[f"#{element.get('id')}"].add(element)
-        for name in element.get("class", "").split():
-            named[f".{name}"].add(element)
+    for value in root.xpath("//@id"):
+        named[f"#{value}"].add(value.getparent())
+    for value in root.xpath("//@class"):
+        for name in value.split():
+            named[f".{name}"].add(value.getparent())
     rules = [rule for rule in rules if rule.names <= named.keys()]
     everything = "".join([*root.xpath("//@style"), *(rule.declarations for rule in rules)])
     has_tiny = bool(re.search(r"font-size\s*:\s*[01](?!\d|\.\d+r?em|r?em)", everything))

@@ -8,8 +8,8 @@ from copydesk.readers.html.content import KEEP, is_section
 from copydesk.readers.html.page import linked_share, visible_text
 
 _LANDMARKS = (
-    "self::nav or self::footer or self::aside[not(@role='note')]"
-    " or @role='navigation' or @role='contentinfo' or @role='complementary'"
+    "//nav | //footer | //aside[not(@role='note')]"
+    " | //@role[.='navigation' or .='contentinfo' or .='complementary']/.."
 )
 _IN_CONTENT = "ancestor::article or ancestor::main or ancestor::*[@role='main']"
 _HOLDS_CONTENT = ".//article or .//main or .//h1"
@@ -26,7 +26,7 @@ _SHORT = 300
 def drop_landmarks(root: HtmlElement) -> None:
     """Drop the navigation, footers and asides that lie outside the content."""
     longest = max(len(visible_text(root)) * 0.8, 1000)
-    for element in root.xpath(f"//*[{_LANDMARKS}][not({_IN_CONTENT} or {_HOLDS_CONTENT})]"):
+    for element in root.xpath(f"({_LANDMARKS})[not({_IN_CONTENT} or {_HOLDS_CONTENT})]"):
         was_left_open = element.find(".//p") is not None and len(visible_text(element)) > longest
         if not was_left_open:
             element.drop_tree()

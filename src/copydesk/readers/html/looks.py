@@ -37,6 +37,14 @@ class _Look(NamedTuple):
     is_struck: bool = False
     is_code: bool = False
 
+    @property
+    def is_unseen(self) -> bool:
+        return self.is_tiny or blends_in(self.colour, self.background)
+
+    @property
+    def alters_text(self) -> bool:
+        return self.is_struck or self.is_unseen
+
 
 def apply_looks(root: HtmlElement, linked_sheets: Sequence[str] | None = None) -> list[str]:
     """Returns the text that was taken out. `linked_sheets` are given where they can be had."""
@@ -60,9 +68,9 @@ class _Page:
         self._unseen: list[str] = []
 
     def apply(self) -> list[str]:
-        marked = "//*[@hidden or @color or self::del or self::s or self::strike]"
+        marked = "//*[@hidden or @color or @bgcolor or @background]"
         # Only these, what they hold and what holds them need a visit.
-        leading = {*self._styles, *self._root.xpath(marked)}
+        leading = {*self._styles, *self._root.xpath(marked), *self._root.iter(*_STRIKING)}
         for element in list(leading):
             for parent in element.iterancestors():
                 if parent in leading:
@@ -73,7 +81,7 @@ class _Page:
             element, inherited = pending.pop()
             if (look := self._visit(element, inherited)) is None:
                 continue
-            reaches_all = look.is_struck or look.is_tiny or blends_in(look.colour, look.background)
+            reaches_all = look.alters_text
             pending += [(c, look) for c in reversed(element) if reaches_all or c in leading]
         return self._unseen
 
@@ -89,25 +97,25 @@ class _Page:
                 element.drop_tree()
             return None
         look = _look(element, style, inherited)
-        element.text = self._shown(element.text, look)
-        for child in element:
-            child.tail = self._shown(child.tail, look)
+        if look.alters_text:
+            element.text = self._shown(element.text, look)
+            for child in element:
+                child.tail = self._shown(child.tail, look)
         _retag(element, style, look)
         return look
 
     def _shown(self, text: str | None, look: _Look) -> str | None:
         if not text or text.isspace():
             return text
-        is_unseen = look.is_tiny or blends_in(look.colour, look.background)
-        if is_unseen or (look.is_struck and look.is_code):  # code can carry no mark
+        if look.is_unseen or look.is_code:  # code can carry no mark
             self._unseen.append(f" {text} ")
             return "" if look.is_code else " "
-        if not look.is_struck:
-            return text
         words = " ".join(re.sub(r"[~\\]", r"\\\g<0>", text).split())
         return f"{' ' * text[0].isspace()}~~{words}~~{' ' * text[-1].isspace()}"
 
     def _is_hidden(self, element: HtmlElement, style: Style) -> bool:
+        if not style and element.get("hidden") is None:
+            return False
         is_hidden = (
             element.get("hidden") not in (None, "until-found")
             or style.get("display") == "none"

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from functools import lru_cache
 from itertools import islice, takewhile
 
 import lxml.etree
@@ -16,6 +17,7 @@ from copydesk.readers.html.page import linked_share, visible_text
 from copydesk.readers.html.rendering import render
 
 _TABLE_MARK = re.compile(r"copydesk-table-(\d+)\.")
+_NO_LETTER = re.compile(r"\W+")
 _HTML_TAGS = {"item": "li", "quote": "blockquote", "lb": "br", "row": "tr", "cell": "td"}
 _MAIN_AREAS = "//main | //article | //*[@role='main' or @id='main-content']"
 _STEPS_AND_WARNINGS = (
@@ -23,7 +25,7 @@ _STEPS_AND_WARNINGS = (
     " or contains(@class, 'warning') or contains(@class, 'callout')]"
 )
 _FURNITURE = ("aside", "nav", "footer", "form", "figure")
-_SHORT_PAGE = 300
+_SHORT_PAGE, _SURE_LENGTH = 300, 500
 _MOST_OF_IT = 0.7
 _LINKED_COLUMN = 0.3
 _OPENING = 60  # letters, enough to know a paragraph by
@@ -38,7 +40,11 @@ def main_text(root: HtmlElement, title: str) -> str:
         if len(visible_text(area)) < _SHORT_PAGE and omitted_prose(root, visible_text(area)) == 0:
             drop_boxes(area)
             return render(area)
-    body = _extract(root)
+    body = _extract(root, is_quick=True)
+    # Its comparison with two other extractors is slow, and is needed only where much is missing.
+    text = visible_text(body)
+    if len(text) < _SURE_LENGTH or omitted_prose(root, text) > len(text) / 4:
+        body = _extract(root, is_quick=False)
     if not visible_text(body):
         return ""
     lxml.etree.strip_elements(root, "script", "style", with_tail=False)
@@ -67,7 +73,7 @@ def omitted_prose(root: HtmlElement, markdown: str) -> int:
     )
 
 
-def _extract(root: HtmlElement) -> HtmlElement:
+def _extract(root: HtmlElement, is_quick: bool) -> HtmlElement:
     """Trafilatura's choice, with data tables as the page has them: it flattens their spans."""
     marked, tables = copy.deepcopy(root), []
     for table in marked.xpath("//table[not(.//table)]"):
@@ -75,7 +81,7 @@ def _extract(root: HtmlElement) -> HtmlElement:
         if cells and is_data_table(table):
             tables.append(copy.deepcopy(table))
             cells[0].text = f"copydesk-table-{len(tables) - 1}.{cells[0].text or ''}"
-    extracted = bare_extraction(marked, include_comments=False)
+    extracted = bare_extraction(marked, fast=is_quick, include_comments=False)
     if extracted is None or isinstance(extracted, dict):
         return lxml.html.Element("body")
     body = _as_html(extracted.body)
@@ -191,8 +197,9 @@ def _share_inside(body: HtmlElement, area: HtmlElement) -> float:
     return found / max(sum(map(len, pieces)), 1)
 
 
+@lru_cache(maxsize=512)
 def _letters(text: str) -> str:
-    return re.sub(r"\W+", "", text)
+    return _NO_LETTER.sub("", "".join(text.split()))
 
 
 def _as_html(source: lxml.etree._Element) -> HtmlElement:

@@ -1,4 +1,4 @@
-"""Turn into text what only markup shows: exponents, note marks, ticks and a list's numbers."""
+"""Turn into text what only markup shows: exponents, note marks, ticks, list numbers."""
 
 import re
 
@@ -11,19 +11,18 @@ from copydesk.readers.raised import scripted
 # Opens a list item whose number is not simply its place, since trafilatura keeps no attributes.
 ITEM_MARK = re.compile(r"⦃(\w+\.)⦄ ?")
 
-_NOTE_LINKS = (
-    ".//a[@*[contains(., 'noteref')] or contains(@class, 'footnote-ref') or @rel='footnote']"
-    " | .//a[contains(@href, '#')][not(*)][string-length(.) < 4]"
-)
+_NOTE_MARK = re.compile(r"\d{1,3}|[a-z]")
 _TICK_BOXES = (
     ".//input[@type='checkbox' or @type='radio'] | .//*[@role='checkbox'][not(normalize-space())]"
     " | .//ul[contains(@class, 'inline-task-list')]/li"
 )
 _PICTURES_IN_CELLS = (
-    ".//*[self::td or self::th][not(normalize-space())][count(.//img) < 3]"
+    "(.//td | .//th)[not(normalize-space())][count(.//img) < 3]"
     "//*[self::img or self::i or self::span or self::svg][@alt or @aria-label or @title]"
     "[not(ancestor::a[@href])]"
 )
+_LINE_NUMBERS = ".//*[@class][contains(@class, 'lineno') or contains(@class, 'linenum')]"
+_INITIALS = ".//img[string-length(@alt) = 1] | .//div[contains(@class, 'drop')][contains(@class, 'cap')]"
 _NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
@@ -34,6 +33,10 @@ def spell_out_notation(root: HtmlElement) -> None:
             element.drop_tree()
     for element in root.xpath(".//math[@alttext]"):
         _replace(element, f"${element.get('alttext')}$")
+    for element in root.xpath(_LINE_NUMBERS):
+        if re.fullmatch(r"[\d\s]+", element.text_content()):
+            element.drop_tree()
+    _initials(root)
     _note_marks(root)
     for element in root.xpath(".//sup | .//sub"):
         position = "superscript" if element.tag == "sup" else "subscript"
@@ -49,13 +52,31 @@ def spell_out_notation(root: HtmlElement) -> None:
         _number(listing)
 
 
+def _initials(root: HtmlElement) -> None:
+    """A drop cap may be a picture, or a block of its own before the paragraph."""
+    for element in root.xpath(_INITIALS):
+        letter = element.get("alt") or element.text_content().strip()
+        following = element.getnext()
+        if not (len(letter) == 1 and letter.isupper()):
+            continue
+        if following is not None and following.tag == "p" and not (element.tail or "").strip():
+            following.text = letter + (following.text or "").lstrip()
+            element.drop_tree()
+        elif (element.tail or "")[:1].isalpha():
+            _replace(element, letter)
+
+
 def _note_marks(root: HtmlElement) -> None:
-    for link in root.xpath(f"{_NOTE_LINKS} | .//sup[a] | .//a[sup]/sup"):
+    for link in list(root.iter("a", "sup")):
         text = link.text_content().strip()
-        is_named = link.tag == "sup" or "noteref" in " ".join(link.values())
-        is_joined = bool(re.match(r"[\w.,;:)%]", _before(link)))
-        is_attached = link.getparent() is not None
-        if is_attached and re.fullmatch(r"\d{1,3}|[a-z]", text) and (is_named or is_joined):
+        if not _NOTE_MARK.fullmatch(text):
+            continue
+        if link.tag == "sup":
+            is_named = link.find("a") is not None or link.getparent().tag == "a"
+        else:
+            is_named = bool(re.search("note-?ref|footnote", " ".join(link.values())))
+        is_joined = "#" in link.get("href", "") and re.match(r"[\w.,;:)%]", _before(link))
+        if is_named or is_joined:
             _replace(link, f"[{text}]")
 
 

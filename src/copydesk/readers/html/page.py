@@ -1,5 +1,6 @@
 """A parsed HTML page, with its title and date."""
 
+import copy
 import datetime
 import re
 
@@ -15,12 +16,15 @@ _DECLARED_CHARSET = re.compile(
     rb"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w:.-]+)""", re.IGNORECASE
 )
 # libxml2 drops what follows an early closing tag, and lets in characters that lxml then refuses.
-_TROUBLE = re.compile(
-    r"<\?xml[^<>]*>|</(?:body|html)\s*>"
-    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
-    r"|&#(?:x0*(?:1?[0-8bcef]|1[9ad])|0*(?:[0-8]|1[124-9]|2\d|3[01]));",
-    re.IGNORECASE | re.DOTALL,
+# Each pattern begins with one character, which makes it far quicker to look for.
+_TROUBLES = (
+    re.compile(r"<(?i:\?xml[^<>]*|/(?:body|html)\s*)>"),
+    re.compile(r"&#(?i:x0*(?:1?[0-8bcef]|1[9ad])|0*(?:[0-8]|1[124-9]|2\d|3[01]));"),
+    re.compile("\ufffe"),
+    re.compile("\uffff"),
 )
+_CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")
+_CONTROLS_AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 _DTD = re.compile(r"<!doctype[^<>\[]*\[[^\]]{0,9999}\]\s*>", re.IGNORECASE)  # it would show as text
 _FONT = re.compile(
     r"</?font\b[^<>]*>", re.IGNORECASE
@@ -36,7 +40,6 @@ _DATE_FIELDS = (
     *("dc.date.issued", "dcterms.issued", "dc.date", "dcterms.date", "date", "pubdate"),
     *("publish-date", "publish_date", "article:modified_time", "datemodified"),
 )
-_SHOWN = "not(parent::script or parent::style)"
 _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 
 
@@ -53,11 +56,13 @@ def parse_html(text: str) -> HtmlElement:
     """The page's root. No entity that the page defines is expanded, and nothing is fetched."""
     text = _DTD.sub("", text[:20_000]) + text[20_000:]
     text = _FONT.sub("", _CLOSED_FONT.sub(r"<span\1>\2</span>", text))
-    text = _SELF_CLOSED.sub(r"<\1\2></\1>", _TROUBLE.sub(" ", text))
+    for trouble in _TROUBLES:
+        text = trouble.sub(" ", text)
+    data = _SELF_CLOSED.sub(r"<\1\2></\1>", text).encode(errors="replace")
     parser = lxml.html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
     )
-    root = lxml.etree.fromstring(text.encode(errors="replace").strip() or b"<html>", parser)
+    root = lxml.etree.fromstring(data.translate(_CONTROLS_AS_SPACES).strip() or b"<html>", parser)
     if any("Excessive depth" in entry.message for entry in parser.error_log):
         raise DocumentError("corrupt", "The page's tags are nested too deeply to read it whole.")
     if root is None:
@@ -105,7 +110,11 @@ def page_date(root: HtmlElement) -> datetime.date | None:
 
 def visible_text(element: HtmlElement) -> str:
     """Its text on one line, without scripts and styles."""
-    return " ".join("".join(element.xpath(f".//text()[{_SHOWN}]")).split())
+    if next(element.iter("script", "style"), None) is not None:
+        element = copy.deepcopy(element)
+        lxml.etree.strip_elements(element, "script", "style", with_tail=False)
+    text = lxml.etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+    return " ".join(text.split())
 
 
 def linked_share(element: HtmlElement) -> float:

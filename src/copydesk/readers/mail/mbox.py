@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from pathlib import PurePosixPath
 
 from copydesk.errors import DocumentError
 from copydesk.readers.formats import MAILBOX_SEPARATOR
@@ -39,5 +40,5 @@ class MailboxReader:
                 locator = f"message {number}, {segment.locator}".removesuffix(", message")
                 segments.append(Segment(locator=locator, text=segment.text))
             warnings += [f"In message {number}: {warning}" for warning in read.warnings]
-        title = payload.name.rpartition("/")[2].removesuffix(".mbox")
+        title = PurePosixPath(payload.name).stem
         return Document(title=title, segments=segments, warnings=warnings)

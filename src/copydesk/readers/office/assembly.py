@@ -15,6 +15,7 @@ from copydesk.readers.office.blocks import (
     Paragraph,
     one_line,
     render,
+    with_initials_joined,
 )
 from copydesk.readers.office.bold_headings import with_bold_headings
 from copydesk.readers.office.grid import Grid, lay_out
@@ -57,7 +58,7 @@ def text_document(
     warnings: Iterable[str] = (),
 ) -> Document:
     """`margins` are the lines of the page headers and footers; each is given once."""
-    body, large_title = with_bold_headings(body)
+    body, large_title = with_bold_headings(with_initials_joined(body))
     segments = split_at_headings(render(body))
     if lines := [line for line in dict.fromkeys(margins) if not _PAGE_LABEL.fullmatch(line)]:
         segments.append(Segment(locator="header and footer", text="\n\n".join(lines)))

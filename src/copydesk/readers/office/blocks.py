@@ -90,6 +90,20 @@ def comment(author: str | None, text: str, place: str = "") -> list[Block]:
     return labelled(f"Comment{on}{by}", " ".join(text.split()))
 
 
+def with_initials_joined(blocks: Iterable[Block]) -> list[Block]:
+    """A drop cap is saved as a paragraph of one large letter, before the rest of its word."""
+    joined: list[Block] = []
+    for block in blocks:
+        match joined[-1:], block:
+            case [Paragraph(initial, large)], Paragraph(text, usual) if (
+                len(initial) == 1 and initial.isupper() and large.points > 2 * usual.points > 0
+            ):
+                joined[-1] = Paragraph(initial + text, usual)
+            case _:
+                joined.append(block)
+    return joined
+
+
 def _with_code_joined(blocks: Iterable[Block]) -> Iterable[Block]:
     lines: list[str] = []
     for block in blocks:

@@ -12,10 +12,10 @@ from copydesk.readers.office.anydoc_blocks import converted
 from copydesk.readers.office.blocks import Block, Paragraph, Table, comment, labelled
 from copydesk.readers.office.grid import Grid
 from copydesk.readers.office.inline import cell_markdown, struck
-from copydesk.readers.office.opendocument_looks import Looks, hidden_lines
+from copydesk.readers.office.opendocument_looks import Looks, hidden_lines, picture_sizes
 from copydesk.readers.office.package import Element, Package, local
 from copydesk.readers.office.properties import Properties, believable
-from copydesk.readers.unseen import with_unseen
+from copydesk.readers.unseen import picture_warnings, with_unseen
 from copydesk.records.document import Document
 from copydesk.settings import ReaderSettings
 
@@ -64,6 +64,8 @@ class _File:
         self._styles = package.part("styles.xml")
         self._looks = Looks(*([self._styles.root] if self._styles else []), self._content)
         self.title = ""
+        for size in picture_sizes(self.body):
+            package.warnings += picture_warnings(*size)
         etree.strip_elements(self.body, *_PAGE_NUMBERS, with_tail=False)
         if next(self.body.iter(f"{_DRAW}object", f"{_DRAW}object-ole"), None) is not None:
             package.warnings.append("Charts, equations and embedded objects were not read.")

@@ -104,6 +104,14 @@ class Looks:
         return self._resolved[family, name]
 
 
+def picture_sizes(body: Element) -> Iterator[tuple[float, float]]:
+    """In inches."""
+    for picture in body.iter("{*}image"):
+        width, height = (_points(_attribute(picture.getparent(), side)) for side in _SIDES)
+        if picture.getparent().find("{*}table") is None:  # else it is a preview of that table
+            yield width / _POINTS["in"], height / _POINTS["in"]
+
+
 def hidden_lines(table: Element, kind: str) -> list[range]:
     """The numbers of a sheet's hidden lines, from 0. `kind` is "row" or "column"."""
     found, number = [], 0

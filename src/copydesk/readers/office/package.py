@@ -7,12 +7,13 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
 
+from copydesk.readers.unseen import picture_warnings
 from copydesk.errors import DocumentError
 from copydesk.readers.office.properties import Properties, believable
 
@@ -21,7 +22,6 @@ Element = Any  # lxml ships no types
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _STRICT_R = "{http://purl.oclc.org/ooxml/officeDocument/relationships}"  # in streamed parts
 UNREAD_OBJECTS = "Embedded objects, such as attached files or old-style equations, were not read."
-UNREAD_PICTURES = "The file has large pictures. Any text in them was not read."
 _INCH = 914_400
 _CHUNK = 1 << 18
 _PROPERTY_NAMES = ("title", "modified", "created")
@@ -73,6 +73,7 @@ def chosen(alternatives: Element) -> Element:
     return alternatives[0] if len(alternatives) else alternatives
 
 
+@lru_cache(maxsize=1024)
 def integer(text: str | None, default: int = 0) -> int:
     return int(text) if text and re.fullmatch(r"\s*-?\d{1,18}\s*", text) else default
 
@@ -111,10 +112,9 @@ class Package:
         self.warnings.append(UNREAD_OBJECTS)
 
     def warn_of_picture(self, size: Element | None) -> None:
-        """`size` has a picture's width and height. A logo or an icon is not worth a word."""
-        sides = [0] if size is None else [integer(size.get(side)) for side in ("cx", "cy")]
-        if max(sides) >= 3 * _INCH and min(sides) >= _INCH:
-            self.warnings.append(UNREAD_PICTURES)
+        """`size` has a picture's width and height."""
+        if size is not None:
+            self.warnings += picture_warnings(*(integer(size.get(s)) / _INCH for s in ("cx", "cy")))
 
     def size(self, name: str) -> int:
         return self._entries[_key(name)].file_size

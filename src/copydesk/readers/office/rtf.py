@@ -8,11 +8,10 @@ from copydesk.readers.office.anydoc_blocks import converted
 from copydesk.readers.office.blocks import Block, one_line
 from copydesk.readers.office.properties import Properties, believable
 from copydesk.readers.office.rtf_looks import signalled
-from copydesk.readers.unseen import with_unseen
+from copydesk.readers.unseen import picture_warnings, with_unseen
 from copydesk.records.document import Document
 
 _CONTENT = rb"(?:[^{}\\]|\\.)*+"
-_COMMENT = re.compile(rb"\{\\\*\\annotation\b")
 _TITLE = re.compile(rb"\{\\title\b ?(" + _CONTENT + rb")\}", re.DOTALL)
 _CODE_PAGE = re.compile(rb"\\ansicpg\d+")
 _PAGE_NUMBER = re.compile(
@@ -20,12 +19,16 @@ _PAGE_NUMBER = re.compile(
     rb"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}\s*\}",
     re.DOTALL,
 )
+_PICTURE_SIZE = re.compile(rb"\\picwgoal(\d{1,9})\s*\\pichgoal(\d{1,9})")
+_INCH = 1440
 _UNREAD = re.compile(rb"\\(?:moMath|objemb)\b")
 
 
 def read_rtf(data: bytes) -> Document:
-    file = signalled(_COMMENT.sub(rb"{\\footnote Comment: ", data))
+    file = signalled(data)
     warnings = ["Equations and embedded objects were not read."] if _UNREAD.search(data) else []
+    for width, height in _PICTURE_SIZE.findall(data):
+        warnings += picture_warnings(int(width) / _INCH, int(height) / _INCH)
     unseen: list[str] = []
     body = converted(file.body, "rtf", unseen)
     margins = [

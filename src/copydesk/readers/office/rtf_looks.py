@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 
 from copydesk.readers.office.signals import signal
 from copydesk.readers.unseen import SMALLEST_POINTS, WHITE, blends_in
@@ -10,9 +11,10 @@ from copydesk.readers.unseen import SMALLEST_POINTS, WHITE, blends_in
 _TOKEN = re.compile(
     rb"\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'..|\\.|[{}]|[^\\{}\r\n]+|[\r\n]+|\\", re.DOTALL
 )
+_COMMENT = re.compile(rb"\{\\\*\\annotation\b")
 _COLOURS = re.compile(rb"\{\\colortbl((?:[^{}]|\{[^{}]*\})*)\}")
 _RGB = re.compile(rb"\\red(\d+)\s*\\green(\d+)\s*\\blue(\d+)")
-_MARGIN = re.compile(rb"(?:header|footer)[lrf]?")
+_MARGINS = {name + pages for name in (b"header", b"footer") for pages in (b"", b"l", b"r", b"f")}
 _NOT_TEXT = {
     *(b"fonttbl", b"colortbl", b"stylesheet", b"info", b"pict", b"listtext", b"pntext"),
     *(b"fldinst", b"sp", b"xe", b"tc", b"listtable", b"revtbl", b"shprslt", b"nonshppict"),
@@ -24,7 +26,7 @@ _SHADING = {b"highlight", b"chcbpat", b"cb"}
 _NEW_PARAGRAPH = {b"par", b"cell", b"nestcell", b"row", b"sect", b"footnote", b"shptxt"}
 
 
-@dataclass(slots=True)
+@dataclass
 class _Look:
     is_text: bool = True
     margin_start: int | None = None  # where in the output the header that this group is began
@@ -45,9 +47,10 @@ class Signalled:
     words: list[bytes] = field(default_factory=list)  # those of the body that are plain to see
 
 
+@lru_cache(maxsize=1)  # the count of words asks again
 def signalled(data: bytes) -> Signalled:
-    """The file with signals in its text, and without what is deleted."""
-    return _Pass(data).run()
+    """The file with signals in its text, its comments as footnotes, and nothing that is deleted."""
+    return _Pass(_COMMENT.sub(rb"{\\footnote Comment: ", data)).run()
 
 
 class _Pass:
@@ -57,14 +60,15 @@ class _Pass:
         self._result = Signalled()
         self._output: list[bytes] = []
         self._looks = [_Look()]
-        self._sent = ""
+        self._sent = b""
         self._is_optional = self._is_row_shaded = False
 
     def run(self) -> Signalled:
         for token, word, number in _tokens(self._data):
             look = self._looks[-1]
             if token == b"{":
-                self._looks.append(replace(look, margin_start=None))
+                self._looks.append(_Look(**vars(look)))
+                self._looks[-1].margin_start = None
             elif token == b"}":
                 self._close()
             elif word and word not in _CHARACTER_WORDS:
@@ -72,7 +76,7 @@ class _Pass:
             elif token == b"\\*":
                 self._is_optional = True
             elif token in (b"\\\n", b"\\\r"):
-                self._sent = ""
+                self._sent = b""
             elif look.is_text and token[:1] not in b"\r\n":
                 if look.is_deleted:
                     continue
@@ -88,21 +92,21 @@ class _Pass:
         if closed.margin_start is not None:
             self._result.margins.append(b"".join(self._output[closed.margin_start :]))
         if closed.margin_start is not None or closed.is_in_shape != self._looks[-1].is_in_shape:
-            self._sent = ""
+            self._sent = b""
 
     def _control(self, word: bytes, number: int | None, look: _Look) -> None:
         if word in _NOT_TEXT or (self._is_optional and word not in _TEXT_AFTER_ALL):
             look.is_text = False
         self._is_optional = False
         if word in _NEW_PARAGRAPH:
-            self._sent = ""
+            self._sent = b""
             look.is_in_shape |= word in (b"shptxt", b"footnote")
         elif word in (b"pard", b"cbpat"):
             look.is_paragraph_shaded = bool(number) and number not in self._white
         elif word in (b"trowd", b"clcbpat"):
             self._is_row_shaded = word == b"clcbpat"
-        elif _MARGIN.fullmatch(word):
-            look.margin_start, self._sent = len(self._output) + 1, ""
+        elif word in _MARGINS:
+            look.margin_start, self._sent = len(self._output) + 1, b""
         else:
             self._format(word, number, look)
 
@@ -129,13 +133,18 @@ class _Pass:
         is_shaded = look.is_shaded or look.is_paragraph_shaded or self._is_row_shaded
         is_white = look.colour in self._white and not (is_shaded or look.is_in_shape)
         is_hidden = look.is_hidden or is_white or look.points < SMALLEST_POINTS
-        wanted = signal("hidden" if is_hidden else look.position, look.points)
+        wanted = _signal_as_rtf("hidden" if is_hidden else look.position, look.points)
         if wanted != self._sent:
             self._sent = wanted
-            codes = b"".join(b"\\u%d " % (ord(each) - 65536) for each in wanted)
-            self._output.append(b"{\\uc0%b}" % codes)
+            self._output.append(wanted)
         if not is_hidden and token.isascii():
             self._result.words += token.split()[1:-1]  # the outer ones may be parts of words
+
+
+@cache
+def _signal_as_rtf(state: str | None, points: float) -> bytes:
+    codes = b"".join(b"\\u%d " % (ord(each) - 65536) for each in signal(state, points))
+    return b"{\\uc0%b}" % codes
 
 
 def _tokens(data: bytes) -> Iterator[tuple[bytes, bytes | None, int | None]]:

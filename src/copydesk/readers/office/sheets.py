@@ -203,8 +203,8 @@ def _if_hidden(line: Element, first: int, last: int) -> list[range]:
 
 
 def _rich_text(element: Element) -> str:
-    if len(element) == 1 and element[0].tag.endswith("t"):
-        return _plain(element[0].text or "")
+    if len(element) == 1 and (only := element[0]).tag.endswith("t"):
+        return _plain(only.text or "")
     runs = []
     for child in element.iterchildren("{*}t", "{*}r"):
         font = child.find("{*}rPr")
