@@ -70,8 +70,6 @@ def under_headers(rows: Rows, spans: Sequence[Span] = (), stated: int = 0) -> li
                 if is_filled[number]:
                     cells[number][span.left] = text
     body = cells[depth:]
-    if not body:
-        return [cells[0] if depth == 1 else header]
     # A column that only continues a merged cell holds nothing of its own.
     used = [
         column

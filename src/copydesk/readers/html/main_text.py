@@ -42,8 +42,7 @@ def main_text(root: HtmlElement, title: str) -> str:
             return render(area)
     body = _extract(root, is_quick=True)
     # Its comparison with two other extractors is slow, and is needed only where much is missing.
-    text = visible_text(body)
-    if len(text) < _SURE_LENGTH or omitted_prose(root, text) > len(text) / 4:
+    if not _is_convincing(body, root):
         body = _extract(root, is_quick=False)
     if not visible_text(body):
         return ""
@@ -71,6 +70,13 @@ def omitted_prose(root: HtmlElement, markdown: str) -> int:
         and linked_share(paragraph) < _LINKED_COLUMN
         and not any(map(is_box, paragraph.iterancestors()))
     )
+
+
+def _is_convincing(body: HtmlElement, root: HtmlElement) -> bool:
+    text = visible_text(body)
+    if len(body) < 3 or len(text) < _SURE_LENGTH or omitted_prose(root, text) > len(text) / 4:
+        return False
+    return 2 * len(text) > len(visible_text(root)) * (1 - linked_share(root))
 
 
 def _extract(root: HtmlElement, is_quick: bool) -> HtmlElement:

@@ -22,7 +22,9 @@ _PICTURES_IN_CELLS = (
     "[not(ancestor::a[@href])]"
 )
 _LINE_NUMBERS = ".//*[@class][contains(@class, 'lineno') or contains(@class, 'linenum')]"
-_INITIALS = ".//img[string-length(@alt) = 1] | .//div[contains(@class, 'drop')][contains(@class, 'cap')]"
+_INITIALS = (
+    ".//img[string-length(@alt) = 1] | .//div[contains(@class, 'drop')][contains(@class, 'cap')]"
+)
 _NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 

@@ -108,7 +108,7 @@ def picture_sizes(body: Element) -> Iterator[tuple[float, float]]:
     """In inches."""
     for picture in body.iter("{*}image"):
         width, height = (_points(_attribute(picture.getparent(), side)) for side in _SIDES)
-        if picture.getparent().find("{*}table") is None:  # else it is a preview of that table
+        if next(picture.itersiblings(preceding=True), None) is None:  # else it is only a preview
             yield width / _POINTS["in"], height / _POINTS["in"]
 
 

@@ -13,9 +13,9 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from copydesk.readers.unseen import picture_warnings
 from copydesk.errors import DocumentError
 from copydesk.readers.office.properties import Properties, believable
+from copydesk.readers.unseen import picture_warnings
 
 Element = Any  # lxml ships no types
 
