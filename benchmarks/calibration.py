@@ -1,10 +1,11 @@
 """Whether the bounds of `calibrate` hold at their stated rate, and what its thresholds save.
 
-    python benchmarks/calibration.py TASKS [--cache DIR] [--trials 200]
+    python benchmarks/calibration.py TASKS [--cache DIR] [--trials 50] [--stopping]
 
 TASKS is as for triage_quality.py. A task's judged documents stand for everything that a wiki will
 ever be sent. Each trial draws a stream from them, audits it as --auto would, lets the labels play
-the editor, calibrates, and checks the proposal against the whole task.
+the editor, calibrates, and checks the proposal against the whole task. With --stopping the editor
+instead reviews what was turned away, likeliest first, until told to stop.
 """
 
 import argparse
@@ -17,13 +18,13 @@ import numpy as np
 from triage_quality import Task, load_tasks
 
 from copydesk.records.charter import Charter
-from copydesk.records.verdict import Scores
 from copydesk.triage.audit import draw_audit_sample
 from copydesk.triage.calibration import Review, calibrate
+from copydesk.triage.error_rate import error_rate
 from copydesk.triage.routing import is_gray, shortcoming, standing
 
-STREAMS = [(1000, 0.5), (5000, 0.1), (5000, 0.5)]  # documents, and the audit rate
-STRONG_ERROR = 0.03  # how often the simulated strong model contradicts the label
+STREAMS = [(5000, 0.1), (5000, 0.5)]  # documents, and the audit rate
+REVIEWS_AT_ONCE = 5
 
 
 def population(task: Task) -> list[Review]:
@@ -83,44 +84,44 @@ def simulate_people(charter: Charter, lines: list[Review], size: int, rate: floa
     )
 
 
-def with_strong_opinion(line: Review, contradicts: bool) -> Review:
-    score = 0.95 if (line.decision == "admit") != contradicts else 0.05
-    scores = Scores(relevance=score, density=score, novelty=score, durability=score)
-    return replace(line, scores=scores, composite=score, decision=None)
-
-
-def simulate_tiers(charter: Charter, lines: list[Review], size: int, trials: int) -> None:
-    gray = [line for line in lines if line.light_composite is not None]
-    errors = np.random.default_rng(0).random(len(gray)) < STRONG_ERROR
-    gray = list(map(with_strong_opinion, gray, errors))
-    light, admits = np.array([line.light_composite for line in gray]), levels_of(gray) > 0.5
-    targets, rows = charter.calibration, []
-    for seed in range(trials):
-        drawn = np.random.default_rng(seed).integers(len(gray), size=size * len(gray) // len(lines))
-        found = calibrate(charter, [gray[at] for at in drawn]).light
-        high = light >= (found.light_admit if found.light_admit is not None else np.inf)
-        low = light <= (found.light_reject if found.light_reject is not None else -np.inf)
-        broken = high.any() and admits[high].mean() < targets.target_precision
-        broken |= low.any() and 1 - admits[low].mean() < targets.target_recall
-        rows.append([broken, (high | low).mean()])
-    broken, saved = np.mean(rows, axis=0)
-    print(f"  {size} documents, light tier: bound broken {broken:.1%}, {saved:.0%} of calls saved")
+def simulate_stopping(charter: Charter, lines: list[Review]) -> None:
+    known = [line if line.needs_review else replace(line, decision=None) for line in lines]
+    away = [
+        at
+        for at in np.argsort(-levels_of(lines), kind="stable")
+        if not lines[at].needs_review and lines[at].proposed != "admit"
+    ]
+    left = [lines[at].decision == "admit" for at in away]
+    wanted, broken = sum(line.decision == "admit" for line in lines), False
+    for reviewed in range(0, len(away) + REVIEWS_AT_ONCE, REVIEWS_AT_ONCE):
+        for at in away[:reviewed]:
+            known[at] = lines[at]
+        missed = error_rate(charter, known).missed
+        broken |= missed is not None and missed.high < sum(left[reviewed:])
+        if missed is None or missed.may_stop:
+            break
+    print(
+        f"  stopped after {min(reviewed, len(away))} of {len(away)}, "
+        f"recall {1 - sum(left[reviewed:]) / wanted:.1%}, bound ever broken: {broken}"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", type=Path)
     parser.add_argument("--cache", type=Path, help="keep embeddings here between runs")
-    parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--trials", type=int, default=50)
+    parser.add_argument("--stopping", action="store_true", help="test when to stop reviewing")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for task in load_tasks(args.tasks, args.cache or Path(scratch)):
             print(task.name, flush=True)
             lines = population(task)
+            if args.stopping:
+                simulate_stopping(task.charter, lines)
+                continue
             for size, rate in STREAMS:
                 simulate_people(task.charter, lines, size, rate, args.trials)
-            for size in sorted({size for size, _ in STREAMS}):
-                simulate_tiers(task.charter, lines, size, args.trials)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
-"""How well the embedded default judges labelled documents, and how its time grows.
+"""How well the embedded default judges labelled documents, alone and under a strong model.
 
-    python benchmarks/triage_quality.py TASKS [--cache DIR] [--words-only] [--scale]
+    python benchmarks/triage_quality.py TASKS... [--cache DIR] [--words-only | --cascade | --scale]
 
-TASKS holds a folder per task: `scope.json` is a charter's scope, and each line of `docs.jsonl`
-has `id`, `title`, `text` and `admit`.
+Each of TASKS holds a folder per task: `scope.json` is a charter's scope, and each line of
+`docs.jsonl` has `id`, `title`, `text` and `admit`. With --cascade the labels play the strong model:
+once without a mistake, and once wrong on one document in ten.
 """
 
 import argparse
@@ -12,8 +13,9 @@ import random
 import resource
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,10 +27,12 @@ from copydesk.records.document import Document, Segment
 from copydesk.records.verdict import Verdict
 from copydesk.settings import ModelSettings
 from copydesk.triage.cascade import Cascade
-from copydesk.triage.judge import Case
+from copydesk.triage.judge import Assessment, Case
 from copydesk.triage.profile import build_profiles
 
 REVIEWS_PER_ROUND, ROUNDS = 25, 2
+STRONG_ERRORS = 0.0, 0.1
+NIGHTLY = 10  # documents in a small run
 
 
 @dataclass
@@ -38,12 +42,29 @@ class Task:
     cases: list[Case]
     wanted: dict[str, bool]
     cascade: Cascade
+    embedder: Embedder | None
 
     def judge(self, cases: Sequence[Case], history: Sequence[Case] = ()) -> list[Verdict]:
         return self.cascade.judge(cases, history, lambda: None)
 
     def labels(self, cases: Sequence[Case]) -> np.ndarray:
         return np.array([self.wanted[case.source_id] for case in cases])
+
+
+@dataclass
+class LabelJudge:
+    """A strong model that knows the labels, and contradicts them on a share of the documents."""
+
+    task: Task
+    error: float
+
+    def assess(self, cases, history, advance) -> list[Assessment]:
+        return [self._assess(case.source_id) for case in cases]
+
+    def _assess(self, name: str) -> Assessment:
+        errs = random.Random(name).random() < self.error
+        score = 0.95 if self.task.wanted[name] != errs else 0.05
+        return Assessment(score, score, score, self.task.charter.scope.include[0].id)
 
 
 def make_cases(rows: Sequence[dict], embedder: Embedder | None) -> list[Case]:
@@ -70,7 +91,9 @@ def load_tasks(folder: Path, cache: Path, words_only: bool = False) -> Iterator[
         charter = Charter(scope=json.loads(scope.read_text(encoding="utf-8")))
         wanted = {row["id"]: row["admit"] for row in rows}
         cascade = Cascade(charter, models, embedder, Chat(models, cache))
-        yield Task(scope.parent.name, charter, make_cases(rows, embedder), wanted, cascade)
+        yield Task(
+            scope.parent.name, charter, make_cases(rows, embedder), wanted, cascade, embedder
+        )
 
 
 def auc(verdicts: Sequence[Verdict], wanted: np.ndarray) -> float:
@@ -97,7 +120,7 @@ def after_reviews(task: Task) -> float:
     return auc(task.judge(unseen, reviewed + pending), task.labels(unseen))
 
 
-def measure(task: Task) -> dict[str, float]:
+def measure_alone(task: Task) -> dict[str, float]:
     verdicts, wanted = task.judge(task.cases), task.labels(task.cases)
     admitted = unattended(verdicts, admit=True)
     inside = [case for case in task.cases if task.wanted[case.source_id]][:30]
@@ -115,7 +138,45 @@ def measure(task: Task) -> dict[str, float]:
     }
 
 
-def report_quality(tasks: Iterator[Task]) -> None:
+def checked_in_runs(task: Task, error: float, size: int) -> list[Verdict]:
+    """Judge the documents under a strong model, `size` in each run."""
+    models = ModelSettings(strong="openai/labels")
+    strong = LabelJudge(task, error)
+    cascade = Cascade(
+        task.charter,
+        models,
+        task.embedder,
+        chat=None,
+        watched=lambda judge, tier: strong if tier == "strong" else judge,
+    )
+    history, verdicts = [], []
+    for start in range(0, len(task.cases), size):
+        cases = task.cases[start : start + size]
+        found = cascade.judge(cases, history, lambda: None)
+        verdicts += found
+        history += [
+            replace(case, checked=verdict.scores.relevance if verdict.tier == "strong" else None)
+            for case, verdict in zip(cases, found, strict=True)
+        ]
+    return verdicts
+
+
+def measure_cascade(error: float, task: Task) -> dict[str, float]:
+    wanted = task.labels(task.cases)
+    verdicts = checked_in_runs(task, error, len(task.cases))
+    nightly = checked_in_runs(task, error, NIGHTLY)
+    return {
+        "proposed": wanted[[verdict.action == "admit" for verdict in verdicts]].mean(),
+        "precision": wanted[unattended(verdicts, admit=True)].mean(),
+        "lost": unattended(verdicts, admit=False)[wanted].mean(),
+        "read": np.mean([verdict.tier == "strong" for verdict in verdicts]),
+        "asked": np.mean([verdict.needs_review for verdict in verdicts]),
+        "lost|small": unattended(nightly, admit=False)[wanted].mean(),
+        "read|small": np.mean([verdict.tier == "strong" for verdict in nightly]),
+    }
+
+
+def report_quality(tasks: Iterable[Task], measure: Callable[[Task], dict[str, float]]) -> None:
     rows = []
     for task in tasks:
         row = measure(task)
@@ -155,17 +216,23 @@ def report_scale(tasks: Sequence[Task]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tasks", type=Path)
+    parser.add_argument("tasks", type=Path, nargs="+")
     parser.add_argument("--cache", type=Path, help="keep embeddings here between runs")
     parser.add_argument("--words-only", action="store_true", help="use no embedding model")
+    parser.add_argument("--cascade", action="store_true", help="add a simulated strong model")
     parser.add_argument("--scale", action="store_true", help="time 500 and 5,000 documents")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        tasks = load_tasks(args.tasks, args.cache or Path(scratch), args.words_only)
+        cache = args.cache or Path(scratch)
+        tasks = [t for folder in args.tasks for t in load_tasks(folder, cache, args.words_only)]
         if args.scale:
-            report_scale(list(tasks))
+            report_scale(tasks)
+        elif args.cascade:
+            for error in STRONG_ERRORS:
+                print(f"A strong model that is wrong on {error:.0%} of documents")
+                report_quality(tasks, partial(measure_cascade, error))
         else:
-            report_quality(tasks)
+            report_quality(tasks, measure_alone)
 
 
 if __name__ == "__main__":

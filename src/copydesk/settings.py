@@ -62,6 +62,11 @@ class ModelSettings(Table):
         return [name for name in (self.light, self.strong) if name and name != EMBEDDED]
 
     @property
+    def checks_embedded_tier(self) -> bool:
+        """Whether the light tier is embedded, and a chat model stands above it."""
+        return self.light in (None, EMBEDDED) and bool(self.chat_models)
+
+    @property
     def roles(self) -> dict[str, str | None]:
         """Which model does what. With only a light chat model, a person is the strong tier."""
         return {

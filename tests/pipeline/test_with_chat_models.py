@@ -1,6 +1,6 @@
 import pytest
 from support.chat_server import LIGHT, STRONG, chat_server, prompt_of
-from support.newsroom import CHARTER, MANUAL, by_name
+from support.newsroom import CHARTER, MANUAL, PICNIC, by_name
 
 from copydesk import UsageError
 
@@ -124,6 +124,44 @@ def test_calibrate_amends_the_charter_from_audits(room, model):
     amended = (room.root / "charter.yaml").read_text()
     assert amended.startswith("# What the observatory keeps.")
     assert f"admit: {proposed.admit}" in amended
+
+
+@pytest.mark.parametrize("autotune", ["off", "propose", "apply"])
+def test_autotune_does_what_it_names(room, model, autotune, monkeypatch):
+    targets = "target_precision: 0.5, target_recall: 0.5, confidence: 0.5"
+    charter = room.root / "charter.yaml"
+    charter.write_text(CHARTER + f"calibration: {{{targets}, autotune: '{autotune}'}}\n")
+    notes(room, 8)
+    model.scores = {f"Part{n}x0 ": 0.66 for n in range(4)}
+    report = room.propose(mode="auto", audit_rate=1)
+    room.review(report, dict.fromkeys(by_name(report), "admit"))
+    told = []
+    project = room.project
+    monkeypatch.setattr(project._workspace.monitor, "note", told.append)
+    model.score = 0.66
+    report = project.ingest(room.drop("manual.md", MANUAL), mode="auto")
+    assert ("Proposed thresholds" in " ".join(told)) == (autotune != "off")
+    assert ("amendments" in charter.read_text()) == bool(report.applied) == (autotune == "apply")
+    assert report.header.error_rate.admitted.wrong == 0
+
+
+def test_the_strong_models_verdicts_spare_it_in_later_runs(room, model):
+    room.settings = {"models": {"strong": STRONG}}
+    model.score = 0.02
+    notes(room, 31)
+    assert {entry.tier for entry in room.propose(mode="auto").entries} == {"strong"}
+    (later,) = room.propose(room.drop("picnic.md", PICNIC), mode="auto").entries
+    assert (later.tier, later.applied, len(model.requests)) == ("light", "discard", 31)
+
+
+def test_a_forced_dry_run_keeps_the_audit_samples(filled, model):
+    model.score = 0.02
+    filled.propose(mode="auto", audit_rate=1)
+    assert len(filled.propose(force=True).entries) == filled.project.status().audit_samples == 3
+    waiting = filled.project.pending(manifest=filled.root / "audits.jsonl")
+    filled.review(waiting, dict.fromkeys(by_name(waiting), "discard"))
+    found = filled.project.calibrate()
+    assert sum(a.total for a in (found.agreement, found.near_threshold_agreement) if a) == 3
 
 
 def test_what_a_model_found_sensitive_stays_so_under_another_model(room, model):

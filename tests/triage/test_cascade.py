@@ -49,10 +49,10 @@ def test_with_only_a_light_model_gray_goes_to_a_person(model):
     assert (verdict.tier, verdict.needs_review, len(model.requests)) == ("light", True, 1)
 
 
-def test_an_unnamed_light_tier_is_embedded(model):
+def test_an_unnamed_light_tier_is_embedded_and_has_earned_nothing_at_first(model):
     verdicts = judge([case(*SWARM), case(*DOUBTFUL), case(*DINNER)], strong=STRONG)
-    assert [verdict.tier for verdict in verdicts] == ["light", "strong", "light"]
-    assert len(model.requests) == 1
+    assert [verdict.tier for verdict in verdicts] == ["strong"] * 3
+    assert len(asked(model, STRONG)) == len(model.requests) == 3
 
 
 def test_what_the_embedded_tier_cannot_read_goes_to_the_strong_model(model):

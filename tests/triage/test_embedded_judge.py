@@ -3,9 +3,11 @@ import sys
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support.triage import (
     DINNER,
+    SCOPE,
     SWARM,
     UNRELATED,
     VARROA,
@@ -190,3 +192,17 @@ def test_a_second_process_agrees_and_loads_no_model(tmp_path):
     command, tests = [sys.executable, "-c", script, tmp_path], Path(__file__).parents[1]
     first, second = (subprocess.check_output(command, cwd=tests).splitlines() for _ in range(2))
     assert first[0] == second[0] and (first[1], second[1]) == (b"True", b"False")
+
+
+def test_what_an_exclusion_fits_nearly_as_well_is_not_admitted_unattended():
+    near = {"id": "wild", "description": "Swarms and queens of wild bees, outside any hive."}
+    rules = charter(scope=SCOPE | {"exclude": [near]})
+    (verdict,) = judge([case(*SWARM)], rules=rules)
+    assert outcome(verdict) == ("admit", True) and "exclude rule" in verdict.warnings[0]
+
+
+def test_company_never_turns_away_what_is_admitted_alone(monkeypatch):
+    worst_company = lambda evidence, _: np.full(len(evidence), -5.0)  # noqa: E731
+    monkeypatch.setattr("copydesk.triage.embedded_judge.log_odds", worst_company)
+    verdicts = judge([case(*SWARM), case(*DINNER)])
+    assert list(map(outcome, verdicts)) == [("discard", True), ("discard", False)]

@@ -172,6 +172,8 @@ def _what_happened(report: RunReport) -> list[str]:
         )
     elif counts.documents and mode != "pending":
         lines.append("The wiki has not changed.")
+    if report.header.error_rate:
+        lines += report.header.error_rate.summary()
     if cost.calls:
         price = "price unknown" if cost.usd is None else f"${cost.usd:.4f}"
         lines.append(

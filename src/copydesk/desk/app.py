@@ -21,6 +21,7 @@ from copydesk.desk.routes import (
     queue,
     sign_in,
     topics,
+    turned_away,
     undo,
     wiki,
 )
@@ -53,6 +54,7 @@ def create_app(desk: Desk, access: Access | None = None) -> FastAPI:
     app.include_router(conflicts.router)
     app.include_router(queue.router)
     app.include_router(topics.router)
+    app.include_router(turned_away.router)
 
     app.state.lint = BackgroundLint(desk.wiki)
     for views in (wiki, changes, graph, health):

@@ -37,6 +37,7 @@ class Judgement(BaseModel):
     draft_id: str | None = None
     yardstick: str | None = None  # the same for lines whose scores can be compared
     audits: str | None = None  # the line that --auto applied, where this is its copy for a person
+    brought_back: bool = False  # it was turned away unattended, and a person has objected
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,34 @@ class Proposals:
             " GROUP BY source_id ORDER BY latest"
         )
         return {row[0]: Judgement.model_validate_json(row[1]) for row in rows}
+
+    def brought_back(self) -> dict[str, Judgement]:
+        """By source, the judgements that a person has objected to."""
+        rows = self._db.rows(
+            "SELECT source_id, judgement FROM proposals"
+            " WHERE json_extract(judgement, '$.brought_back') ORDER BY rowid"
+        )
+        return {row[0]: Judgement.model_validate_json(row[1]) for row in rows}
+
+    def strong_verdicts(self, yardstick: str) -> dict[int, float]:
+        """By version, the relevance that the strong tier last gave it under this yardstick."""
+        rows = self._db.rows(
+            "SELECT version, json_extract(judgement, '$.scores.relevance') FROM proposals"
+            " WHERE json_extract(judgement, '$.tier') = 'strong'"
+            " AND json_extract(judgement, '$.yardstick') = ? ORDER BY rowid",
+            yardstick,
+        )
+        return dict(map(tuple, rows))
+
+    def awaits_audit(self, source_id: str, version: int | None) -> bool:
+        """Whether an audit sample of this version is in the queue."""
+        return bool(
+            self._db.value(
+                "SELECT 1 FROM queue q JOIN proposals p ON p.id = q.proposal_id"
+                " WHERE q.source_id = ? AND q.is_audit AND p.version = ?",
+                *(source_id, version),
+            )
+        )
 
     def save_run(self, header: Header) -> None:
         written = header.model_dump_json()

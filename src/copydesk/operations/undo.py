@@ -29,7 +29,7 @@ def undo_run(job: Job, run_id: str | None, *, publish: bool = True) -> None:
             raise UsageError(f"run {run_id} {cause}; `copydesk audit` lists the runs")
         if any(commit.action == PURGE for commit in commits):
             raise UsageError(f"run {run_id} was a purge, which cannot be undone")
-        work = partial(_take_back, commits=commits)
+        work = partial(take_back, commits=commits)
         try:
             job.wiki.commit(job.run, UNDO, f"run {run_id}", job.listing(work) if publish else work)
         except LaterWork as cause:
@@ -42,7 +42,8 @@ def undo_run(job: Job, run_id: str | None, *, publish: bool = True) -> None:
         job.publish(embed=False)
 
 
-def _take_back(change: Change, commits: Sequence[Commit]) -> None:
+def take_back(change: Change, commits: Sequence[Commit]) -> None:
+    """Revert the commits, and put the lines that they decided back in the queue."""
     history, undoing = change.ledger.history, {commit.id for commit in commits}
     decisions = []
     for commit in commits:

@@ -7,7 +7,13 @@ from pathlib import Path
 from typing import Protocol
 
 from copydesk.job import Job
-from copydesk.pipeline.decide.audit import check_agreement, flag_audit_sample
+from copydesk.pipeline.decide.audit import (
+    check_agreement,
+    error_rate_under,
+    flag_audit_sample,
+    propose_tuning,
+    tune_before_run,
+)
 from copydesk.pipeline.decide.checks import check_line, why_stale
 from copydesk.pipeline.decide.late_draft import with_draft
 from copydesk.pipeline.decide.new_topics import (
@@ -18,7 +24,7 @@ from copydesk.pipeline.decide.new_topics import (
 )
 from copydesk.pipeline.decide.preview import DiffEffect, diff_of, rehearse_diff
 from copydesk.pipeline.decide.tally import Decided, Tally
-from copydesk.pipeline.propose.candidate import Candidate, reissue
+from copydesk.pipeline.propose.candidate import Candidate, reissue, yardstick
 from copydesk.pipeline.propose.conflicts import ask_about_conflicts, find_conflicts
 from copydesk.pipeline.propose.manifest_output import save_manifest
 from copydesk.pipeline.propose.options import Options
@@ -52,10 +58,13 @@ class Reviewer(Protocol):
 
 
 def dry_run(job: Job, sweep: IngestPlan, manifest: Path | None, mode: str = "dry-run") -> RunReport:
-    return Tally(job).close(propose(job, sweep, mode), manifest)
+    proposed = propose(job, sweep, mode)
+    _note_error_rate(job, sweep, proposed)
+    return Tally(job).close(proposed, manifest)
 
 
 def auto(job: Job, sweep: IngestPlan, manifest: Path | None, audit_rate: float) -> RunReport:
+    sweep = replace(sweep, charter=tune_before_run(job, sweep.charter))
     charter, may_apply = check_agreement(job, sweep.charter)
     proposed, tally = propose(job, replace(sweep, charter=charter), "auto"), Tally(job)
     if may_apply and not proposed.interrupted:
@@ -67,6 +76,7 @@ def auto(job: Job, sweep: IngestPlan, manifest: Path | None, audit_rate: float) 
         )  # before any write
         tally.apply_all([(e, e.proposed_action, "auto") for e in confident if e.proposed_action])
         tally.publish()
+    _note_error_rate(job, sweep, proposed)
     return tally.close(proposed, manifest)
 
 
@@ -115,6 +125,8 @@ def interactive(
     except KeyboardInterrupt:
         tally.interrupted = True
     tally.publish()
+    if sweep:
+        _note_error_rate(job, sweep, proposed)
     return tally.close(proposed, options.manifest)
 
 
@@ -137,6 +149,14 @@ def review(job: Job, manifest: Manifest, decided: Sequence[Decided]) -> RunRepor
 
 def pending(job: Job, manifest: Path | None) -> RunReport:
     return Tally(job).close(_waiting(job, "pending"), manifest)
+
+
+def _note_error_rate(job: Job, sweep: IngestPlan, proposed: Proposed) -> None:
+    if any(entry.tier in ("light", "strong") for entry in proposed.entries):
+        charter = sweep.charter.charter
+        known = error_rate_under(job.ledger, charter, yardstick(charter, job.settings.models))
+        proposed.header.error_rate = known
+        propose_tuning(job, charter, known)
 
 
 def _waiting(job: Job, mode: str) -> Proposed:

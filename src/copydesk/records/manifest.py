@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, field_validator
 
 from copydesk.records.document import Failure
 from copydesk.records.edit import Claim, Conflict, DroppedClaim, Edit, short_id
+from copydesk.records.error_rate import ErrorRate
 from copydesk.records.verdict import Action, Cost, Scores, Tier
 
 FORMAT = 1
@@ -45,6 +46,7 @@ class Header(BaseModel):
     counts: Counts = Counts()
     cost: Cost = Cost()
     flow_run_id: str | None = None
+    error_rate: ErrorRate | None = Field(None, description="Null where the run judged nothing.")
 
 
 class Entry(BaseModel):

@@ -25,6 +25,7 @@ class Review:
     needs_review: bool
     decision: Action | None
     audit_stratum: Stratum | None
+    by_chat_model: bool = False
 
     @property
     def agreed(self) -> bool:

@@ -16,6 +16,7 @@ from copydesk.triage.agreement import Agreement, Review, low_agreement
 from copydesk.triage.bounds import shows, trials_to_show
 from copydesk.triage.calibration_report import CalibrationReport, Finding, LightFinding
 from copydesk.triage.certification import STARTS, Trial, boldest, last_passing, tally
+from copydesk.triage.error_rate import error_rate
 from copydesk.triage.pool import Floats
 from copydesk.triage.routing import LOWEST_IN_SCOPE, is_gray, midpoint, shortcoming, standing
 
@@ -26,8 +27,13 @@ _STEP = 0.01
 _GRID = [round(step * _STEP, 2) for step in range(101)]
 
 
-def calibrate(charter: Charter, reviews: Sequence[Review]) -> CalibrationReport:
-    """`reviews` has one entry per judged document, decided by a person or not, oldest first."""
+def calibrate(
+    charter: Charter, reviews: Sequence[Review], *, tunes_light: bool = True
+) -> CalibrationReport:
+    """`reviews` has one entry per judged document, decided by a person or not, oldest first.
+
+    Without `tunes_light`, no thresholds are proposed for the light tier.
+    """
     judged = [review for review in reviews if review.tier != "rules"]
     # No threshold admits a copy or a fleeting note, so those say nothing about thresholds.
     routed = [review for review in judged if shortcoming(review.scores) is None]
@@ -39,7 +45,7 @@ def calibrate(charter: Charter, reviews: Sequence[Review]) -> CalibrationReport:
     # Turning away less can only raise recall.
     reject = min(reject, max(round(admit - _STEP, 4), 0))
     main = Thresholds(admit=admit, reject=reject)
-    light = _light_finding(charter, main, routed)
+    light = _light_finding(charter, main, routed) if tunes_light else None
     kept = light or now
     proposed = main.model_copy(
         update={"light_admit": kept.light_admit, "light_reject": kept.light_reject}
@@ -67,6 +73,7 @@ def calibrate(charter: Charter, reviews: Sequence[Review]) -> CalibrationReport:
         asked_now=sample.share_between(now),
         asked_then=sample.share_between(proposed),
         reviews_needed=max(precision.reviews_needed or 0, recall.reviews_needed or 0),
+        error_rate=error_rate(charter, reviews),
     )
 
 

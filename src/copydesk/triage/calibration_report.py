@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from copydesk.records.charter import Thresholds
+from copydesk.records.error_rate import ErrorRate
 from copydesk.triage.agreement import Agreement
 
 
@@ -41,6 +42,7 @@ class CalibrationReport(BaseModel):
     asked_now: float = Field(description="The share of documents between the thresholds.")
     asked_then: float
     reviews_needed: int
+    error_rate: ErrorRate | None = None
 
     def summary(self) -> list[str]:
         agreements = {
@@ -56,6 +58,7 @@ class CalibrationReport(BaseModel):
             _describe("Precision", "admit", self.precision),
             _describe("Recall", "reject", self.recall),
             *self._light_lines(),
+            *(self.error_rate.summary() if self.error_rate else []),
         ]
         if self.pending:
             lines.append(f"Still pending: {self.pending}. The bounds count those as wrong.")
@@ -64,7 +67,7 @@ class CalibrationReport(BaseModel):
                 f"Review about {self.reviews_needed} more lines whose audit_stratum is uniform. "
                 "`ingest --auto` draws them; a higher --audit-rate draws more."
             )
-        return [*lines, self._proposal()]
+        return [*lines, self.proposal()]
 
     def _light_lines(self) -> list[str]:
         if self.current.light_admit is not None or self.current.light_reject is not None:
@@ -79,7 +82,7 @@ class CalibrationReport(BaseModel):
         )
         return [f"The light tier against the strong one: {self.light.agreement}. {outcome}"]
 
-    def _proposal(self) -> str:
+    def proposal(self) -> str:
         if self.proposed is None:
             return "No change of thresholds is proposed."
         values = self.proposed.model_dump(exclude_none=True)

@@ -1,9 +1,8 @@
-"""The cascade: the charter's patterns, the light judge, then the strong one for the gray zone."""
+"""The cascade: the charter's patterns, the light judge, then the strong one for what is open."""
 
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 from copydesk.models.embedding import Embedder
 from copydesk.records.charter import Charter
@@ -12,8 +11,10 @@ from copydesk.records.verdict import Scores, Verdict
 from copydesk.settings import EMBEDDED, ModelSettings
 from copydesk.triage import reasons
 from copydesk.triage.embedded_judge import EmbeddedJudge
+from copydesk.triage.escalation import is_spot_checked, next_round
 from copydesk.triage.judge import Assessment, Case, Judge
 from copydesk.triage.novelty import Novelty, measure_novelty
+from copydesk.triage.progress import Progress
 from copydesk.triage.routing import Route, for_light_tier, midpoint, route, shortcoming, standing
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Cascade:
         self._charters = {"light": for_light_tier(charter), "strong": charter}
         light = models.light or EMBEDDED
         strong = models.strong or (EMBEDDED if light == EMBEDDED else None)
+        self._is_checked = models.checks_embedded_tier
         self._light = watched(self._judge(light, "light"), "light")
         self._strong = watched(self._judge(strong, "strong"), "strong") if strong else None
 
@@ -47,7 +49,7 @@ class Cascade:
         """One result per case, in order. Calls `advance` once per case in all."""
         marked = [self._screen(case) for case in cases]
         unmarked = [case for case, verdict in zip(cases, marked, strict=True) if verdict is None]
-        progress = _Progress(advance, len(cases))
+        progress = Progress(advance, len(cases))
         judged = iter(self._run_models(unmarked, history, progress) if unmarked else [])
         progress.leave(0)
         return [verdict or next(judged) for verdict in marked]
@@ -85,9 +87,24 @@ class Cascade:
         )
 
     def _run_models(
-        self, cases: Sequence[Case], history: Sequence[Case], progress: "_Progress"
+        self, cases: Sequence[Case], history: Sequence[Case], progress: Progress
     ) -> list[Verdict | Failure]:
         novelties = measure_novelty(cases, history)
+        if self._strong and self._is_checked:
+            results = self._check(self._strong, cases, history, novelties, progress)
+        else:
+            results = self._escalate_gray(cases, history, novelties, progress)
+        _ask_about_orphans(cases, novelties, results)
+        return results
+
+    def _escalate_gray(
+        self,
+        cases: Sequence[Case],
+        history: Sequence[Case],
+        novelties: Sequence[Novelty],
+        progress: Progress,
+    ) -> list[Verdict | Failure]:
+        """The light tier has the last word on all that is outside the gray zone."""
         step = progress.half_step if self._strong else progress.step
         first = self._light.assess(cases, history, step)
         results = [
@@ -104,13 +121,66 @@ class Cascade:
             context = [*history, *(case for at, case in enumerate(cases) if at not in gray)]
             second = self._strong.assess([cases[at] for at in gray], context, progress.step)
             for (at, light), found in zip(gray.items(), second, strict=True):
-                if isinstance(found, Failure):
-                    results[at] = found
-                else:
-                    results[at] = verdict = self._conclude(found, novelties[at], "strong")
-                    verdict.light_composite = standing(light.composite, light.scores)
-        _ask_about_orphans(cases, novelties, results)
+                results[at] = self._overrule(light, found, novelties[at])
         return results
+
+    def _check(
+        self,
+        strong: Judge,
+        cases: Sequence[Case],
+        history: Sequence[Case],
+        novelties: Sequence[Novelty],
+        progress: Progress,
+    ) -> list[Verdict | Failure]:
+        """The strong model reads in rounds, until the embedded judge has earned the rest."""
+        taught = list(cases)
+        read: dict[int, Verdict | Failure] = {}
+        while True:
+            step = (lambda: None) if read else progress.half_step
+            views = cast(list[Assessment], self._light.assess(taught, history, step))
+            lights = [
+                self._conclude(view, novelty, "light")
+                for view, novelty in zip(views, novelties, strict=True)
+            ]
+            unread = [at for at in range(len(cases)) if at not in read]
+            still_open = {
+                at: views[at].relevance
+                for at in unread
+                if self._needs_check(cases[at], views[at], lights[at])
+            }
+            chosen = next_round(still_open, len(cases)) or [
+                at for at in unread if views[at].has_last_word and is_spot_checked(cases[at])
+            ]
+            if not chosen:
+                break
+            second = strong.assess([cases[at] for at in chosen], history, progress.half_step)
+            for at, found in zip(chosen, second, strict=True):
+                read[at] = self._overrule(lights[at], found, novelties[at])
+                if isinstance(found, Assessment):
+                    taught[at] = replace(cases[at], checked=round(found.relevance, 4))
+        for at, verdict in read.items():
+            if views[at].dissents and isinstance(verdict, Verdict):
+                _ask_about_dissent(verdict)
+        return [read.get(at, light) for at, light in enumerate(lights)]
+
+    def _needs_check(self, case: Case, view: Assessment, light: Verdict) -> bool:
+        if case.checked is not None or self._is_open(light):
+            return True
+        if light.scores.novelty == 0 and not light.needs_review:  # a copy follows its original
+            return False
+        level, given = standing(light.composite, light.scores), self._charter.thresholds
+        trusted_to_admit = given.light_admit is not None and level >= given.light_admit
+        trusted_to_reject = given.light_reject is not None and level <= given.light_reject
+        return not (view.has_last_word or trusted_to_admit or trusted_to_reject)
+
+    def _overrule(
+        self, light: Verdict, found: Assessment | Failure, novelty: Novelty
+    ) -> Verdict | Failure:
+        if isinstance(found, Failure):
+            return found
+        verdict = self._conclude(found, novelty, "strong")
+        verdict.light_composite = standing(light.composite, light.scores)
+        return verdict
 
     def _is_open(self, light: Verdict) -> bool:
         """Whether the light tier left a document gray, or warned that it is unfit to judge it."""
@@ -156,6 +226,14 @@ def _route(charter: Charter, scores: Scores, novelty: Novelty) -> Route:
     return replace(chosen, needs_review=True)
 
 
+def _ask_about_dissent(verdict: Verdict) -> None:
+    """A strong model errs too, and a verdict unlike its others is the likeliest error."""
+    if not verdict.needs_review:
+        verdict.needs_review = True
+        verdict.priority += 1
+        verdict.warnings.append(reasons.DISSENT)
+
+
 def _ask_about_orphans(
     cases: Sequence[Case], novelties: Sequence[Novelty], results: Sequence[Verdict | Failure]
 ) -> None:
@@ -169,29 +247,3 @@ def _ask_about_orphans(
         copies_one = novelty.original is not None and id(novelty.original) in stranded
         if copies_one and isinstance(result, Verdict) and shortcoming(result.scores):
             result.needs_review = True
-
-
-class _Progress:
-    """Turns the steps of two tiers into one call of `advance` per case."""
-
-    def __init__(self, advance: Callable[[], None], total: int) -> None:
-        self._advance, self._left = advance, total
-        self._halves = 0
-        self._lock = threading.RLock()
-
-    def step(self) -> None:
-        with self._lock:
-            if self._left:
-                self._left -= 1
-                self._advance()
-
-    def half_step(self) -> None:
-        with self._lock:
-            self._halves += 1
-            if self._halves % 2 == 0:
-                self.step()
-
-    def leave(self, steps: int) -> None:
-        """Catch up until no more than `steps` are left."""
-        while self._left > steps:
-            self.step()

@@ -1,5 +1,6 @@
-"""The judge that needs no key: an embedding model, word matches and people's decisions."""
+"""The judge that needs no key: an embedding model, word matches and others' verdicts."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,8 +17,9 @@ from copydesk.records.verdict import Action
 from copydesk.triage.evidence import Evidence, Meanings, RuleFit
 from copydesk.triage.judge import Assessment, Case
 from copydesk.triage.learning import corrected, sigmoid
+from copydesk.triage.lessons import Lessons
 from copydesk.triage.measures import is_english
-from copydesk.triage.odds import LIKELY, UNLIKELY, log_odds
+from copydesk.triage.odds import LIKELY, LIKELY_ALONE, PROMISING, UNLIKELY, log_odds
 from copydesk.triage.pool import Floats, Pool
 from copydesk.triage.second_look import second_look
 from copydesk.triage.taxonomy import Labeller
@@ -28,6 +30,8 @@ _DATED = 0.2  # the durability of a document like one that the charter's example
 _SWAYED = 1.5  # log-odds by which people's decisions must move a document to be mentioned
 _SAME_SENTENCE = "The children are playing in the garden.", "孩子们正在花园里玩耍。"
 
+_OUTSHONE = "it fits the charter, though less well than the documents around it"
+_CONTESTED = "an exclude rule fits it nearly as well"
 _NO_MODEL = "judged by its words alone, as the embedding model is unavailable"
 _FOREIGN = "judged by its words alone, as the embedding model knows only English"
 
@@ -85,9 +89,10 @@ class EmbeddedJudge:
             for at, assessment in zip(new, assessed, strict=True):
                 profile = cases[at].profile
                 kind, tags = labeller.label(profile)
-                lacking = _NO_MODEL if embedder is None or profile.vector is None else _FOREIGN
-                doubt = "" if by_meaning else lacking
-                found[at] = replace(assessment, kind=kind, tags=tags, doubt=doubt)
+                if not by_meaning:
+                    lacks_model = embedder is None or profile.vector is None
+                    assessment = replace(assessment, doubt=_NO_MODEL if lacks_model else _FOREIGN)
+                found[at] = replace(assessment, kind=kind, tags=tags)
         return [found[at] for at in range(len(cases))]
 
     def _understood(self, cases: Sequence[Case], embedder: Embedder | None) -> list[bool]:
@@ -109,16 +114,29 @@ class EmbeddedJudge:
         profiles = [case.profile for case in group]
         pool = Pool(profiles, np.array([p.vector for p in profiles]) if meanings else None)
         evidence = Evidence(self._charter, pool, meanings)
-        by_charter = log_odds(evidence.strengths())
+        by_charter = log_odds(evidence.strengths(), evidence.excluded)
         by_charter[:count] += shifts
-        decisions = {row: c.decided for row, c in enumerate(group) if c.by_person and c.decided}
-        learnt = corrected(by_charter, pool, decisions)
-        relevances = sigmoid(learnt / _CAUTION)
+        alone = evidence.alone.copy()
+        alone[:count] += np.maximum(shifts, 0)
+        lessons = Lessons(group)
+        by_verdicts = corrected(by_charter, pool, lessons.of_the_strong_model())
+        learnt = corrected(by_verdicts, pool, lessons.decisions)  # last, so people outrank it
+        line = lessons.line(learnt) if meanings else -math.inf
+        last_word = (learnt < line) & (alone < LIKELY_ALONE)
+        # The earned line takes the place of the one drawn from the pool alone.
+        relevances = sigmoid((learnt - last_word * max(line - UNLIKELY, 0)) / _CAUTION)
         assessments = []
         for row, profile in enumerate(profiles[:count]):
             include = evidence.best_include(row)
             exclude = evidence.best_exclude(row) if learnt[row] < 0 else None
             dated = meanings is not None and meanings.is_like_archived(profile)
+            if meanings is None:
+                doubts, doubt = _doubts_of_words(row, include, exclude), ""
+            else:
+                is_promising = alone[row] >= PROMISING and not last_word[row]
+                doubts, doubt = _doubts_of_meaning(
+                    by_charter[row], learnt[row], is_promising, meanings.is_contested(profile)
+                )
             assessments.append(
                 Assessment(
                     relevance=float(relevances[row]),
@@ -126,11 +144,25 @@ class EmbeddedJudge:
                     durability=min(profile.durability, _DATED) if dated else profile.durability,
                     include_rule=include.rule.id,
                     exclude_rule=exclude.rule.id if exclude else None,
-                    why=_why(row, include, exclude, by_charter[row], learnt[row]),
-                    doubts=() if meanings else _doubts_of_words(row, include, exclude),
+                    why=_why(row, include, exclude, by_verdicts[row], learnt[row]),
+                    has_last_word=bool(last_word[row]),
+                    dissents=lessons.is_surprise(row, learnt[row]),
+                    doubts=doubts,
+                    doubt=doubt,
                 )
             )
         return assessments
+
+
+def _doubts_of_meaning(
+    by_charter: float, learnt: float, is_promising: bool, is_contested: bool
+) -> tuple[tuple[Action, ...], str]:
+    """What not to decide unattended, and why. Lessons that point the same way settle a doubt."""
+    if is_promising and by_charter - _SWAYED <= learnt < UNLIKELY / 2:
+        return ("archive", "discard"), _OUTSHONE
+    if is_contested and LIKELY / 2 < learnt <= by_charter + _SWAYED / 2:
+        return ("admit",), _CONTESTED
+    return (), ""
 
 
 def _doubts_of_words(row: int, include: RuleFit, exclude: RuleFit | None) -> tuple[Action, ...]:

@@ -6,8 +6,10 @@ Evidence has one scale for every charter: about -1 for a document out of scope a
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from copydesk.models.embedding import Embedder, Vectors
 from copydesk.prose.words import STOP_WORDS, stem, words
@@ -23,7 +25,8 @@ _CONTESTED = 0.3  # the weight of a word that both an include and an exclude rul
 _FEEDBACK = 1.5
 _CLEAR = 2.5  # standard deviations; no single document outweighs the rest as feedback
 _EXAMPLE_DISCOUNT = 0.03  # the best of many examples fits well by chance
-_SAME_TOPIC, _SAME_KIND = 0.4, 0.55  # similarities
+_SAME_FIELD, _SAME_TOPIC, _SAME_KIND = 0.25, 0.4, 0.55  # similarities
+_CLEAR_LEAD = 0.15
 _WORDED_EXAMPLES = 50
 _ENOUGH_DOCUMENTS = 20
 
@@ -74,6 +77,13 @@ class Meanings:
         against = _RIVAL * np.maximum(rival, unwanted) + np.maximum(unwanted - wanted, 0)
         evidence: Floats = _MEANING * (wanted - against)
         return evidence
+
+    def is_contested(self, profile: Profile) -> bool:
+        """Whether an exclude rule is nearly as close as anything wanted."""
+        if profile.vector is None or not len(self.exclude):
+            return False
+        wanted = (np.concatenate([self.include, self._wanted]) @ profile.vector).max()
+        return bool((self.exclude @ profile.vector).max() > max(wanted - _CLEAR_LEAD, _SAME_FIELD))
 
     def is_like_archived(self, profile: Profile) -> bool:
         """Whether an example that the charter archives fits closely, and better than all else."""
@@ -131,11 +141,16 @@ class Evidence:
             self._wanted = self.include + _fits(pool, wanted, exclude)
             self._unwanted = self.exclude + _fits(pool, unwanted, include)
 
-    def strengths(self) -> Floats:
-        """Each document's evidence. In a large pool the others refine the order, not the level."""
-        alone = self._combine(
+    @cached_property
+    def alone(self) -> Floats:
+        """Each document's evidence if it came by itself."""
+        return self._combine(
             [fit.by_words() for fit in self._wanted], [fit.by_words() for fit in self._unwanted]
         )
+
+    def strengths(self) -> Floats:
+        """Each document's evidence. In a large pool the others refine the order, not the level."""
+        alone = self.alone
         if self._pool.size < _ENOUGH_DOCUMENTS:
             return alone
         overall = self._combine(
@@ -151,13 +166,17 @@ class Evidence:
     def best_include(self, row: int) -> RuleFit:
         return self.include[int(self._for[row].argmax())]
 
-    def best_exclude(self, row: int) -> RuleFit | None:
-        """The exclude rule that fits, if one does so well, and better than every include rule."""
+    @cached_property
+    def excluded(self) -> NDArray[np.bool_]:
+        """Whether an exclude rule fits each document well, and better than every include rule."""
         if not self.exclude:
-            return None
+            return np.zeros(self._pool.size, bool)
         floor = 0 if self._by_meaning is None else _MEANING * _SAME_TOPIC / 2
-        fits = self._against[row].max() > max(self._for[row].max(), floor)
-        return self.exclude[self._against[row].argmax()] if fits else None
+        fits: NDArray[np.bool_] = self._against.max(axis=1) > self._for.max(axis=1).clip(floor)
+        return fits
+
+    def best_exclude(self, row: int) -> RuleFit | None:
+        return self.exclude[self._against[row].argmax()] if self.excluded[row] else None
 
     def _company(self, evidence: Floats) -> Floats:
         """Likeness to the best matches, which share what a rule left unsaid (Rocchio feedback)."""

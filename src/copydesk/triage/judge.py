@@ -17,8 +17,9 @@ class Case:
     profile: Profile
     load: Callable[[], Document]  # the whole text; safe to call from any thread
     decided: Action | None = None
-    by_person: bool = False  # only a person's decisions teach
+    by_person: bool = False  # an automatic decision teaches nothing
     note: str = ""  # the reason that the person gave
+    checked: float | None = None  # the relevance that a strong chat model gave it
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class Assessment:
     tags: tuple[str, ...] = ()
     doubts: tuple[Action, ...] = ()  # what this judge is not fit to decide unattended
     doubt: str = ""  # why not
+    # Of the embedded judge under a strong chat model:
+    has_last_word: bool = False  # that model's verdicts have shown that it may turn this away
+    dissents: bool = False  # that model's verdict on this goes against its verdicts on the like
 
 
 class Judge(Protocol):

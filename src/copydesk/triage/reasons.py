@@ -7,6 +7,7 @@ from copydesk.triage.routing import Ground, Route
 
 NO_RULE = "scope"
 MARKED_BY_MODEL = "sensitive: a model found personal or confidential content, so a person decides"
+DISSENT = "the documents most like it were judged the other way"
 
 _SHORTCOMINGS: dict[Ground, str] = {
     "repeats": "in scope, but the wiki or this run already has nearly all that it says",

@@ -1,4 +1,4 @@
-"""Check the unattended decisions: the audit sample, agreement, and calibration."""
+"""Check the unattended decisions: the audit sample, the error rate, and calibration."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,10 +10,13 @@ from copydesk.ledger.proposals import Judgement
 from copydesk.pipeline.propose.candidate import yardstick
 from copydesk.pipeline.propose.rules import MIRRORED
 from copydesk.records.charter import Charter
-from copydesk.records.charter_file import CharterFile, amend_charter
+from copydesk.records.charter_file import CharterFile, amend_charter, load_charter
+from copydesk.records.error_rate import ErrorRate
 from copydesk.records.manifest import Entry
+from copydesk.settings import EMBEDDED
 from copydesk.triage.agreement import Review, low_agreement, widened
 from copydesk.triage.audit import draw_audit_sample
+from copydesk.triage.error_rate import error_rate
 from copydesk.triage.routing import standing
 
 if TYPE_CHECKING:
@@ -67,39 +70,89 @@ def check_agreement(job: Job, loaded: CharterFile) -> tuple[CharterFile, bool]:
             return loaded, True
 
 
-def calibrate(job: Job, loaded: CharterFile, *, apply: bool) -> "CalibrationReport":
-    from copydesk.triage.calibration import calibrate
+def error_rate_under(ledger: Ledger, charter: Charter, measure: str | None) -> ErrorRate:
+    """`measure` is the yardstick of the judgements that count."""
+    return error_rate(charter, judged_documents(ledger, lambda j: j.yardstick == measure))
 
+
+def calibrate(job: Job, loaded: CharterFile, *, apply: bool) -> "CalibrationReport":
     measure = yardstick(loaded.charter, job.settings.models)
-    reviews = judged_documents(job.ledger, lambda judged: judged.yardstick == measure)
     if others := len(judged_documents(job.ledger, lambda judged: judged.yardstick != measure)):
         job.monitor.note(f"Left out: {others} judged under another scope, weights or models.")
-    report = calibrate(loaded.charter, reviews)
-    if apply and report.proposed:
-        values = report.proposed.model_dump(exclude_none=True)
-        listed = ", ".join(f"{name} {value:g}" for name, value in values.items())
-        change = f"Thresholds set to {listed}, from {report.random_reviews} random reviews."
-        version = amend_charter(loaded.path, {"thresholds": values}, change)
-        job.monitor.note(f"Amended {loaded.path}, now version {version}.")
+    report = _calibration(job, loaded.charter)
+    if apply:
+        _amend(job, loaded, report)
     return report
 
 
+def tune_before_run(job: Job, loaded: CharterFile) -> CharterFile:
+    """With `autotune: apply`, the charter as `calibrate --apply` leaves it."""
+    if loaded.charter.calibration.autotune != "apply":
+        return loaded
+    report = _calibration(job, loaded.charter)
+    job.monitor.note(f"autotune: {report.proposal()}")
+    if report.proposed is None:
+        return loaded
+    try:
+        _amend(job, loaded, report)
+    except OSError as error:
+        job.warn(f"autotune could not write {loaded.path}, so the thresholds stay: {error}")
+        return loaded
+    return load_charter(loaded.path)
+
+
+def propose_tuning(job: Job, charter: Charter, known: ErrorRate) -> None:
+    """With `autotune: propose`, name the thresholds that the audits now support."""
+    if charter.calibration.autotune != "propose" or not (known.admitted or known.turned_away):
+        return
+    report = _calibration(job, charter)
+    if report.proposed:
+        job.monitor.note(f"autotune: {report.proposal()} `copydesk calibrate --apply` sets them.")
+
+
+def _calibration(job: Job, charter: Charter) -> "CalibrationReport":
+    from copydesk.triage.calibration import calibrate
+
+    models = job.settings.models
+    measure = yardstick(charter, models)
+    reviews = judged_documents(job.ledger, lambda judged: judged.yardstick == measure)
+    # The embedded tier earns its line in each run, so only a chat model's is written down.
+    return calibrate(charter, reviews, tunes_light=models.roles["light"] != EMBEDDED)
+
+
+def _amend(job: Job, loaded: CharterFile, report: "CalibrationReport") -> None:
+    if report.proposed is None:
+        return
+    values = report.proposed.model_dump(exclude_none=True)
+    listed = ", ".join(f"{name} {value:g}" for name, value in values.items())
+    change = f"Thresholds set to {listed}, from {report.random_reviews} random reviews."
+    version = amend_charter(loaded.path, {"thresholds": values}, change)
+    job.monitor.note(f"Amended {loaded.path}, now version {version}.")
+
+
 def judged_documents(ledger: Ledger, counts: Callable[[Judgement], bool]) -> list[Review]:
-    """Every judged document; where a person decided, with the judgement that they saw."""
+    """Every judged document; where a person decided, with the judgement that they saw.
+
+    One that a person has brought back counts as admitted until they decide it.
+    """
     decided = ledger.history.reviews()
+    for source_id, objected_to in ledger.proposals.brought_back().items():
+        action = decided[source_id][0] if source_id in decided else "admit"
+        decided[source_id] = action, objected_to
     undecided = [
         (None, j) for s, j in ledger.proposals.latest_judgements().items() if s not in decided
     ]
     return [
         Review(
-            j.scores,
-            j.composite,
-            j.light_composite,
-            j.tier,
-            j.proposed_action,
-            j.needs_review,
-            decision,
-            j.audit_stratum,
+            scores=j.scores,
+            composite=j.composite,
+            light_composite=j.light_composite,
+            tier=j.tier,
+            proposed=j.proposed_action,
+            needs_review=j.needs_review,
+            decision=decision,
+            audit_stratum=j.audit_stratum,
+            by_chat_model=j.model not in (None, EMBEDDED),
         )
         for decision, j in [*undecided, *decided.values()]
         if j.scores and j.composite is not None and j.tier and j.proposed_action and counts(j)

@@ -119,6 +119,8 @@ def record_line(
         judgement=judgement,
     )
     ledger.proposals.save(proposal)
+    if ledger.proposals.awaits_audit(line.source.id, line.source.version):
+        return  # --force has judged it again, and a sample with gaps is no longer random
     # A person may have decided the document while this run was judging it.
     if ledger.sources[line.source.id].standing == line.source.standing:
         ledger.proposals.enqueue(QueueItem(entry, basis, line.priority))

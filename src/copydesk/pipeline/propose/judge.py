@@ -1,6 +1,7 @@
 """Put documents before the cascade, with what the ledger knows besides."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -9,7 +10,7 @@ from copydesk.job import Job, batches
 from copydesk.ledger.sources import STATE_AFTER, SourceRow
 from copydesk.models.chat import Chat
 from copydesk.models.embedding import Embedder
-from copydesk.pipeline.propose.candidate import Candidate, file_name
+from copydesk.pipeline.propose.candidate import Candidate, file_name, yardstick
 from copydesk.pipeline.propose.on_cluster import profile_on
 from copydesk.pipeline.propose.tier_task import TierTask
 from copydesk.records.charter import Charter
@@ -41,13 +42,18 @@ def judge_lines(job: Job, lines: Sequence[Candidate], charter: Charter, chat: Ch
         embedder = None
         profiles = _profiles(job, [*wanted, *(version for _, version in earlier)], None)
 
+    models, checks = job.settings.models, {}
+    if models.checks_embedded_tier:
+        checks = job.ledger.proposals.strong_verdicts(yardstick(charter, models))
+
     def case(source: SourceRow, version: int, *, decided: bool) -> Case:
         load, standing = partial(job.ledger.sources.document, version), source.standing
+        known = Case(source.id, profiles[version], load, checked=checks.get(version))
         if not decided or standing.state is None:
-            return Case(source.id, profiles[version], load)
+            return known
         action = _ACTIONS[standing.state]
-        return Case(
-            source.id, profiles[version], load, action, standing.by_person, standing.note or ""
+        return replace(
+            known, decided=action, by_person=standing.by_person, note=standing.note or ""
         )
 
     cases = [
@@ -60,7 +66,7 @@ def judge_lines(job: Job, lines: Sequence[Candidate], charter: Charter, chat: Ch
         for source, version in earlier
         if charter.sensitive_pattern_in(profiles[version].digest) is None
     ]
-    cascade = Cascade(charter, job.settings.models, embedder, chat, partial(TierTask, job))
+    cascade = Cascade(charter, models, embedder, chat, partial(TierTask, job))
     with job.monitor.stage("Judging", len(cases)) as advance:
         verdicts = cascade.judge(cases, history, advance)
     for line, verdict in zip(lines, verdicts, strict=True):

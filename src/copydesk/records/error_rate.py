@@ -1,0 +1,70 @@
+"""What is known of the mistakes that triage makes unattended, as data and in words."""
+
+from pydantic import BaseModel, Field
+
+
+class Mistakes(BaseModel):
+    """The share of one kind of unattended decision that people overturned in random audits."""
+
+    audited: int
+    wrong: int
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.wrong} of {self.audited} (between {self.low:.0%} and {self.high:.0%})"
+
+
+class Missed(BaseModel):
+    """How many wanted documents are among those that were turned away and not looked at again."""
+
+    unchecked: int
+    checked: int = Field(description="The checks that the figures rest on.")
+    estimate: int | None = Field(description="Null while nothing has been checked.")
+    low: int
+    high: int
+    may_stop: bool = Field(description="Whether `target_recall` holds even if `high` is true.")
+    checks_needed: int = Field(description="Before it may stop, if they find nothing wanted.")
+
+    def __str__(self) -> str:
+        among = f"among the {self.unchecked:,} turned away"
+        if self.estimate is None:
+            return f"nothing is known yet of how many wanted documents are {among}"
+        about = f"about {self.estimate:,} wanted (between {self.low:,} and {self.high:,})"
+        return f"{about} may be {among}"
+
+
+class ErrorRate(BaseModel):
+    confidence: float
+    target_recall: float
+    admitted: Mistakes | None = None
+    turned_away: Mistakes | None = None
+    missed: Missed | None = Field(None, description="By people's reviews.")
+    missed_by_light: Missed | None = Field(None, description="By the strong model's checks.")
+
+    def summary(self) -> list[str]:
+        lines = [self._audits()]
+        if self.missed_by_light and self.missed_by_light.checked:
+            lines.append(f"By the strong model's checks, {self.missed_by_light} without it.")
+        return [*lines, *self.when_to_stop()]
+
+    def when_to_stop(self) -> list[str]:
+        if self.missed is None:
+            return []
+        target = f"the charter's target_recall of {self.target_recall:.0%}"
+        if self.missed.may_stop and self.missed.estimate is None:
+            return [f"So few were turned away ({self.missed.unchecked:,}) that {target} holds."]
+        advice = (
+            f"You can stop reviewing them: {target} holds."
+            if self.missed.may_stop
+            else f"Review about {self.missed.checks_needed:,} more of them at the desk, likeliest"
+            f" first, to show {target}."
+        )
+        return [f"By people's reviews, {self.missed}. {advice}"]
+
+    def _audits(self) -> str:
+        kinds = {"admitted": self.admitted, "turned away": self.turned_away}
+        if not any(kinds.values()):
+            return "Error rate under this charter: nothing is known yet, as no audit has been done."
+        told = [f"wrongly {kind}, {found or 'not yet audited'}" for kind, found in kinds.items()]
+        return f"Error rate under this charter, from audits: {'; '.join(told)}."
