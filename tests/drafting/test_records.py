@@ -93,10 +93,10 @@ def test_a_guess_or_a_pointer_makes_no_section(comment):
         "When I set the dial to low, the lift works.",
     ],
 )
-def test_a_workaround_in_plain_prose_is_a_section_and_stands_in_the_row(comment):
+def test_a_workaround_in_plain_prose_is_a_section_that_the_row_points_to(comment):
     draft = ticket("Thanks for the report.", comment)
     assert sections(draft) == {"Workaround": comment}
-    assert draft.row.cells["Status"] == f"Fixed in 2.4. Workaround: {comment}"
+    assert draft.row.cells["Status"] == "Fixed in 2.4. The ticket gives a workaround."
 
 
 def test_the_surest_workaround_is_taken_with_its_code():
@@ -107,7 +107,16 @@ def test_the_surest_workaround_is_taken_with_its_code():
     assert sections(draft) == {
         "Workaround": "For now you can do this.\n\n```\nlift warm\nlift start\n```"
     }
-    assert draft.row.cells["Status"] == "Fixed in 2.4. The ticket gives a workaround."
+
+
+@pytest.mark.parametrize("opening", ["Workaround: replace this:", "As a workaround, replace this:"])
+def test_a_workaround_is_whole_or_absent(opening):
+    def with_code(lines):
+        code = "\n".join(f"warm {n}" for n in range(lines))
+        return sections(ticket(f"{opening}\n{{code}}start{{code}}\nWith:\n{{code}}{code}{{code}}"))
+
+    assert with_code(40)["Workaround"].endswith("warm 39\n```")
+    assert with_code(200) == {}
 
 
 def test_steps_towards_a_fault_and_the_use_of_a_new_feature_are_no_workarounds():
@@ -116,21 +125,20 @@ def test_steps_towards_a_fault_and_the_use_of_a_new_feature_are_no_workarounds()
     assert sections(ticket(advice, issuetype={"name": "Story"})) == {}
 
 
-def test_a_short_summary_is_followed_by_the_sentence_that_states_the_trouble():
-    trouble = "The goods lift does not leave the cellar on frosty mornings."
-    draft = ticket(
-        summary="Goods lift problem",
-        description=f"We have run the goods lift daily since the spring overhaul. {trouble}",
-    )
-    assert draft.row.cells["Problem"] == f"Goods lift problem. Reported as: “{trouble}”"
-
-
-def test_a_chore_has_a_record_but_a_row_only_on_a_wanted_topic():
-    draft = ticket(summary="Fix flaky unit test of the doors")
+@pytest.mark.parametrize(
+    ("fields", "section"),
+    [
+        ({"summary": "Fix flaky unit test of the doors"}, "Housekeeping"),
+        ({"resolution": {"name": "Cannot Reproduce"}}, "Other reports"),
+        ({"resolution": {"name": "Won't Fix"}}, "Known issues"),
+    ],
+)
+def test_a_ticket_that_teaches_nothing_has_a_row_only_on_a_wanted_topic(fields, section):
+    draft = ticket(**fields)
     assert draft.record
     assert pages_of(draft) == {}
     (edit,) = edits_of(draft, wanted=[{"name": "Doors"}])[draft.title]
-    assert (edit.page, edit.section) == ("topics/doors", "Housekeeping")
+    assert (edit.page, edit.section) == ("topics/doors", section)
 
 
 def test_a_change_that_did_not_solve_the_ticket_is_no_fix():
@@ -146,27 +154,27 @@ def test_a_long_log_is_cut_and_says_so():
 @pytest.mark.parametrize(
     ("fields", "section", "status"),
     [
-        ({}, "Known issues", "Fixed in 2.4"),
+        ({}, "Known issues", "Fixed in 2.4. The ticket gives a cause."),
         ({"issuetype": {"name": "Story"}}, "Changes", "Done in 2.4"),
         (
             {"resolution": {"name": "Invalid"}},
             "Other reports",
-            "Closed: Invalid",
+            "Closed: Invalid. The ticket gives a cause.",
         ),
         (
             {"issuetype": {"name": "Story"}, "resolution": {"name": "Won't Do"}},
             "Other requests",
-            "Closed: Won't Do",
+            "Closed: Won't Do. The ticket gives a cause.",
         ),
         (
             {"resolution": None, "resolutiondate": None, "status": {"name": "Open"}},
             "Known issues",
-            "Open",
+            "Open. The ticket gives a cause.",
         ),
     ],
 )
 def test_a_ticket_puts_one_row_with_its_status_on_each_components_page(fields, section, status):
-    draft = ticket("The motor hums loudly every morning.", **fields)
+    draft = ticket("Root cause: the oil is too thick.", **fields)
     edits = edits_of(draft)[draft.title]
     assert [(e.page, e.role, e.section) for e in edits] == [
         ("topics/lift-motor", "row", section),
@@ -194,41 +202,71 @@ def test_a_decision_record_shows_its_status_and_is_a_row_of_its_topic(opening, f
     assert edit.content.endswith("| We will use gas. | Superseded | 2020-05-01 |")
 
 
-def test_among_many_tickets_a_rare_component_goes_with_its_projects_other_tickets():
-    components = ["Doors"] * 17 + ["Bell", "Lamp", "Mirror"]
-    drafts = [
-        ticket(summary=f"Fault {n}", components=[{"name": name}], project={"name": "Vega Mill"})
-        for n, name in enumerate(components)
+def filed(summary, *components, comments=(), **given):
+    names = [{"name": name} for name in components]
+    return ticket(*comments, summary=summary, components=names, **given)
+
+
+def faults(count, *components, **given):
+    """Tickets whose titles are full, and have no word in common."""
+    mark = "".join(name[0] for name in components)
+    titles = (" ".join(f"{mark}{n}x{word}" for word in range(4)) for n in range(count))
+    return [filed(title, *components, **given) for title in titles]
+
+
+def sizes(*drafts):
+    return {page.removeprefix("topics/"): len(rows) for page, rows in pages_of(*drafts).items()}
+
+
+def test_among_many_tickets_a_page_needs_four_titles_or_three_rows_that_teach():
+    taught = faults(3, "Lamp", comments=["Warming the oil first fixes it."])
+    drafts = [*faults(4, "Doors"), *faults(3, "Bell"), *taught]
+    assert sizes(*drafts) == {"doors": 4, "lamp": 3}
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Hoist: Latch problem",
+        "Undo the latch changes made in OPS-858",
+        "How to oil a rusty latch pin",
+    ],
+)
+def test_among_many_tickets_a_title_that_says_too_little_makes_no_row(title):
+    assert sizes(filed(title, "Doors"), *faults(10, "Doors")) == {"doors": 10}
+
+
+def test_a_page_that_mostly_repeats_a_somewhat_larger_one_is_not_made():
+    shared = faults(8, "Doors", "Gates")
+    assert sizes(*shared, *faults(2, "Doors")) == {"doors": 10}
+    assert sizes(*shared, *faults(20, "Doors")) == {"doors": 28, "gates": 8}
+
+
+def test_a_word_in_another_sense_puts_no_row_on_a_components_page():
+    mill, yard = {"name": "Mill"}, {"name": "Yard"}
+    others = [
+        filed("Hoist ignores limits in settings.xml", project=mill),
+        filed("Weighbridge sends broken XML receipts", project=yard),
     ]
-    assert {page: len(titles) for page, titles in pages_of(*drafts).items()} == {
-        "topics/doors": 17,
-        "topics/other-vega-mill-tickets": 3,
-    }
+    named = filed("Hopper rejects long XML recipes", project=mill)
+    pages = pages_of(named, *others, *faults(10, "XML", project=mill))
+    assert named.title in pages["topics/xml"]
+    assert len(pages["topics/xml"]) == 11
 
 
 def test_a_thing_that_several_titles_name_gathers_their_rows_across_components():
     titles = {
-        "Doors": ["Sensor error on closing", "Mill.BeltDrive slips", "Latch rattles badly"],
-        "Hoist": ["Sensors error when wet", "BeltDriveGuard is loose", "Rope frays badly"],
-        "Hopper": ["Error from a dusty sensor", "BeltDrive squeals badly", "Sensor drifts"],
+        "Doors": ["Sensor trips twice on closing", "Mill.BeltDrive slips under heavy grain"],
+        "Hoist": ["Sensors go blind in wet weather", "BeltDriveGuard rattles loose"],
+        "Hopper": ["Night alarm from a dusty sensor", "BeltDrive squeals at dawn"],
+        "Sieve": ["Sensor drifts after long shifts", "BeltDrive snaps in frost"],
     }
     drafts = [
-        ticket(summary=title, description=f"{title}.", components=[{"name": component}])
+        filed(title, component, description="We wiped the sensor." * ("ensor" in title))
         for component, its_titles in titles.items()
         for title in its_titles
     ]
-    drafts[0] = ticket(
-        summary="Sensor error on closing",
-        description="The sensor is blind. We wiped the sensor.",
-        components=[{"name": "Doors"}],
-    )
-    assert {page: len(found) for page, found in pages_of(*drafts).items()} == {
-        "topics/doors": 3,
-        "topics/hoist": 3,
-        "topics/hopper": 3,
-        "topics/sensors": 4,
-        "topics/beltdrive": 3,
-    }
+    assert sizes(*drafts, *faults(2, "Bell")) == {"sensors": 4, "beltdrive": 4}
 
 
 def test_a_lone_ticket_joins_a_page_that_its_title_names():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from copydesk.drafting.budget import within_budget
 from copydesk.drafting.catalogue import Catalogue
 from copydesk.drafting.drafter import Draft, Part
-from copydesk.drafting.homes import Context, choose_homes, is_left_over
+from copydesk.drafting.homes import Context, choose_homes
 from copydesk.drafting.leads import definitions
 from copydesk.drafting.linking import Linker, Resolver
 from copydesk.drafting.names import folded_words, key_of
@@ -181,10 +181,7 @@ class _Placing:
         if not draft.row or draft.genre == "decision":
             return None
         if draft.genre == "ticket":
-            about = (
-                "that belong to no other page" if is_left_over(topic) else f"about {topic.title}"
-            )
-            return f"Tickets {about}, each with its status."
+            return f"Tickets about {topic.title}, each with its status."
         columns = " and ".join(header.lower() for header in [*draft.row.cells][1:3])
         return f"The documents about {topic.title} at a glance: {columns}."
 

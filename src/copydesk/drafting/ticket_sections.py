@@ -46,6 +46,7 @@ _BLAME = re.compile(
 )
 _TERSE = 7  # words; a shorter sentence needs the one before it
 _LONGEST_SECTION, _CODE_LINES, _MOST_CHANGES = 120, 20, 4
+_LONGEST_WORKAROUND = 80  # lines
 
 
 def stated_sections(segments: Sequence[Segment], least_sure: Cue) -> dict[str, Block]:
@@ -55,8 +56,10 @@ def stated_sections(segments: Sequence[Segment], least_sure: Cue) -> dict[str, B
         pieces = pieces_of(segment)
         for headings, members in groupby(pieces, key=lambda piece: piece.headings[-1:]):
             section, _, number = "".join(headings).partition(" ")
-            if section in SECTIONS and number.isdigit() and (block := _opening([*members])):
-                found.append((Cue.LABEL, section, block))
+            if section in SECTIONS and number.isdigit():
+                take = _whole if section == "Workaround" else _opening
+                if block := take([*members]):
+                    found.append((Cue.LABEL, section, block))
         if _FAILED.search(segment.text):
             found = [f for f in found if f[0] == Cue.LABEL or f[1] != "Workaround"]
         is_review = _REVIEW.search(segment.text) or _CHANGE.search(segment.text)
@@ -125,6 +128,13 @@ def _opening(pieces: Sequence[Piece]) -> Block | None:
     return block if block.markdown and not block.markdown.endswith(":") else None
 
 
+def _whole(pieces: Sequence[Piece]) -> Block | None:
+    """All of the pieces or nothing, since half of a workaround does not work."""
+    block = Block(tuple(pieces))
+    fits = block.markdown.count("\n") < _LONGEST_WORKAROUND
+    return block if fits and block.markdown and not block.markdown.endswith(":") else None
+
+
 def shortened(piece: Piece) -> Piece:
     """The first lines of a long log or program. The ticket's full text has the rest."""
     fence, *lines = piece.markdown.split("\n")
@@ -153,5 +163,6 @@ def _cued(pieces: Sequence[Piece]) -> Iterator[tuple[Cue, str, Block]]:
             rest = pieces[place + 1 :] if end == len(said) else ()
             if rest and rest[0].kind != "code" and not _POINTS_ON.search(taken):
                 rest = ()
-            if found := _opening([opening, *rest]):
+            first = bound([opening, *rest])[0].pieces
+            if found := _whole(first) if section == "Workaround" else _opening(first):
                 yield cue, section, found

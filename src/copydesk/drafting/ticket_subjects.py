@@ -7,15 +7,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from copydesk.drafting.drafter import Draft
 from copydesk.drafting.names import fold
+from copydesk.drafting.ticket_titles import labels
 from copydesk.drafting.title_names import spaced
 from copydesk.drafting.vocabulary import IN_ANY_TICKET
 from copydesk.prose.words import STOP_WORDS, stem, terms
 
 _FEWEST_TICKETS = 3
-_FOCUS = 1 / 4  # of the tickets that mention a subject, the share that are about it
+# Of the tickets that mention a subject, the share that are about it. A plain word needs more.
+_FOCUS, _FOCUS_OF_WORD = 1 / 4, 1 / 2
 _COVERED = 3 / 4  # of its tickets; with so many in one component, a word is its synonym
 _MOST_SUBJECTS = 2  # of one ticket
-_WORD = re.compile(r"(?<![\w'’/-])[^\W\d_]{3,}(?![\w'’/])")
+# Not the ending of a file's name.
+_WORD = re.compile(r"(?<![\w'’/-])(?!(?<=\.)[a-z]+\b)[^\W\d_]{3,}(?![\w'’/])")
 _HUMPS = re.compile(r"[A-Z][a-z]+[A-Z][a-z]+")
 _AFTER_ARTICLE = re.compile(r"(?i)\b(?:the|an?|my|y?our) (?=(\w+)\W?(\w*)\W?(\w*))")
 
@@ -37,6 +40,7 @@ class _Usage:
     def __init__(self, tickets: Mapping[str, Draft]) -> None:
         self._tickets = tickets
         self.in_titles: dict[str, dict[str, str]] = defaultdict(dict)  # as each source writes it
+        self._labels: dict[str, set[str]] = defaultdict(set)  # the sources that open with it
         self._mentions = Counter[str]()
         self._as_noun: dict[str, Counter[str]] = defaultdict(Counter)
         self._components = {_root(name): name for d in tickets.values() for name in d.topics}
@@ -52,6 +56,9 @@ class _Usage:
             return root, set()
         if component := self._components.get(root):
             return component, self._meaning(component, written)
+        if named := {written[source] for source in self._labels[root]}:
+            # A label is a name: "Windows: …" is not about the windows of other titles.
+            written = {source: word for source, word in written.items() if word in named}
         fewest = max(_FEWEST_TICKETS, math.sqrt(len(self._tickets)) / 4)
         stands_out = len(written) >= max(fewest, _FOCUS * self._mentions[root])
         if not stands_out or not IN_ANY_TICKET.isdisjoint(map(fold, written.values())):
@@ -59,24 +66,36 @@ class _Usage:
         name = _spelling(sorted(written.values()), self._as_noun[root])
         filed = Counter(topic for source in written for topic in self._tickets[source].topics)
         is_covered = max(filed.values(), default=0) >= _COVERED * len(written)
-        is_own = _HUMPS.match(name) or (name and not is_covered)
+        is_plain = name.istitle() and not self._labels[root]
+        is_passing = is_plain and len(written) < _FOCUS_OF_WORD * self._mentions[root]
+        is_own = _HUMPS.match(name) or (name and not is_covered and not is_passing)
         return name, set(written) if is_own else set()
 
     def _count(self, source: str, draft: Draft) -> None:
         titled = [*_words(spaced(draft.title))]
         for root, word in titled:
             self.in_titles[root].setdefault(source, word)
+        for label in labels(spaced(draft.title)):
+            if source in self.in_titles.get(_root(label), {}):
+                self._labels[_root(label)].add(source)
         self._mentions.update({root for root, _ in [*titled, *_words(draft.description)]})
         for noun in _nouns(draft.description):
             self._as_noun[_root(noun)][fold(noun)] += 1
 
     def _meaning(self, component: str, written: Mapping[str, str]) -> set[str]:
-        """Those that write it as its own tickets do: a "window" is not the component Windows."""
-        own = (
-            word for source, word in written.items() if component in self._tickets[source].topics
-        )
-        forms = {component, *own}
-        return {source for source, word in written.items() if {word, word.lower()} & forms}
+        """Those that label themselves so, or are of its project and write it as its tickets do."""
+        own = {source for source, draft in self._tickets.items() if component in draft.topics}
+        forms = {component, *(word for source, word in written.items() if source in own)}
+        projects = {project for source in own for project in self._tickets[source].categories}
+        return {
+            source
+            for source, word in written.items()
+            if {word, word.lower()} & forms
+            and (
+                source in self._labels[_root(component)]
+                or projects.issuperset(self._tickets[source].categories)
+            )
+        }
 
 
 def _words(text: str) -> Iterator[tuple[str, str]]:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from copydesk.drafting.drafter import Draft, Part, Row
 from copydesk.drafting.markup import plain
 from copydesk.drafting.pieces import length
 from copydesk.drafting.rows import make_row, source_link
 from copydesk.drafting.ticket_cues import Cue
-from copydesk.drafting.ticket_rows import explanation, is_chore
 from copydesk.drafting.ticket_sections import SECTIONS, linked_changes, pieces_of, stated_sections
+from copydesk.drafting.ticket_titles import is_chore, is_thin
 from copydesk.prose.escaping import escape_markdown, unescape_markdown
 from copydesk.prose.sentences import is_finished
 from copydesk.prose.tables import markdown_table
@@ -26,7 +27,8 @@ _SOLVED = ("fixed", "done", "resolved", "implemented", "completed")
 _NO_FAULT = re.compile(
     r"invalid|reproduce|not a|not our|designed|duplicate|works|incomplete|info", re.I
 )
-_LESSONS = ("Cause", "Workaround")  # the sections that a row repeats
+_DECLINED = re.compile(r"won['’]?t|declin|reject|obsolete|abandon|cancel", re.IGNORECASE)
+_LESSONS = ("Cause", "Workaround")  # the sections that a row tells of
 _CELL_WORDS, _DESCRIPTION_READ = 40, 3000  # words; characters
 _DAY = re.compile(r"\d{4}-\d\d-\d\d$")
 
@@ -138,6 +140,11 @@ class Ticket:
         return self._fields.get("Resolution", "").lower() in _SOLVED
 
     @property
+    def _is_dismissed(self) -> bool:
+        resolution = self._fields.get("Resolution", "")
+        return bool(_NO_FAULT.search(resolution) or _DECLINED.search(resolution))
+
+    @property
     def _is_granted(self) -> bool:
         return self._is_solved and not self._is_fault
 
@@ -164,29 +171,35 @@ class Ticket:
         return " ".join(f"{part}." for part in (opened, ended) if part)
 
     def _row(self, problem: Part | None, quotes: list[str], sections: Sequence[Claim]) -> Row:
-        said = [problem.claim.text if problem else self._summary]
-        more = explanation(self._summary, self._description, is_fault=self._is_fault)
-        if more and not problem:
-            said.append(f"Reported as: “{plain(more)}”")
-            quotes = [*quotes, more]
         outcome = [self._status()]
+        untold = []
         # A granted request's row names no trouble that "this issue" could refer to.
-        repeated = () if self._is_granted else _LESSONS
-        lessons = {c.section: c for c in reversed(sections) if c.section in repeated}
+        told = () if self._is_granted else _LESSONS
+        lessons = {c.section: c for c in reversed(sections) if c.section in told}
         for section in (section for section in _LESSONS if section in lessons):
-            if brief := _in_a_cell(lessons[section]):
+            # Only a chat model's words stand alone. A lifted sentence needs its ticket.
+            if problem and (brief := _in_a_cell(lessons[section])):
                 outcome.append(f"{section}: {brief}")
                 quotes = [*quotes, *lessons[section].quotes]
-            elif section == "Workaround":
-                outcome.append("The ticket gives a workaround.")
+            else:
+                untold.append(f"a {section.lower()}")
+        if untold:
+            outcome.append(f"The ticket gives {' and '.join(untold)}.")
+        summary = problem.claim.text if problem else self._summary
         cells = {
             "Ticket": source_link(self._document.name or "", self._source_id),
-            "Problem" if self._is_fault else "Request": _run_on(said),
+            "Problem" if self._is_fault else "Request": escape_markdown(summary),
             "Status": _run_on(outcome),
         }
         is_upkeep = is_chore(self._fields.get("Type", ""), self._summary)
         section = HOUSEKEEPING if is_upkeep and "Workaround" not in lessons else self._heading()
-        return make_row(self._source_id, section, cells, "summary", [*dict.fromkeys(quotes)])
+        return replace(
+            make_row(self._source_id, section, cells, "summary", [*dict.fromkeys(quotes)]),
+            is_reworded=bool(problem),
+            has_lesson=bool(lessons),
+            is_minor=section == HOUSEKEEPING or (self._is_dismissed and not lessons),
+            is_thin=not problem and is_thin(summary),
+        )
 
     def _heading(self) -> str:
         resolution = self._fields.get("Resolution", "")
