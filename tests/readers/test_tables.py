@@ -105,6 +105,7 @@ CASES = {
         [],
         None,
     ),
+    "empty columns of one name": ("Part,Note,Note;Hose,,", [], None),
     "a sparse table": ("Part,Port,Spare,Note;Hose,,,worn;Seal,1,2,", [], None),
     "data under a wide label": (
         "Master,,Trips;Ann,Berg,many;Bo,Dahl,few",

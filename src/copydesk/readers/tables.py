@@ -71,12 +71,7 @@ def under_headers(rows: Rows, spans: Sequence[Span] = (), stated: int = 0) -> li
                     cells[number][span.left] = text
     body = cells[depth:]
     # A column that only continues a merged cell holds nothing of its own.
-    used = [
-        column
-        for column in range(width)
-        if any(row[column] for row in body)
-        or header[column] not in ("", *header[column - 1 : column])
-    ]
+    used = [column for column in range(width) if any(row[column] for row in cells)]
     return [[row[column] for column in used] for row in (header, *body)]
 
 
