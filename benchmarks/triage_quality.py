@@ -26,13 +26,15 @@ from copydesk.records.charter import Charter
 from copydesk.records.document import Document, Segment
 from copydesk.records.verdict import Verdict
 from copydesk.settings import ModelSettings
+from copydesk.triage.agreement import Review
 from copydesk.triage.cascade import Cascade
+from copydesk.triage.error_rate import error_rate
 from copydesk.triage.judge import Assessment, Case
 from copydesk.triage.profile import build_profiles
 
 REVIEWS_PER_ROUND, ROUNDS = 25, 2
 STRONG_ERRORS = 0.0, 0.1
-NIGHTLY = 10  # documents in a small run
+NIGHTLY = 20  # documents in a small run
 
 
 @dataclass
@@ -161,6 +163,27 @@ def checked_in_runs(task: Task, error: float, size: int) -> list[Verdict]:
     return verdicts
 
 
+def is_within_bound(task: Task, verdicts: Sequence[Verdict]) -> bool:
+    """Whether the wanted documents that the strong model never read are as few as the run says."""
+    reviews = [
+        Review(
+            scores=verdict.scores,
+            composite=verdict.composite,
+            light_composite=verdict.light_composite,
+            tier=verdict.tier,
+            proposed=verdict.action,
+            needs_review=verdict.needs_review,
+            decision=None,
+            audit_stratum=None,
+            by_chat_model=verdict.tier == "strong",
+        )
+        for verdict in verdicts
+    ]
+    told = error_rate(task.charter, reviews).missed_by_light
+    unread = unattended(verdicts, admit=False) & [v.tier == "light" for v in verdicts]
+    return told is None or task.labels(task.cases)[unread].sum() <= told.high
+
+
 def measure_cascade(error: float, task: Task) -> dict[str, float]:
     wanted = task.labels(task.cases)
     verdicts = checked_in_runs(task, error, len(task.cases))
@@ -171,6 +194,7 @@ def measure_cascade(error: float, task: Task) -> dict[str, float]:
         "lost": unattended(verdicts, admit=False)[wanted].mean(),
         "read": np.mean([verdict.tier == "strong" for verdict in verdicts]),
         "asked": np.mean([verdict.needs_review for verdict in verdicts]),
+        "in bound": is_within_bound(task, verdicts),
         "lost|small": unattended(nightly, admit=False)[wanted].mean(),
         "read|small": np.mean([verdict.tier == "strong" for verdict in nightly]),
     }

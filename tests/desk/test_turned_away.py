@@ -22,7 +22,7 @@ def test_the_likeliest_mistake_comes_first_with_its_text_and_when_to_stop(client
     view = visit(client, "/turned-away")
     assert view.listed == ["Bond yields", "Summer picnic"]
     assert "signalled higher rates" in view.text and "<b>central" not in view.source
-    assert "nothing is known yet of how many wanted documents are among the 2" in view.text
+    assert "among the 2 turned away, by people's reviews: nothing is known yet" in view.text
 
 
 def test_a_document_brought_back_waits_for_a_person_whatever_runs_meanwhile(client, room):
@@ -37,7 +37,7 @@ def test_a_document_brought_back_waits_for_a_person_whatever_runs_meanwhile(clie
 def test_leaving_out_is_a_review_and_is_applied_once(client, room):
     first = visit(client, "/turned-away")
     view = first.send("/turned-away", action="leave-out")
-    assert view.title == "Summer picnic" and "(between 0 and 1)" in view.text
+    assert view.title == "Summer picnic" and "reviews: at most 1." in view.text
     assert "Nothing was applied" in first.send("/turned-away", action="bring-back").notice
     assert view.undo().title == "Bond yields"
 

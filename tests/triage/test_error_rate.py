@@ -22,7 +22,7 @@ def backfill(decisions, size=300):
 def test_with_no_audit_nothing_is_known():
     known = backfill({})
     assert (known.missed.estimate, known.missed.high, known.missed.may_stop) == (None, 300, False)
-    assert all("nothing is known yet" in told for told in known.summary())
+    assert all("nothing is known yet" in told for told in known.summary()[:2])
 
 
 def test_the_reviews_that_it_asks_for_are_just_enough_to_stop():

@@ -20,23 +20,22 @@ class Missed(BaseModel):
 
     unchecked: int
     checked: int = Field(description="The checks that the figures rest on.")
-    estimate: int | None = Field(description="Null while nothing has been checked.")
+    estimate: int | None = Field(description="Null while too few have been checked.")
     low: int
     high: int
     may_stop: bool = Field(description="Whether `target_recall` holds even if `high` is true.")
     checks_needed: int = Field(description="Before it may stop, if they find nothing wanted.")
 
     def __str__(self) -> str:
-        among = f"among the {self.unchecked:,} turned away"
-        if self.estimate is None:
-            return f"nothing is known yet of how many wanted documents are {among}"
-        about = f"about {self.estimate:,} wanted (between {self.low:,} and {self.high:,})"
-        return f"{about} may be {among}"
+        if self.estimate is not None:
+            return f"about {self.estimate:,} (between {self.low:,} and {self.high:,})"
+        return f"at most {self.high:,}" if self.checked else "nothing is known yet"
 
 
 class ErrorRate(BaseModel):
     confidence: float
     target_recall: float
+    pending: int = Field(0, description="Doubtful documents that wait for a person.")
     admitted: Mistakes | None = None
     turned_away: Mistakes | None = None
     missed: Missed | None = Field(None, description="By people's reviews.")
@@ -44,23 +43,28 @@ class ErrorRate(BaseModel):
 
     def summary(self) -> list[str]:
         lines = [self._audits()]
-        if self.missed_by_light and self.missed_by_light.checked:
-            lines.append(f"By the strong model's checks, {self.missed_by_light} without it.")
+        if unread := self.missed_by_light:
+            among = f"among the {unread.unchecked:,} that the strong model did not read"
+            lines.append(f"Wanted documents {among}, by its checks: {unread}.")
         return [*lines, *self.when_to_stop()]
 
     def when_to_stop(self) -> list[str]:
         if self.missed is None:
             return []
         target = f"the charter's target_recall of {self.target_recall:.0%}"
-        if self.missed.may_stop and self.missed.estimate is None:
+        if self.missed.may_stop and not self.missed.checked:
             return [f"So few were turned away ({self.missed.unchecked:,}) that {target} holds."]
+        among = f"among the {self.missed.unchecked:,} turned away"
+        found = f"Wanted documents {among}, by people's reviews: {self.missed}."
+        if self.missed.may_stop:
+            return [found, f"You can stop reviewing them: {target} holds."]
         advice = (
-            f"You can stop reviewing them: {target} holds."
-            if self.missed.may_stop
-            else f"Review about {self.missed.checks_needed:,} more of them at the desk, likeliest"
-            f" first, to show {target}."
+            f"To show {target}, review about {self.missed.checks_needed:,} more of them"
+            " at the desk, likeliest first."
         )
-        return [f"By people's reviews, {self.missed}. {advice}"]
+        if self.pending:
+            advice += f" Fewer may do once you have decided the {self.pending:,} in doubt."
+        return [found, advice]
 
     def _audits(self) -> str:
         kinds = {"admitted": self.admitted, "turned away": self.turned_away}

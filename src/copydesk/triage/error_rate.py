@@ -17,6 +17,7 @@ from copydesk.triage.agreement import Review
 from copydesk.triage.bounds import lower_bound, shows, upper_bound
 from copydesk.triage.routing import shortcoming, standing
 
+_FEWEST = 10  # checks; fewer give bounds, but no estimate worth reading
 _STRETCHES = 10  # those that begin after each of the last few wanted documents are tried
 
 
@@ -30,6 +31,7 @@ def error_rate(charter: Charter, reviews: Sequence[Review]) -> ErrorRate:
     return ErrorRate(
         confidence=charter.calibration.confidence,
         target_recall=charter.calibration.target_recall,
+        pending=sum(r.needs_review and not r.decision for r in reviews),
         admitted=_mistakes(charter, admitted),
         turned_away=_mistakes(charter, away),
         missed=_missed_by_reviews(charter, away, kept),
@@ -104,7 +106,7 @@ def _missed(
     return Missed(
         unchecked=unchecked,
         checked=len(sample),
-        estimate=min(max(estimate, low), high) if sample else None,
+        estimate=min(max(estimate, low), high) if len(sample) >= _FEWEST else None,
         low=min(low, high),
         high=high,
         may_stop=high <= allowed,
