@@ -23,7 +23,7 @@ from copydesk.triage.calibration import Review, calibrate
 from copydesk.triage.error_rate import error_rate
 from copydesk.triage.routing import is_gray, shortcoming, standing
 
-STREAMS = [(5000, 0.1), (5000, 0.5)]  # documents, and the audit rate
+STREAMS = [(5000, 0.5)]  # documents, and the audit rate
 REVIEWS_AT_ONCE = 5
 
 

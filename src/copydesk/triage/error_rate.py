@@ -2,8 +2,7 @@
 
 Documents that were turned away are reviewed likeliest first. If that order is no worse than chance,
 the last ones reviewed hold at least the share of wanted documents that the rest do, and so bound it
-from above (Callaghan and Müller-Hansen's stopping rule). Random audits count as well. Documents
-that a person picked from further down do not.
+from above. Random audits count as well. Documents that a person picked from further down do not.
 """
 
 import math
