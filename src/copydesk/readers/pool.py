@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from typing import IO, Self, cast
 
 from copydesk.errors import DocumentError
@@ -16,6 +17,7 @@ from copydesk.settings import ReaderSettings
 
 _POSIX = os.name == "posix"
 _WATCH_INTERVAL = 0.05
+_PATIENCE = 2.0  # seconds; starting a worker costs as much as reading a dozen documents
 _START_TIMEOUT = 120
 _OPENING = "opening the file"
 # A worker reads one document at a time; a thread per core in each would only contend.
@@ -23,11 +25,17 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
 
 class ReaderPool:
-    """Starts up to `settings.workers` processes as they are needed, and keeps them until closed."""
+    """Reads with one process, and with up to `settings.workers` once that is not enough.
+
+    The processes are kept until the pool is closed.
+    """
 
     def __init__(self, settings: ReaderSettings) -> None:
         self._settings = settings
-        self._slots = threading.Semaphore(settings.workers)
+        self._slots = threading.Semaphore(1)
+        self._spare_slots = settings.workers - 1
+        self._waited = 0.0  # seconds for which any document has waited for a worker
+        self._counted_until = 0.0
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
@@ -58,7 +66,7 @@ class ReaderPool:
                 f"{self._settings.max_file_mb:g} MB. Raise readers.max_file_mb to read it.",
             )
         fatal: dict[str, DocumentError] = {}
-        with self._slots:
+        with self._slot():
             while True:
                 try:
                     return self._read_once(payload, fatal)
@@ -67,6 +75,27 @@ class ReaderPool:
                     if death.step in fatal and not self._closed:
                         raise death.error from None
                     fatal[death.step] = death.error
+
+    @contextlib.contextmanager
+    def _slot(self) -> Iterator[None]:
+        began = time.monotonic()
+        is_taken = self._slots.acquire(blocking=False)
+        while not is_taken:
+            is_taken = self._slots.acquire(timeout=_PATIENCE / 10 if self._spare_slots else None)
+            self._note_waiting(since=began)
+        try:
+            yield
+        finally:
+            self._slots.release()
+
+    def _note_waiting(self, since: float) -> None:
+        with self._lock:
+            now = time.monotonic()
+            self._waited += now - max(since, self._counted_until)
+            self._counted_until = now
+            if self._spare_slots and self._waited > _PATIENCE:
+                self._slots.release(self._spare_slots)
+                self._spare_slots = 0
 
     def _read_once(self, payload: Payload, fatal: dict[str, DocumentError]) -> Document:
         worker = self._take()

@@ -4,6 +4,7 @@ It says "ready" once. A request is a pickled (payload, settings, fatal steps). T
 name of each step as it begins, then a `Document` or a `DocumentError`.
 """
 
+import gc
 import io
 import os
 import pickle
@@ -19,6 +20,8 @@ from copydesk.readers.finishing import clean
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
 
+_OBJECTS_PER_COLLECTION = 100_000  # a page makes thousands, and hardly any in cycles
+
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -31,6 +34,8 @@ def main() -> None:
         pickle.dump(message, answers)
         answers.flush()
 
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     send("ready")
     while requests.peek(1):
         send(_answer(pickle.load(requests), send))

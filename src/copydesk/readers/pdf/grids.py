@@ -37,8 +37,8 @@ class Grid:
 
     def slot(self, x: float, y: float) -> tuple[int, int]:
         """The row and column of a point inside."""
-        row, column = bisect_right(self.ys, y) - 1, bisect_right(self.xs, x) - 1
-        return min(max(row, 0), len(self.ys) - 2), min(max(column, 0), len(self.xs) - 2)
+        ys, xs = self.ys, self.xs
+        return bisect_right(ys, y, 1, len(ys) - 1) - 1, bisect_right(xs, x, 1, len(xs) - 1) - 1
 
     def cells(self) -> dict[tuple[int, int], Cell]:
         """The cell that each slot belongs to. Slots with no rule between them share one."""

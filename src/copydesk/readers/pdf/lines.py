@@ -1,7 +1,7 @@
 """Words gathered into phrases and lines, and their text."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -61,18 +61,25 @@ class Line(Phrase):
     __slots__ = ("phrases",)
 
     def __init__(self, phrases: list[Phrase]) -> None:
-        super().__init__([word for phrase in phrases for word in phrase.words])
         self.phrases = phrases
-        self.right = max(phrase.right for phrase in phrases)
+        if len(phrases) == 1:
+            super().__init__(phrases[0].words)
+            self._text = phrases[0]._text
+        else:
+            super().__init__([word for phrase in phrases for word in phrase.words])
+            self.right = max([phrase.right for phrase in phrases])
 
     @property
     def style(self) -> Style:
         """The size of most of it; bold or of fixed pitch only if all its letters are."""
-        sizes = Counter[float]()
+        styles = {word.style for word in self.words}
+        if len(styles) == 1:
+            return Style(*styles.pop()[:3])
+        sizes: dict[float, int] = defaultdict(int)
         for word in self.words:
             sizes[word.style.size] += len(word.text)
-        styles = {word.style for word in self.words if len(word.text) > 1 or word.text.isalpha()}
-        styles = styles or {word.style for word in self.words}
+        lettered = {word.style for word in self.words if len(word.text) > 1 or word.text.isalpha()}
+        styles = lettered or styles
         return Style(
             max(sizes, key=sizes.__getitem__),
             all(style.bold for style in styles),
@@ -86,14 +93,14 @@ def phrases_of(words: Iterable[Word]) -> list[Phrase]:
     size = baseline = right = 0.0  # of the run so far, whatever is raised or lowered in it
     for word in words:
         own = word.style.size
-        larger = max(size, own)
+        larger = size if size > own else own
         if (
             own < 2.2 * size
             and -(1.6 if own < size else 1) * size < word.left - right < PHRASE_GAP * larger
             and abs(word.baseline - baseline) < 0.6 * larger
         ):
             runs[-1].append(word)
-            right = max(right, word.right)
+            right = word.right if word.right > right else right
             if own > 0.85 * size:
                 size, baseline = own, word.baseline
         else:

@@ -19,6 +19,7 @@ from copydesk.readers.pdf.titles import join_title_lines
 # A dash before a figure is its sign, and no bullet.
 _BULLET = re.compile(rf"(?:(?![*–-]){BULLET} ?|[*o] |[–-] (?!\d)|[\ue000-\uf8ff] )(?=\S)")
 _NUMBERED = re.compile(r"\d{1,3}[.)] (?=\S)")
+_HARMLESS = re.compile(r"(?:[A-Za-z0-9,./():$'-]++(?: (?!$))?)*+")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
@@ -115,7 +116,7 @@ class Writer:
 
     def _cell(self, text: str) -> str:
         """Text that does not begin a line, and so cannot be taken for a list."""
-        return text if text.isalnum() else self._inline(f"x {text}")[2:]
+        return text if _HARMLESS.fullmatch(text) else self._inline(f"x {text}")[2:]
 
 
 def _could_head(paragraph: Paragraph) -> bool:

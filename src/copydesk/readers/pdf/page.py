@@ -45,6 +45,10 @@ class Box(NamedTuple):
             left, top, right, bottom = top, -right, bottom, -left
         return Box(left, top, right, bottom)
 
+    def meets(self, other: "Box") -> bool:
+        left, top, right, bottom = other
+        return self.left < right and left < self.right and self.top < bottom and top < self.bottom
+
     def coincides(self, other: "Box") -> bool:
         return self.share_of(other) > 0.7 and other.share_of(self) > 0.7
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from copydesk.readers.pdf.page import Box
@@ -62,12 +63,14 @@ class Paint:
         """Those that lie across the box's middle line, in the order of painting."""
         left, top, right, bottom = box
         y = (top + bottom) / 2
-        if bottom - top > 3 * _BAND:  # it may run down the page
-            near = {p for band in self._bands.values() for p in band if p.box.share_of(box)}
+        if bottom - top > max(3 * _BAND, right - left):  # it runs down the page
+            near = {p for band in self._bands.values() for p in band if p.box.meets(box)}
             return sorted(near, key=lambda patch: patch.order)
+        if not (band := self._bands.get(int(y // _BAND))):
+            return []
         return [
             patch
-            for patch in self._bands.get(int(y // _BAND), ())
+            for patch in band
             if (area := patch.box).left < right - 1 and left + 1 < area.right
             if area.top < y < area.bottom
         ]
@@ -111,6 +114,7 @@ class Paint:
                 yield text.address, Doubt(min(covers, _DEEPEST), is_faint, text.colour is None)
 
 
+@lru_cache(maxsize=256)
 def are_alike(one: Colour, other: Colour) -> bool:
     red, green, blue = one
     return (

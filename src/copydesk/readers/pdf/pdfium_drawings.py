@@ -34,6 +34,7 @@ class Drawings:
         self._has_layers = has_layers
         self._orders = count()
         self._lines: list[tuple[Box, int]] = []
+        self._known_clips: dict[int, Box] = {}
         self._floats = call.Results(ctypes.c_float, 6)
         self._integers = call.Results(ctypes.c_int, 4)
         self._four_floats = self._floats.slots[:4]
@@ -45,8 +46,11 @@ class Drawings:
         objects = map(call.page_object, repeat(call.address_of(pdfium_page.raw)), indices)
         self._add(objects, self._upside_down, clips=[], is_layered=False)
         # A line behind a label or a merged cell is often hidden by a patch under the text.
+        thin = (
+            (box, order) for box, order in self._lines if min(box.width, box.height) <= THICKEST
+        )
         page.strikes += [
-            Strike(box) for box, order in self._lines if not self.paint.is_covered(box, order)
+            Strike(box) for box, order in thin if not self.paint.is_covered(box, order)
         ]
 
     def skipped(self, read: set[int]) -> int:
@@ -69,8 +73,8 @@ class Drawings:
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 box = self._bounds(item, placement)
                 is_screened = is_layered or self._is_in_layer(item)
-                for clip in (*clips, *self._clips(item, placement)):
-                    is_screened = is_screened or not clip.share_of(box)
+                for clip in clips + self._clips(item, placement):
+                    is_screened = is_screened or not clip.meets(box)
                 self.paint.texts.append(Text(item, box, order, self._ink(item), is_screened))
             elif kind == raw.FPDF_PAGEOBJ_PATH:
                 self._page.shapes += 1
@@ -134,8 +138,14 @@ class Drawings:
         boxes = []
         for path in range(call.clip_count(clip)):
             if 3 <= call.clip_segment_count(clip, path) <= 5:
-                corners = (call.clip_segment(clip, path, index) for index in range(3))
-                boxes.append(box_around([self._point(corner, placement) for corner in corners]))
+                # Objects share their clips, so the first segment's address tells one from another.
+                first = call.clip_segment(clip, path, 0)
+                if first not in self._known_clips:
+                    corners = [first, *(call.clip_segment(clip, path, index) for index in (1, 2))]
+                    self._known_clips[first] = box_around(
+                        [self._point(c, placement) for c in corners]
+                    )
+                boxes.append(self._known_clips[first])
         return boxes
 
     def _is_in_layer(self, item: int) -> bool:

@@ -45,6 +45,11 @@ def take_ruled_tables(words: list[Word], grids: Sequence[Grid]) -> tuple[list[Pl
     return tables, words
 
 
+def _lines_of(words: list[Word]) -> list[Line]:
+    phrases = phrases_of(words) if len(words) > 1 else [Phrase(words)]
+    return lines_of(phrases) if len(phrases) > 1 else [Line(phrases)]
+
+
 def _middle(word: Word) -> tuple[float, float]:
     return (word.left + word.right) / 2, word.baseline - 0.3 * word.style.size
 
@@ -63,7 +68,7 @@ class _Ruled:
         by_cell: dict[Cell, list[Word]] = defaultdict(list)
         for word in words:
             by_cell[slots[grid.slot(*_middle(word))]].append(word)
-        self._lines = {cell: lines_of(phrases_of(held)) for cell, held in by_cell.items()}
+        self._lines = {cell: _lines_of(held) for cell, held in by_cell.items()}
         self._by_row: dict[int, list[Cell]] = defaultdict(list)
         for cell in sorted(self._lines, key=lambda cell: cell.columns.start):
             for row in cell.rows:
@@ -182,6 +187,10 @@ class _Ruled:
     def _rows(self, row: int, few_rules: bool) -> list[list[str]]:
         """The table's rows between two rules: one, unless the lines there are records."""
         shared = [""] * len(self._columns)
+        if self._is_simple(row):
+            for cell in self._by_row[row]:
+                shared[cell.columns.start] = self._lines[cell][0].text
+            return [shared]
         own: list[tuple[Phrase, list[tuple[int, str]]]] = []
         for cell in self._by_row[row]:
             span, lines = self._span(cell), self._lines[cell]
@@ -198,6 +207,16 @@ class _Ruled:
                 self._share(cell, row, span, shared)
         rows = self._records(own, few_rules) if own else [shared]
         return [[text or other for text, other in zip(r, shared, strict=True)] for r in rows]
+
+    def _is_simple(self, row: int) -> bool:
+        """Whether the row has the grid's own columns, with one line of text in all of them."""
+        cells = self._by_row[row]
+        first = self._lines[cells[0]][0]
+        return len(self._columns) == len(self._grid.xs) - 1 and all(
+            len(cell.rows) == len(cell.columns) == len(lines := self._lines[cell]) == 1
+            and abs(lines[0].baseline - first.baseline) < 0.2 * first.size
+            for cell in cells
+        )
 
     def _share(self, cell: Cell, row: int, span: range, shared: list[str]) -> None:
         """A short merged cell is repeated, so that each row and column can be read alone."""

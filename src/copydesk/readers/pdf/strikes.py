@@ -23,7 +23,9 @@ class Strikes:
         """Those that run through the small letters of a stretch of text."""
         heights, strikes = self._by_turn.get(style.turn) or self._filed(style.turn)
         first = bisect_left(heights, baseline - 0.8 * style.size)
-        last = bisect_right(heights, baseline - _LOWEST * style.size)
+        last = bisect_right(heights, baseline - _LOWEST * style.size, first)
+        if first == last:
+            return []
         return [
             strike
             for height, strike in zip(heights[first:last], strikes[first:last], strict=True)
