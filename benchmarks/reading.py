@@ -4,7 +4,7 @@
 
 Each PYTHON is the interpreter of an environment that holds that peer, with compiled bytecode.
 Imports and child processes count. Scans are left out, as OCR would outweigh all the rest.
-Exits 1 where copydesk takes more than a fifth of markitdown's time.
+Exits 1 where copydesk takes more than 0.08 of markitdown's time.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from pathlib import Path
 
 import pypdfium2
 
-BAR = 0.2
+BAR = 0.08
 PEERS = {
     "markitdown": """
 from markitdown import MarkItDown

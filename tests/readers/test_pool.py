@@ -76,6 +76,14 @@ def test_workers_are_shared_between_threads_quiet_and_gone_afterwards(plugin, ca
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_slow_document_brings_in_another_worker(plugin, tmp_path):
+    with ThreadPoolExecutor(1) as threads, pool_of(workers=2) as pool:
+        threads.submit(pool.read, mood(f"hang {tmp_path / 'pid'}"))
+        hanging = hanging_process(tmp_path / "pid")
+        assert process_of(pool.read(mood("calm"))) != hanging
+        assert not has_ended(hanging)
+
+
 def test_each_bad_document_costs_one_error(plugin):
     kinds = {"raise": "corrupt", "exit": "corrupt", "mute": "empty", "crash": "corrupt"}
     with pool_of() as pool:

@@ -17,7 +17,8 @@ from copydesk.settings import ReaderSettings
 
 _POSIX = os.name == "posix"
 _WATCH_INTERVAL = 0.05
-_PATIENCE = 2.0  # seconds; starting a worker costs as much as reading a dozen documents
+# Starting a worker costs as much as reading a dozen documents, so a short queue is left to one.
+_SLOW_DOCUMENT, _LONG_QUEUE = 1.0, 5.0  # seconds
 _START_TIMEOUT = 120
 _OPENING = "opening the file"
 # A worker reads one document at a time; a thread per core in each would only contend.
@@ -36,6 +37,7 @@ class ReaderPool:
         self._spare_slots = settings.workers - 1
         self._waited = 0.0  # seconds for which any document has waited for a worker
         self._counted_until = 0.0
+        self._last_begun = 0.0
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
@@ -81,19 +83,22 @@ class ReaderPool:
         began = time.monotonic()
         is_taken = self._slots.acquire(blocking=False)
         while not is_taken:
-            is_taken = self._slots.acquire(timeout=_PATIENCE / 10 if self._spare_slots else None)
-            self._note_waiting(since=began)
+            is_taken = self._slots.acquire(timeout=0.25 if self._spare_slots else None)
+            self._note_waiting(since=began, is_over=is_taken)
+        self._last_begun = time.monotonic()
         try:
             yield
         finally:
             self._slots.release()
 
-    def _note_waiting(self, since: float) -> None:
+    def _note_waiting(self, since: float, is_over: bool) -> None:
+        """Let the other workers start, if one is plainly too few."""
         with self._lock:
             now = time.monotonic()
             self._waited += now - max(since, self._counted_until)
             self._counted_until = now
-            if self._spare_slots and self._waited > _PATIENCE:
+            is_held_up = not is_over and now - max(since, self._last_begun) > _SLOW_DOCUMENT
+            if self._spare_slots and (is_held_up or self._waited > _LONG_QUEUE):
                 self._slots.release(self._spare_slots)
                 self._spare_slots = 0
 

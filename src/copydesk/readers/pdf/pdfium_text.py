@@ -46,15 +46,12 @@ class Characters:
         self._origin = call.Results(ctypes.c_double, 2)
         self._styles: dict[tuple[float, ...], tuple[Style, dict[int, str]]] = {}
         self._unmapped = 0
+        self.text_objects: set[int] = set()  # known once the pieces have been read
         self.is_right_to_left = bool(RIGHT_TO_LEFT.search(self._text))
         self.watched: dict[int, list[Word]] = defaultdict(list)
         if len(_HANGUL_THEN_SPACE.findall(self._text)) > 2:
             # Korean lines break inside words too. These end with a space where they do not.
             self._text = _HANGUL_AT_BREAK.sub(_INSIDE_WORD, self._text)
-
-    @property
-    def text_objects(self) -> set[int]:
-        return set(self._objects)
 
     @property
     def unmapped_share(self) -> float:
@@ -109,6 +106,7 @@ class Characters:
         objects, text = self._objects, self._text
         changes = compress(count(1), map(ne, objects, objects[1:]))
         for start, end in pairwise([0, *changes, len(objects)] if objects else []):
+            self.text_objects.add(objects[start])
             if objects[start] and (printed := text[start:end].lstrip("\r\n")):
                 first = end - len(printed)
                 if call.is_unmapped(self._address, first) == 1:
