@@ -26,6 +26,7 @@ class _Rule:
     hints: str  # words, one of which any match holds, in lower case
     detector: str = ""  # a class in detect_secrets.plugins
     pattern: str = ""
+    needs: str = ""  # a pattern that any match holds, where a hint is common, as "aws" is in "laws"
 
     @cached_property
     def patterns(self) -> list[re.Pattern[str]]:
@@ -37,7 +38,12 @@ class _Rule:
 
 
 _RULES = (
-    _Rule("AWS key", "akia asia abia acca a3t aws", "aws.AWSKeyDetector"),
+    _Rule(
+        "AWS key",
+        "akia asia abia acca a3t aws",
+        "aws.AWSKeyDetector",
+        needs=r"[A-Z0-9]{20}|['\"][\w/+]{40}",
+    ),
     _Rule(
         "Azure key",
         "accountkey= sharedaccesskey= sig=",
@@ -73,6 +79,7 @@ _RULES = (
         "sk-",
         "openai.OpenAIDetector",
         r"sk-(?:proj|svcacct|admin|or-v1)-[\w-]{32,}|sk-[A-Za-z0-9]{32,}",
+        needs=r"sk-[\w-]{32}",
     ),
     _Rule(
         "Atlassian token", "atatt atctt atbb", pattern=r"AT[AC]TT3[\w=-]{40,}|ATBB[A-Za-z0-9]{28,}"
@@ -137,6 +144,8 @@ def _tokens(text: str, lowered: str) -> Iterator[Finding]:
 
 def _tokens_near(text: str, at: int, rule: _Rule) -> Iterator[Finding]:
     """Searches a short stretch, since some patterns take quadratic time on a long line."""
+    if not re.search(rule.needs, text[max(at - _REACH, 0) : at + 2 * _REACH]):
+        return
     for pattern in rule.patterns:
         for start in pattern.finditer(text, max(at - _REACH, 0), at + 2 * _REACH):
             whole = pattern.match(text, start.start())

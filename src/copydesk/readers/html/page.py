@@ -62,6 +62,8 @@ def parse_html(text: str) -> HtmlElement:
     parser = lxml.html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
     )
+    # lxml.html would choose a class for each element that is touched, in Python.
+    parser.set_element_class_lookup(lxml.etree.ElementDefaultClassLookup(element=HtmlElement))
     root = lxml.etree.fromstring(data.translate(_CONTROLS_AS_SPACES).strip() or b"<html>", parser)
     if any("Excessive depth" in entry.message for entry in parser.error_log):
         raise DocumentError("corrupt", "The page's tags are nested too deeply to read it whole.")
