@@ -20,6 +20,7 @@ _CAMEL_CASE = re.compile(
 )
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _UNSPACED_CHARACTER = when_needed(f"[{UNSPACED}]")
+_COUNTED_WORD = when_needed(rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]+")
 
 _STOP_WORDS = """
 a about above after again against all also am an and any are as at be because been before being
@@ -69,6 +70,11 @@ def estimate_tokens(text: str) -> int:
     """About how many tokens a chat model would count, without loading a tokenizer."""
     dense = 0 if text.isascii() else len(_UNSPACED_CHARACTER().findall(text))
     return dense + (len(text) - dense + 3) // 4
+
+
+def count_words(text: str) -> int:
+    """Where a script has no spaces, two characters count as a word."""
+    return len(text.split() if text.isascii() else _COUNTED_WORD().findall(text))
 
 
 def shorten(text: str, limit: int) -> str:

@@ -1,5 +1,6 @@
-"""Find an embedding model's files: in its folder, in the hub's cache, or on the hub."""
+"""Find a local model's files: in its folder, in the hub's cache, or on the hub."""
 
+import hashlib
 import mmap
 import os
 import posixpath
@@ -7,9 +8,16 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from copydesk.records.files import replace_file
+
 # Stored vectors are keyed by the model's name alone, so a pin must never change.
-_PINNED = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_PINNED = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+}
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
+# These are run as they were measured, whatever else their repositories hold.
+_MEASURED_WEIGHTS = {"cross-encoder/ms-marco-MiniLM-L6-v2": ["model.safetensors"]}
 # How ONNX names a file that holds a tensor: the key "location", then the name's length in a byte.
 _LOCATION = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
 _HUB_TIMEOUT = 3.0  # a query in the prompt hook has 8 s in all
@@ -19,16 +27,35 @@ def tokenizer_and_weights(model: str) -> tuple[str, str]:
     """Their paths. `model` is a folder, a repository, or `repository@revision`."""
     folder = Path(model).expanduser()
     if folder.is_dir():
-        return _in_folder(folder, ["tokenizer.json"]), _in_folder(folder, _WEIGHTS)
+        tokenizer, weights = _in_folder(folder, ["tokenizer.json"]), _in_folder(folder, _WEIGHTS)
+        if weights.endswith(".safetensors"):
+            weights = _converted(_in_folder(folder, ["config.json"]), weights)
+        return tokenizer, weights
 
     repository, _, revision = model.partition("@")
     hub = _Hub(repository, revision or _PINNED.get(repository))
     _, tokenizer = hub.first_of(["tokenizer.json"])
-    name, weights = hub.first_of(_WEIGHTS)
+    name, weights = hub.first_of(_MEASURED_WEIGHTS.get(model, _WEIGHTS))
+    if name.endswith(".safetensors"):
+        return tokenizer, _converted(hub.first_of(["config.json"])[1], weights)
     if model not in _PINNED:  # those have one file, so a query is spared the search
         for location in _external_data(weights):
             hub.first_of([posixpath.join(posixpath.dirname(name), location)])
     return tokenizer, weights
+
+
+def _converted(config: str, weights: str) -> str:
+    """The ONNX file for some safetensors, which is made once and kept beside the hub's cache."""
+    from huggingface_hub import cached_assets_path
+
+    original = Path(weights).resolve()
+    version = hashlib.sha256(f"{original} {original.stat().st_mtime_ns}".encode()).hexdigest()
+    converted = cached_assets_path("copydesk", "onnx") / f"{version[:16]}.onnx"
+    if not converted.exists():
+        from copydesk.models.bert import as_onnx
+
+        replace_file(converted, as_onnx(Path(config), original))
+    return str(converted)
 
 
 def _in_folder(folder: Path, candidates: Sequence[str]) -> str:
