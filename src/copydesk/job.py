@@ -17,6 +17,7 @@ from copydesk.settings import Settings
 from copydesk.wiki.edits.admit import follow_moves
 from copydesk.wiki.store.catalog import update_catalog
 from copydesk.wiki.store.change import Change
+from copydesk.wiki.store.outdated_index import cut_again, follow_language
 from copydesk.wiki.store.wiki import Run, Wiki
 
 if TYPE_CHECKING:
@@ -141,6 +142,19 @@ class Job:
             self.embed_passages()
 
     def embed_passages(self, most: int | None = None) -> None:
+        """Give new passages their vectors. An older release's index is rebuilt first, whole."""
+        follow_language(self.wiki, self.monitor.note)
+        if self.ledger.database.meta("recut") != "due":
+            self._embed(most)
+            return
+        self.monitor.note("Rebuilding the search index, once, for shorter passages.")
+        pages = self.ledger.fulltext.cut_by_older_release()
+        with self.monitor.stage("Cutting pages", len(pages)) as advance:
+            cut_again(self.wiki, pages, advance)
+        self._embed(None)
+        self.ledger.database.set_meta("recut", "done")
+
+    def _embed(self, most: int | None) -> None:
         waiting = self.ledger.fulltext.unembedded(self.settings.models.embedding)
         if not waiting:
             return

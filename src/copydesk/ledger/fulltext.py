@@ -3,12 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import combinations
 from typing import Any, NamedTuple, TypeVar
 
 from copydesk.ledger.database import Database
 from copydesk.prose.statements import key_terms
-from copydesk.prose.words import camel_parts, terms
+from copydesk.prose.words import ENGLISH, camel_parts, terms
 
 _SIMILAR_LIMIT = 40
 # The categories of built pages. Embedding would cost many times what building them does.
@@ -20,14 +21,23 @@ class Passage(NamedTuple):
     category: str
     title: str
     locator: str
-    text: str
+    text: str  # as it is searched: no addresses, fences or escapes
+    heading: str = ""
+    markdown: str = ""  # as an answer shows it, where that is not `text`
+    repeats_source: bool = False  # it only says what a source's full text says
 
-    def stems(self) -> list[str]:
+    @property
+    def in_context(self) -> str:
+        """Under its title and heading, which is how a model reads it."""
+        title = "" if self.text.startswith(self.title) else self.title
+        return "\n".join(filter(None, [title, self.heading, self.text]))
+
+    def stems(self, language: str = ENGLISH) -> list[str]:
         """What it is found by. A built passage's locator names what it defines, so that counts."""
         if self.category not in BUILT:
-            return terms(f"{self.title} {self.text}")
+            return terms(self.in_context, language)
         text = f"{self.title} {self.locator.partition('§')[2]} {self.text}"
-        return terms(f"{text} {camel_parts(text)}")
+        return terms(f"{text} {camel_parts(text)}", language)
 
 
 class Statement(NamedTuple):
@@ -78,11 +88,41 @@ class FullText:
 
     def save(self, page: str, passages: Pieces[Passage], statements: Pieces[Statement]) -> None:
         """Derive only the rows of pieces that are new. A passage that recurs keeps its vector."""
-        self._update("passage", page, Passage._fields, passages)
-        self._update("statement", page, Statement._fields, statements)
+        self.save_passages(page, passages)
+        self._update("statement", page, Statement._fields, statements, Statement.stems)
+
+    def save_passages(self, page: str, passages: Pieces[Passage]) -> None:
+        stems = partial(Passage.stems, language=self.language())
+        self._update("passage", page, Passage._fields, passages, stems)
         self._touch()
 
-    def _update(self, kind: str, page: str, fields: Sequence[str], pieces: Pieces[Row]) -> None:
+    def language(self) -> str:
+        """The language by which passages are stemmed."""
+        return self._db.meta("language") or ENGLISH
+
+    def restem(self, language: str) -> None:
+        with self._db.transaction():
+            self._db.set_meta("language", language)
+            self._db.run("DELETE FROM passage_terms")
+            rows = self._db.stream(f"SELECT id, {', '.join(Passage._fields)} FROM passages")
+            self._db.run_each(
+                "INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)",
+                ((n, " ".join(Passage(*fields).stems(language))) for n, *fields in rows),
+            )
+            self._touch()
+
+    def cut_by_older_release(self) -> list[str]:
+        """The pages whose passages are to be cut again."""
+        return self._db.column("SELECT DISTINCT page FROM passages WHERE piece IS NULL")
+
+    def _update(
+        self,
+        kind: str,
+        page: str,
+        fields: Sequence[str],
+        pieces: Pieces[Row],
+        stems: Callable[[Row], list[str]],
+    ) -> None:
         columns = ", ".join(fields)
         stored = self._db.rows(f"SELECT id, piece FROM {kind}s WHERE page = ?", page)
         known = {piece for _, piece in stored}
@@ -100,7 +140,7 @@ class FullText:
                         f"UPDATE {kind}s SET piece = ? WHERE id = ?", piece, outdated[row].pop()
                     )
                 else:
-                    terms = (self._db.run(insert, *row, piece), " ".join(row.stems()))
+                    terms = (self._db.run(insert, *row, piece), " ".join(stems(row)))
                     self._db.run(f"INSERT INTO {kind}_terms (rowid, terms) VALUES (?, ?)", *terms)
         gone = [(number,) for numbers in outdated.values() for number in numbers]
         self._db.run_each(f"DELETE FROM {kind}s WHERE id = ?", gone)
@@ -154,9 +194,10 @@ class FullText:
         return int(self._db.value(having, any_of([stem])))
 
     def vector_of(self, passage: Passage, model: str) -> bytes | None:
-        stored = "SELECT vector FROM passages WHERE page = ? AND text = ?"
+        stored = "SELECT vector FROM passages WHERE page = ? AND text = ? AND heading = ?"
         is_current = self._db.meta("embedding") == model
-        return self._db.value(stored, passage.page, passage.text) if is_current else None
+        values = (passage.page, passage.text, passage.heading)
+        return self._db.value(stored, *values) if is_current else None
 
     def passages(self, numbers: Iterable[int]) -> dict[int, Passage]:
         rows = self._db.rows(
@@ -168,7 +209,7 @@ class FullText:
 
     def passages_of(self, page: str) -> list[Passage]:
         rows = self._db.rows(
-            f"SELECT {', '.join(Passage._fields)} FROM passages WHERE page = ?", page
+            f"SELECT {', '.join(Passage._fields)} FROM passages WHERE page = ? ORDER BY id", page
         )
         return [Passage(*row) for row in rows]
 

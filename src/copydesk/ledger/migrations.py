@@ -260,7 +260,24 @@ CREATE TABLE relations (
 CREATE INDEX relations_by_other ON relations (other_source, other_mark);
 """
 
-MIGRATIONS: list[tuple[str, str]] = [("initial", _INITIAL), ("blocks", _BLOCKS)]
+_ANSWERS = """
+ALTER TABLE passages ADD COLUMN heading TEXT NOT NULL DEFAULT '';
+ALTER TABLE passages ADD COLUMN markdown TEXT NOT NULL DEFAULT '';
+ALTER TABLE passages ADD COLUMN repeats_source INTEGER NOT NULL DEFAULT 0;
+-- The longer passages serve until the next search or run cuts them again.
+UPDATE passages SET piece = NULL WHERE piece IS NOT NULL;
+INSERT INTO meta SELECT 'recut', 'due' WHERE EXISTS (SELECT 1 FROM passages);
+
+CREATE TABLE declined_questions (
+    wording TEXT PRIMARY KEY, question TEXT NOT NULL, count INTEGER NOT NULL, at TEXT NOT NULL
+) WITHOUT ROWID;
+"""
+
+MIGRATIONS: list[tuple[str, str]] = [
+    ("initial", _INITIAL),
+    ("blocks", _BLOCKS),
+    ("answers", _ANSWERS),
+]
 
 
 def schema_version(connection: sqlite3.Connection) -> int:

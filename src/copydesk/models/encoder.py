@@ -38,13 +38,12 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
 
-    def run(self, *texts: str) -> NDArray[np.float32]:
+    def run(self, text: str, pair: str | None = None) -> NDArray[np.float32]:
         """The model's output for one text, or for a pair.
 
         There are no batches, since a quantised model's result depends on what shares its batch.
         """
-        cut = [text[:MAX_CHARACTERS].encode(errors="replace").decode() for text in texts]
-        encoded = self._tokenizer.encode(*cut)
+        encoded = self._tokenizer.encode(_readable(text), pair and _readable(pair))
         columns = {
             "input_ids": encoded.ids,
             "attention_mask": encoded.attention_mask,
@@ -53,6 +52,10 @@ class Encoder:
         feed = {name: np.array([columns[name]], np.int64) for name in self._inputs}
         output: NDArray[np.float32] = self._session.run(None, feed)[0][0]
         return output
+
+
+def _readable(text: str) -> str:
+    return text[:MAX_CHARACTERS].encode(errors="replace").decode()
 
 
 @lru_cache(maxsize=2)  # the embedding model and the reranker

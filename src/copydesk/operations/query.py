@@ -140,16 +140,16 @@ class Library:
 
 
 def _hits(matches: Sequence["Match"], question: str, budget: int) -> list[Hit]:
-    from copydesk.search.hybrid import Found, packed
+    from copydesk.search.hits import Found, packed
 
     found = [
         Found(
             match.score,
-            match.passage._replace(page=match.shelf.prefix + match.passage.page),
+            [p._replace(page=match.shelf.prefix + p.page) for p in match.passages],
             match.shelf.ledger.pages.source_uri(match.passage.page, match.shelf.folder.root.parent),
             partial(match.shelf.search.standings().of, match.passage.page),
             [match.shelf.prefix + page for page in match.successors],
         )
         for match in matches
     ]
-    return packed(found, question, budget)
+    return packed(found, question, budget, matches[0].language) if matches else []

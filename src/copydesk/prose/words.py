@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import Stemmer
 
@@ -33,7 +33,12 @@ whether which while who whom whose why will with within would you your yours
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
-_stemmer = Stemmer.Stemmer("english")
+ENGLISH = "en"
+_OTHER_NAMES = {
+    **dict.fromkeys(["", "english", "eng", "british", "american"], ENGLISH),
+    **{"deutsch": "de", "français": "fr", "español": "es", "italiano": "it", "português": "pt"},
+    **{"nederlands": "nl", "svenska": "sv", "русский": "ru"},
+}
 _stemmer_lock = threading.Lock()  # Snowball keeps state between calls
 
 
@@ -50,15 +55,30 @@ def words(text: str) -> list[str]:
     return found
 
 
+def language_code(name: str | None) -> str:
+    """A charter's language as "de" or "german", whether it has "de-AT", "German" or "Deutsch"."""
+    first = re.split(r"[-_ (]", (name or ENGLISH).strip().casefold())[0]
+    return _OTHER_NAMES.get(first, first)
+
+
+@cache
+def _stemmer(language: str) -> Stemmer.Stemmer:
+    """A language that Snowball lacks is stemmed as English, which suits its borrowed terms."""
+    try:
+        return Stemmer.Stemmer(language)
+    except (KeyError, UnicodeError):
+        return Stemmer.Stemmer(ENGLISH)
+
+
 @lru_cache(maxsize=100_000)
-def stem(word: str) -> str:
+def stem(word: str, language: str = ENGLISH) -> str:
     with _stemmer_lock:
-        return str(_stemmer.stemWord(word))
+        return str(_stemmer(language).stemWord(word))
 
 
-def terms(text: str) -> list[str]:
+def terms(text: str, language: str = ENGLISH) -> list[str]:
     """The stems of the words that carry meaning."""
-    return [stem(word) for word in words(text) if word not in STOP_WORDS]
+    return [stem(word, language) for word in words(text) if word not in STOP_WORDS]
 
 
 def camel_parts(text: str) -> str:

@@ -31,6 +31,13 @@ class Reading(BaseModel):
 HitStanding = Literal["disputed", "overruled", "superseded"]
 
 
+class HitPassage(BaseModel):
+    text: str  # Markdown
+    locator: str
+    heading: str
+    standing: HitStanding | None = None
+
+
 class Hit(BaseModel):
     id: str
     title: str
@@ -41,6 +48,7 @@ class Hit(BaseModel):
     locator: str
     standing: HitStanding | None = None  # of its page, or of a statement in its snippet
     superseded_by: list[str] = []  # the pages of the current sources that replace it
+    passages: list[HitPassage] = []  # the best few, whole, whatever the budget
 
     @property
     def place(self) -> str:

@@ -13,10 +13,10 @@ import numpy as np
 from copydesk.errors import EmbeddingUnavailable
 from copydesk.ledger.fulltext import BUILT, Passage
 from copydesk.ledger.ledger import Ledger
+from copydesk.prose.words import ENGLISH
 from copydesk.search.hybrid import (
     Embeds,
     Search,
-    embedding_text,
     fused,
     guessed_meanings,
     question_stems,
@@ -42,13 +42,18 @@ class Shelf:
 @dataclass
 class Match:
     shelf: Shelf
-    passage: Passage
+    passages: Sequence[Passage]  # of one page, the best first
+    language: str  # that the question was stemmed by
     rarity: Mapping[str, float]  # of each stem of the question, over all the wikis
     words: float = 0.0  # its BM25, as a share of the best
     meaning: float | None = None
     weight: float = 1.0  # less for what was overruled or superseded
     guess: float | None = None  # at the meaning of a built passage
     replaced: "Match | None" = None  # the best of those that it supersedes
+
+    @property
+    def passage(self) -> Passage:
+        return self.passages[0]
 
     @property
     def score(self) -> float:
@@ -69,13 +74,14 @@ def pooled(
     embedder: Embeds,
     warn: Callable[[str], None],
 ) -> list[Match]:
-    """The best passage of each of the best pages."""
-    rarity = rarity_of(question_stems(question), [shelf.ledger for shelf in shelves])
+    """The best pages. Words are stemmed by the first wiki's language."""
+    language = shelves[0].ledger.fulltext.language() if shelves else ENGLISH
+    rarity = rarity_of(question_stems(question, language), [shelf.ledger for shelf in shelves])
     matches = [
-        Match(shelf, passage, rarity)
+        Match(shelf, passages, language, rarity)
         for shelf in shelves
-        for _, passage in shelf.search.best_pages(question, 2 * top_k, category)
-        if not (shelf.is_copy and shelf.is_copy(passage.page))
+        for _, passages in shelf.search.best_pages(question, 2 * top_k, category)
+        if not (shelf.is_copy and shelf.is_copy(passages[0].page))
     ]
     if not matches:
         return []
@@ -86,7 +92,7 @@ def pooled(
             _score_meaning(embedded, question, embedder)
     except EmbeddingUnavailable as error:
         warn(f"{error}; searching by words alone")
-    guesses = guessed_meanings([(m.passage, m.words, m.meaning) for m in matches], rarity)
+    guesses = guessed_meanings([(m.passage, m.words, m.meaning) for m in matches], rarity, language)
     for match in matches:
         match.guess = guesses.get(match.passage)
         match.weight = match.shelf.search.standings().weight(match.passage, list(rarity))
@@ -99,7 +105,7 @@ def pooled(
 
 
 def _score_words(matches: Sequence[Match], rarity: dict[str, float]) -> None:
-    bags = [Counter(match.passage.stems()) for match in matches]
+    bags = [Counter(match.passage.stems(match.language)) for match in matches]
     usual = sum(bag.total() for bag in bags) / len(bags) or 1
     for match, bag in zip(matches, bags, strict=True):
         damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * bag.total() / usual)
@@ -119,7 +125,7 @@ def _score_meaning(matches: Sequence[Match], question: str, embedder: Embeds) ->
         else:
             match.meaning = float(np.frombuffer(stored, np.float16).astype(np.float32) @ asked)
     for match in lacking[:_MOST_EMBEDDED]:
-        match.meaning = float(embedder.embed_once(embedding_text(match.passage)) @ asked)
+        match.meaning = float(embedder.embed_once(match.passage.in_context) @ asked)
     # One that went unmeasured is not to pass those with better words that were measured.
     lowest = min((match.meaning or 0.0 for match in lacking[:_MOST_EMBEDDED]), default=0.0)
     for match in lacking[_MOST_EMBEDDED:]:

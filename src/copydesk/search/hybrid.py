@@ -1,7 +1,9 @@
 """Search passages by BM25 and by embedding, and fuse the two."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -9,9 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from copydesk.errors import EmbeddingUnavailable
 from copydesk.ledger.fulltext import BUILT, Passage
 from copydesk.ledger.ledger import Ledger
-from copydesk.prose.sentences import sentences
-from copydesk.prose.words import camel_parts, estimate_tokens, shorten, stem, terms, words
-from copydesk.records.reports import Hit, HitStanding
+from copydesk.prose.words import stem, terms, words
+from copydesk.records.reports import Hit
+from copydesk.search.hits import Found, packed
 from copydesk.search.standing import Standings
 
 if TYPE_CHECKING:
@@ -23,7 +25,8 @@ if TYPE_CHECKING:
 _CANDIDATES = 100
 _MOST_TERMS = 64
 _WORDS_WEIGHT = 0.35  # the rest goes to meaning
-_LEAST_SNIPPET_TOKENS = 20
+_PASSAGES_PER_PAGE = 3
+_FEEDBACK_PAGES, _FEEDBACK_WEIGHT = 3, 0.5
 _FIT_POWER, _SCALE_SETTERS = 0.25, 5  # see benchmarks/build_ranking.py
 _USUAL_SCALE, _USUAL_WEIGHT = 0.65, 0.5  # for where few passages with vectors match
 
@@ -36,21 +39,27 @@ class Embeds(Protocol):
     def embed_once(self, text: str) -> "NDArray[np.float32]": ...
 
 
-class Found(NamedTuple):
+class Ranked(NamedTuple):
+    """A page, with those of its passages that match, the best first."""
+
     score: float
-    passage: Passage
-    source_uri: str | None
-    standing_of: Callable[[str], HitStanding | None]  # a part of the passage
-    superseded_by: list[str]
+    passages: list[Passage]
 
 
-def embedding_text(passage: Passage) -> str:
-    is_titled = passage.text.startswith(passage.title)
-    return passage.text if is_titled else f"{passage.title}\n{passage.text}"
+@dataclass
+class _Candidates:
+    """By the passages' numbers."""
+
+    stems: list[str]
+    passages: dict[int, Passage]
+    words: dict[int, float]  # BM25, as a share of the best
+    meanings: dict[int, float]
+    asked: "NDArray[np.float32] | None"
 
 
-def question_stems(question: str) -> list[str]:
-    return list(dict.fromkeys(terms(question) or map(stem, words(question))))[:_MOST_TERMS]
+def question_stems(question: str, language: str) -> list[str]:
+    stems = terms(question, language) or [stem(word, language) for word in words(question)]
+    return list(dict.fromkeys(stems))[:_MOST_TERMS]
 
 
 def fused(share: float, meaning: float | None) -> float:
@@ -66,7 +75,9 @@ def rarity_of(stems: Sequence[str], ledgers: Sequence[Ledger]) -> dict[str, floa
 
 
 def guessed_meanings(
-    matches: Sequence[tuple[Passage, float, float | None]], rarity: Mapping[str, float]
+    matches: Sequence[tuple[Passage, float, float | None]],
+    rarity: Mapping[str, float],
+    language: str,
 ) -> dict[Passage, float]:
     """A similarity for each built passage, which has no vector.
 
@@ -75,7 +86,7 @@ def guessed_meanings(
     """
 
     def fit(passage: Passage, share: float) -> float:
-        covered = sum(rarity[stem] for stem in rarity.keys() & passage.stems())
+        covered = sum(rarity[stem] for stem in rarity.keys() & passage.stems(language))
         return math.pow(share * covered / (sum(rarity.values()) or 1), _FIT_POWER)
 
     measured = [(share, meaning, p) for p, share, meaning in matches if share and meaning]
@@ -94,7 +105,7 @@ def embed_passages(
 ) -> None:
     for start in range(0, len(numbers), at_once):
         batch = ledger.fulltext.passages(numbers[start : start + at_once])
-        vectors = embedder.embed([*map(embedding_text, batch.values())]).astype("float16")
+        vectors = embedder.embed([p.in_context for p in batch.values()]).astype("float16")
         ledger.fulltext.set_vectors(
             zip((vector.tobytes() for vector in vectors), batch, strict=True)
         )
@@ -110,7 +121,8 @@ class Search:
     ) -> None:
         """Where no passage has a vector, neither `embedder` is called nor NumPy imported."""
         self._ledger, self._embedder, self._warn = ledger, embedder, warn
-        self._loaded: tuple[str | None, Vectors | None] | None = None
+        self._vectors: Vectors | None = None
+        self._loaded_at: str | None = None  # the mark of the passages then
         self._standings: tuple[str | None, Standings] | None = None
 
     def standings(self) -> Standings:
@@ -123,73 +135,105 @@ class Search:
         self, question: str, category: str | None, depth: int
     ) -> list[tuple[float, Passage]]:
         """The best passages first, with scores from 0 to 1."""
-        stems, depth = question_stems(question), max(depth, _CANDIDATES)
-        by_words = self._ledger.fulltext.ranked(stems, category, depth)
-        by_meaning = self._by_meaning(question, category, depth, list(by_words)) if stems else {}
-        best = max(by_words.values(), default=1.0)
-        found = self._ledger.fulltext.passages(by_words.keys() | by_meaning.keys())
-        if built := [n for n in by_words if n in found and found[n].category in BUILT]:
-            matches = [
-                (p, by_words.get(n, 0.0) / best, by_meaning.get(n)) for n, p in found.items()
-            ]
-            guesses = guessed_meanings(matches, rarity_of(stems, [self._ledger]))
-            by_meaning |= {n: guesses[found[n]] for n in built}
-        standings = self.standings()
-        scores = {
-            p: fused(by_words.get(n, 0.0) / best, by_meaning.get(n)) * standings.weight(p, stems)
-            for n, p in found.items()
-        }
-        ranked = ((score, p) for p, score in standings.with_successors(scores).items())
-        return sorted(ranked, key=lambda pair: (-pair[0], pair[1]))
+        found = self._candidates(question, category, depth)
+        return self._ranked(found, found.meanings)
 
     def hits(
         self, question: str, top_k: int, category: str | None, budget: int, project: Path
     ) -> list[Hit]:
-        best, pages = self.best_pages(question, top_k, category), self._ledger.pages
         standings = self.standings()
-        found = [
-            Found(
-                score,
-                p,
-                pages.source_uri(p.page, project),
-                partial(standings.of, p.page),
-                standings.successors(p.page),
+        found = []
+        for score, passages in self.best_pages(question, top_k, category):
+            page = passages[0].page
+            source_uri = self._ledger.pages.source_uri(page, project)
+            standing_of = partial(standings.of, page)
+            found.append(
+                Found(score, passages, source_uri, standing_of, standings.successors(page))
             )
-            for score, p in best
-        ]
-        return packed(found, question, budget)
+        return packed(found, question, budget, self._ledger.fulltext.language())
 
-    def best_pages(
-        self, question: str, top_k: int, category: str | None
-    ) -> list[tuple[float, Passage]]:
-        """Each page once, with its best passage."""
-        best: dict[str, tuple[float, Passage]] = {}
+    def best_pages(self, question: str, top_k: int, category: str | None) -> list[Ranked]:
         depth = _CANDIDATES
         while True:  # a long book can fill the candidates all by itself
-            ranked = self.passages(question, category, depth)
-            for score, passage in ranked:
-                best.setdefault(passage.page, (score, passage))
-            if len(best) >= top_k or len(ranked) < depth or depth > 50 * top_k:
+            found = self._candidates(question, category, depth)
+            pages = {passage.page for passage in found.passages.values()}
+            if len(pages) >= top_k or len(found.passages) < depth or depth > 50 * top_k:
                 break
             depth *= 8
+        passages: dict[str, list[Passage]] = defaultdict(list)
+        for _, passage in self._ranked(found, found.meanings):
+            passages[passage.page].append(passage)
+        best: dict[str, Ranked] = {}
+        for score, passage in self._ranked(found, self._page_meanings(found)):
+            best.setdefault(passage.page, Ranked(score, passages[passage.page]))
         return list(best.values())[:top_k]
 
-    def _by_meaning(
-        self, question: str, category: str | None, depth: int, also: list[int]
-    ) -> dict[int, float]:
-        if category in BUILT:
+    def _candidates(self, question: str, category: str | None, depth: int) -> _Candidates:
+        fulltext, depth = self._ledger.fulltext, max(depth, _CANDIDATES)
+        stems = question_stems(question, fulltext.language())
+        by_words = fulltext.ranked(stems, category, depth)
+        asked = self._embedded(question) if stems and category not in BUILT else None
+        meanings = {}
+        if self._vectors and asked is not None:
+            meanings = self._vectors.near(asked, category, depth, list(by_words))
+        passages = fulltext.passages(by_words.keys() | meanings.keys())
+        best = max(by_words.values(), default=1.0)
+        shares = {number: by_words.get(number, 0.0) / best for number in passages}
+        return _Candidates(stems, passages, shares, meanings, asked)
+
+    def _ranked(
+        self, found: _Candidates, meanings: Mapping[int, float]
+    ) -> list[tuple[float, Passage]]:
+        matches = [(p, found.words[n], meanings.get(n)) for n, p in found.passages.items()]
+        guesses = {}
+        if any(passage.category in BUILT for passage in found.passages.values()):
+            rarity = rarity_of(found.stems, [self._ledger])
+            guesses = guessed_meanings(matches, rarity, self._ledger.fulltext.language())
+        standings = self.standings()
+        scores = {
+            p: fused(share, guesses.get(p, meaning)) * standings.weight(p, found.stems)
+            for p, share, meaning in matches
+        }
+        ranked = ((score, p) for p, score in standings.with_successors(scores).items())
+        return sorted(ranked, key=lambda pair: (-pair[0], pair[1]))
+
+    def _page_meanings(self, found: _Candidates) -> dict[int, float]:
+        """For each passage, how near its page is: one short passage says little about that.
+
+        A page is its few best passages together. The question is first moved towards the best
+        pages, which brings up those that treat the subject in other words.
+        """
+        own = {n: fused(found.words[n], m) for n, m in found.meanings.items() if n in found.words}
+        if not (own and self._vectors and found.asked is not None):
             return {}
+        by_page: dict[str, list[int]] = defaultdict(list)
+        for number in sorted(own, key=own.__getitem__, reverse=True):
+            by_page[found.passages[number].page].append(number)
+        pages = list(by_page.values())
+        vectors = self._vectors.of_pages([numbers[:_PASSAGES_PER_PAGE] for numbers in pages])
+        first = [
+            fused(max(found.words[n] for n in numbers), meaning)
+            for numbers, meaning in zip(pages, (vectors @ found.asked).tolist(), strict=True)
+        ]
+        best = sorted(range(len(pages)), key=lambda place: -first[place])[:_FEEDBACK_PAGES]
+        moved = found.asked + _FEEDBACK_WEIGHT * vectors[best].mean(axis=0)
+        meanings = (vectors @ moved / math.sqrt(moved @ moved)).tolist()
+        return {
+            n: meaning for numbers, meaning in zip(pages, meanings, strict=True) for n in numbers
+        }
+
+    def _embedded(self, question: str) -> "NDArray[np.float32] | None":
+        """The question's vector, where the wiki has any to compare it with."""
         mark = self._ledger.fulltext.mark()
-        if self._loaded is None or self._loaded[0] != mark:
-            self._loaded = (mark, self._load_vectors())
-        vectors = self._loaded[1]
-        if vectors is None or self._ledger.database.meta("embedding") != self._embedder().name:
-            return {}
+        if self._loaded_at != mark:
+            self._vectors, self._loaded_at = self._load_vectors(), mark
+        if not self._vectors or self._ledger.database.meta("embedding") != self._embedder().name:
+            return None
         try:
-            return vectors.near(self._embedder().embed_once(question), category, depth, also)
+            return self._embedder().embed_once(question)
         except EmbeddingUnavailable as error:
             self._warn(f"{error}; searching by words alone")
-            return {}
+            return None
 
     def _load_vectors(self) -> "Vectors | None":
         if not (rows := list(self._ledger.fulltext.vectors())):
@@ -197,53 +241,3 @@ class Search:
         from copydesk.search.vectors import Vectors
 
         return Vectors(rows)
-
-
-def packed(found: Sequence[Found], question: str, budget: int) -> list[Hit]:
-    """Each with the part of its passage that matches, all within `budget` tokens."""
-    chosen = list(found)
-    while len(chosen) > 1 and _room(chosen, budget) < _LEAST_SNIPPET_TOKENS:
-        chosen.pop()
-    room = max(_room(chosen, budget), 1) if chosen else 0
-    return [
-        Hit(
-            id=passage.page,
-            title=passage.title,
-            category=passage.category,
-            score=round(score, 4),
-            snippet=(snippet := _snippet(passage.text, question, room)),
-            source_uri=source_uri,
-            locator=passage.locator,
-            standing=standing_of(snippet),
-            superseded_by=superseded_by,
-        )
-        for score, passage, source_uri, standing_of, superseded_by in chosen
-    ]
-
-
-def _room(chosen: list[Found], budget: int) -> int:
-    """The tokens that each snippet may have, once ids, titles and locators are paid for."""
-    labels = sum(estimate_tokens(f"{p.page} {p.title} {p.locator}") + 4 for _, p, *_ in chosen)
-    return (budget - labels) // len(chosen)
-
-
-def _snippet(text: str, question: str, room: int) -> str:
-    """The sentence that shares most with the question, and as many neighbours as fit."""
-    if estimate_tokens(text) <= room:
-        return " ".join(text.split())
-    parts = [sentence for line in text.split("\n") for sentence in sentences(line)]
-    asked = set(terms(question))
-    shared = [asked.intersection(terms(f"{part} {camel_parts(part)}")) for part in parts]
-    start = max(range(len(parts)), key=lambda n: len(shared[n]))
-    end = start + 1
-    while end < len(parts) and estimate_tokens(" ".join(parts[start : end + 1])) <= room:
-        end += 1
-    while start and estimate_tokens(" ".join(parts[start - 1 : end])) <= room:
-        start -= 1
-    snippet = " ".join(parts[start:end])
-    if (size := estimate_tokens(snippet)) <= room:
-        return snippet
-    length = len(snippet) * room // size
-    places = (snippet.casefold().find(term) for term in asked)
-    at = max(min((place for place in places if place >= 0), default=0) - length // 4, 0)
-    return shorten(f"…{snippet[at:]}" if at else snippet, length)

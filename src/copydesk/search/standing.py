@@ -28,6 +28,7 @@ class Standings:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
+        self._language = ledger.fulltext.language()
         self._superseded = ledger.pages.superseded()
         self._successors: dict[str, list[str]] = {}
         self._doubts: dict[str, list[_Doubt]] = defaultdict(list)
@@ -94,4 +95,6 @@ class Standings:
     def _add(self, standing: HitStanding, page: str, text: str) -> None:
         as_a_row = _FIELD_LABEL.sub(" ", text) if "; " in text else text
         for words in {wording(text), wording(as_a_row)}:
-            self._doubts[page].append(_Doubt(standing, words, frozenset(terms(text))))
+            self._doubts[page].append(
+                _Doubt(standing, words, frozenset(terms(text, self._language)))
+            )

@@ -24,6 +24,17 @@ class Vectors:
         wanted = self._categories == category if category else self._categories != "archive"
         near = np.flatnonzero(wanted & (similarity >= _LEAST_SIMILARITY))
         near = near[np.argsort(-similarity[near], kind="stable")[:depth]]
-        places = np.searchsorted(numbers, also).clip(max=len(numbers) - 1)
-        rows = np.concatenate([near, places[numbers[places] == also]])
+        rows = np.concatenate([near, self._places(also)])
         return dict(zip(numbers[rows].tolist(), similarity[rows].tolist(), strict=True))
+
+    def of_pages(self, pages: Sequence[Sequence[int]]) -> NDArray[np.float32]:
+        """For each group of passages that have vectors, the direction that they share."""
+        rows = self._vectors[self._places([number for page in pages for number in page])]
+        starts = np.cumsum([0, *map(len, pages)])[:-1]
+        sums: NDArray[np.float32] = np.add.reduceat(rows, starts)
+        sums /= np.linalg.norm(sums, axis=1, keepdims=True)
+        return sums
+
+    def _places(self, numbers: list[int]) -> NDArray[np.intp]:
+        places = np.searchsorted(self._numbers, numbers).clip(max=len(self._numbers) - 1)
+        return np.extract(self._numbers[places] == numbers, places)

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator
 from typing import Literal
 
-from copydesk.ledger.fulltext import Passage, Statement
+from copydesk.ledger.fulltext import Statement
 from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import PageRow
 from copydesk.prose.quotes import QuoteFinder
@@ -94,18 +94,14 @@ def _check_page(
         return last
     page = Page(row.id, page_text(data))
     limit = page.meta.get("stale_after")
-    is_indexed = file_hash == row.hash and _searched(indexed) == _searched(passages_of(page))
+    is_cut_anew = wiki.ledger.database.meta("recut") != "due"  # or the next search does that
+    is_indexed = file_hash == row.hash and not (is_cut_anew and {*indexed} != {*passages_of(page)})
     return CheckedPage(
         digest=mark,
         findings=list(_check_file(wiki, row, page, is_indexed=is_indexed)),
         stale_after=str(limit)[:10] if limit else None,
         sketch=sketch_of(indexed),
     )
-
-
-def _searched(passages: list[Passage]) -> set[Passage]:
-    """Line by line, as releases differ in where they cut a long section."""
-    return {p._replace(text=line) for p in passages for line in p.text.split("\n")}
 
 
 def _check_file(wiki: Wiki, row: PageRow, page: Page, *, is_indexed: bool) -> Iterator[Finding]:

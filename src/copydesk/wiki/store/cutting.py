@@ -9,13 +9,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from copydesk.prose.sentences import markdown_sentences
-from copydesk.prose.words import count_words, shorten
+from copydesk.prose.words import count_words, estimate_tokens, shorten
 from copydesk.wiki.pages.markup import block_tokens, plain
 
 PASSAGE_WORDS = 60
 _WHOLE_WORDS = 200  # a longer procedure or listing is cut all the same
+_BUILT_TOKENS = 320
 _LONGEST_LINE = re.compile(r"\S.{0,600}(?=\s|$)|\S.{0,300}")
 _HEADINGS_SHOWN = 2
+_UNREAD = re.compile(r"^#+ +|(\])\(https?://[^)]*\)")
 _WORD_CHARACTER = re.compile(r"\w")
 _PROCEDURES = ("ordered_list", "fence", "code_block")
 
@@ -35,9 +37,9 @@ class _Block(NamedTuple):
 class Cutter:
     """Keeps the headings that are in force from one part of a page to the next."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, heading: str = "") -> None:
         self._title = title
-        self._headings: list[tuple[int, str]] = []
+        self._headings = [(1, heading)] if heading else []
 
     def cut(self, markdown: str) -> Iterator[Cut]:
         blocks = [block for block in _blocks(markdown) if _WORD_CHARACTER.search(block.markdown)]
@@ -113,8 +115,8 @@ def _parts(block: _Block) -> list[str]:
         header = "\n".join(lines[:2])
         return [f"{header}\n{rows}" for rows in _packed(lines[2:], "\n")] or [header]
     if block.kind == "fence":
-        closing = lines[0].strip()[: len(lines[0].strip()) - len(lines[0].strip().lstrip("`~"))]
-        code = _packed(lines[1:-1], "\n", _WHOLE_WORDS) or [""]
+        closing = re.sub(r"[^`~\s].*", "", lines[0])
+        code = _packed((x for x in lines[1:] if x.strip() != closing.strip()), "\n", _WHOLE_WORDS)
         return [f"{lines[0]}\n{part}\n{closing}" for part in code]
     if block.kind == "code_block":
         return _packed(lines, "\n", _WHOLE_WORDS)
@@ -152,3 +154,20 @@ def _packed(pieces: Iterable[str], joiner: str, limit: int = PASSAGE_WORDS) -> l
         groups[-1].append(piece)
         size += words
     return [joiner.join(group) for group in groups]
+
+
+def cut_by_lines(text: str) -> list[str]:
+    """Longer passages of about equal size, for the code and notes that `build` takes in."""
+    lines = (line.strip() for line in text.split("\n") if _WORD_CHARACTER.search(line))
+    pieces = [piece for line in lines for piece in _LONGEST_LINE.findall(_UNREAD.sub(r"\1", line))]
+    total = sum(map(estimate_tokens, pieces))
+    target = total / (total // _BUILT_TOKENS + 1)
+    passages: list[list[str]] = []
+    size = target
+    for piece in pieces:
+        if size >= target:
+            passages.append([])
+            size = 0
+        passages[-1].append(piece)
+        size += estimate_tokens(piece)
+    return ["\n".join(passage) for passage in passages]
