@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from copydesk.cluster.protocol import Cluster
@@ -101,6 +102,12 @@ class Job:
     def layout(self) -> Layout:
         return self.wiki.layout
 
+    @property
+    def charter_path(self) -> Path:
+        """A project whose runs all name a --charter has none of its own, and keeps to that one."""
+        last = None if self.layout.charter.exists() else self.ledger.figures.last_charter()
+        return Path(self.layout.uri_of(last)) if last else self.layout.charter
+
     @cached_property
     def embedder(self) -> "Embedder":
         from copydesk.models.embedding import Embedder
@@ -143,7 +150,7 @@ class Job:
 
     def embed_passages(self, most: int | None = None) -> None:
         """Give new passages their vectors. An older release's index is rebuilt first, whole."""
-        follow_language(self.wiki, self.monitor.note)
+        follow_language(self.wiki, self.charter_path, self.monitor.note)
         if self.ledger.database.meta("recut") != "due":
             self._embed(most)
             return

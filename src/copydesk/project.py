@@ -30,18 +30,17 @@ from copydesk.wiki.store import lookup
 from copydesk.wiki.store.indexing import CATEGORIES
 from copydesk.wiki.store.read_only import drop_mirrors
 from copydesk.wiki.store.wiki import person
-from copydesk.workspace import Workspace
+from copydesk.workspace import EMBEDDED_PER_QUERY, Workspace
 
 if TYPE_CHECKING:
     from copydesk.pipeline.modes import Reviewer
+    from copydesk.records.answers import Answer
     from copydesk.records.changes import Changes
     from copydesk.records.model_check import ModelCheck
     from copydesk.triage.calibration_report import CalibrationReport
 
 
 AnyPath = str | os.PathLike[str]
-
-_EMBEDDED_PER_QUERY = 300  # passages
 
 
 class Project:
@@ -288,8 +287,26 @@ class Project:
         """
         if top_k < 1 or budget < 1:
             raise UsageError("the number of hits and the budget must each be 1 or more")
-        with self._workspace.searching(_EMBEDDED_PER_QUERY) as (job, search):
+        with self._workspace.searching(EMBEDDED_PER_QUERY) as (job, search):
             return Library(job).query(search, text, top_k, _checked(category), budget, ns)
+
+    def ask(
+        self,
+        question: str,
+        *,
+        ns: str | None = None,
+        model: str | None = None,
+        max_words: int = 150,
+        save: bool = False,
+    ) -> "Answer":
+        """A cited answer: written by the strongest chat model named, or else made of passages.
+
+        Where the wiki does not say, `answered` is false. `save` proposes the answer as a page.
+        """
+        job = self._job(writing=False)
+        return self._workspace.ask(
+            job, question, ns=ns, model=model, max_words=max_words, save=save
+        )
 
     def context(self, prompt: str, *, budget: int = 600) -> str:
         """The few pages that bear on a prompt, as text for an agent; empty where none does."""
@@ -331,7 +348,7 @@ class Project:
         """The quotes that support or contradict a statement. `relate` also asks a chat model."""
         from copydesk.search.ground import ground
 
-        with self._workspace.searching(_EMBEDDED_PER_QUERY) as (job, search):
+        with self._workspace.searching(EMBEDDED_PER_QUERY) as (job, search):
             passages = [passage for _, passage in search.passages(claim, "source", 0)[:20]]
             found = ground(job.ledger, claim, passages)
             if relate:

@@ -46,6 +46,7 @@ class ModelSettings(Table):
     light: str | None = None
     strong: str | None = None
     embedding: str = "Xenova/all-MiniLM-L6-v2"  # a Hugging Face repository, or a folder
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"  # likewise; empty for none
     concurrency: int = Field(16, ge=1)
     timeout: float = Field(120, gt=0)
     retries: int = Field(4, ge=0)
@@ -101,6 +102,7 @@ class WikiSettings(Table):
     index_tokens: int = Field(4000, ge=200)
     page_tokens: int = Field(8000, ge=1)
     stale_days: int = Field(730, ge=1)
+    keep_questions: bool = True  # those that `ask` declined
 
 
 class JiraSettings(Table):

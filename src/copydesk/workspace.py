@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     from copydesk.pipeline.modes import Reviewer
     from copydesk.pipeline.propose.options import Options
     from copydesk.pipeline.propose.stages import IngestPlan
+    from copydesk.records.answers import Answer
     from copydesk.search.hybrid import Search
 
+EMBEDDED_PER_QUERY = 300  # passages
 AUTO = "process:auto"  # the actor of what --auto applies
 
 
@@ -91,6 +93,27 @@ class Workspace:
         from copydesk.flows import engine
 
         return engine.run(self.job(actor), mode, body)
+
+    def ask(
+        self,
+        job: Job,
+        question: str,
+        *,
+        ns: str | None = None,
+        model: str | None = None,
+        max_words: int = 150,
+        save: bool = False,
+    ) -> "Answer":
+        """Answer a question. With `save`, also put the answer in the review queue."""
+        from copydesk.operations.ask import Asking
+
+        asking = Asking(job, question, model=model, max_words=max_words)
+        answer = asking.answer(self.searching(EMBEDDED_PER_QUERY), ns)
+        if save and answer.answered:
+            from copydesk.operations.save_answer import save_answer
+
+            answer.manifest = save_answer(job, asking.question, asking.shown)
+        return answer
 
     @contextmanager
     def searching(self, embed_at_most: int | None) -> Iterator["tuple[Job, Search]"]:

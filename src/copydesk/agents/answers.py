@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from copydesk.agents.agent_project import AgentProject
 from copydesk.agents.paging import clipped
 from copydesk.records import reports
+from copydesk.records.answers import Answer
 from copydesk.records.edit import Conflict
 from copydesk.records.manifest import Entry
 from copydesk.wiki.pages.citations import MARKER
@@ -43,6 +44,14 @@ WIKI_DIFF_CONFLICTS_END"""
 def hits(found: Sequence[reports.Hit]) -> str:
     lines = (f"- {hit.title} [{hit.place}]: {hit.snippet}" for hit in found)
     return "\n".join(lines) or "No page matches."
+
+
+def answer(found: Answer) -> str:
+    places = (
+        f"[{number}] {citation.title} [{citation.page}, {citation.locator}]"
+        for number, citation in enumerate(found.citations, 1)
+    )
+    return "\n".join([found.text, "", *places, *found.notes]).rstrip()
 
 
 def page(view: reports.PageView) -> str:

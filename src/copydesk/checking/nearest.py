@@ -1,11 +1,12 @@
 """Find the lines, of the wiki and of a run, that are nearest in meaning to a statement."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from copydesk.checking.relating import NEAREST, Comparison, Said
+from copydesk.checking.sensitive import is_sensitive
 from copydesk.errors import EmbeddingUnavailable
 from copydesk.ledger.conflicts import is_sidelined
 from copydesk.ledger.fulltext import BUILT, Passage, Statement
@@ -35,7 +36,7 @@ class Nearest:
         self._search = Search(ledger, lambda: embedder, warn)
         self._sidelined = ledger.conflicts.sidelined_claims()
         self._lines_in = cache(self._read_lines)
-        self._is_sensitive = cache(self._screen)
+        self._is_sensitive = cache(partial(is_sensitive, ledger, charter))
         self._earlier: list[Said] = []
         self._earlier_vectors: list[Vectors] = []  # a block for each document
 
@@ -118,19 +119,6 @@ class Nearest:
             near = [line for line in similarity if similarity[line] >= LEAST_SIMILARITY]
             ranked.append(sorted(near, key=similarity.__getitem__, reverse=True))
         return ranked
-
-    def _screen(self, source_id: str) -> bool:
-        """A pattern that the charter gained after a source was admitted covers it too."""
-        sources = self._ledger.sources
-        source = sources.get(source_id)
-        if source is None or source.standing.sensitive:
-            return source is not None
-        version = source.standing.held_version
-        if not (self._charter and self._charter.sensitive and sources.has_text(version)):
-            return False
-        document = sources.document(version)
-        text = f"{document.title}\n{document.markdown}"
-        return self._charter.sensitive_pattern_in(text) is not None
 
 
 def _first_few(statement: Said, lines: Sequence[Said]) -> list[Said]:

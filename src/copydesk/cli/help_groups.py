@@ -11,7 +11,7 @@ GROUPS = {
     "Take documents in": ["init", "ingest", "ingest-jira", "schedule", "read", "check-models"],
     "Review": ["serve", "pending", "diff", "conflicts", "resolve", "audit", "calibrate"],
     "Search and read the wiki": [
-        *("query", "page", "list", "related", "ground", "communities", "changes", "status"),
+        *("ask", "query", "page", "list", "related", "ground", "communities", "changes", "status"),
     ],
     "Shape the topics": ["topics", "redraft"],
     "Take back": ["undo", "retract"],

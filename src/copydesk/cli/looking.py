@@ -5,7 +5,15 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from copydesk.cli.options import AsJson, Category, PageId, ProjectPath, Relate, open_project
+from copydesk.cli.options import (
+    AsJson,
+    Category,
+    Namespaces,
+    PageId,
+    ProjectPath,
+    Relate,
+    open_project,
+)
 from copydesk.cli.terminal import command, counted, say, say_json, say_table, short_path, tell
 
 commands = typer.Typer()
@@ -23,12 +31,7 @@ def query(
     ] = 12,
     budget: Annotated[int, Option(metavar="TOKENS", help="The size of the whole answer.")] = 1200,
     category: Category = None,
-    ns: Annotated[
-        str | None,
-        Option(
-            "--ns", metavar="NS", help="Only these namespaces, with commas; this wiki is 'local'."
-        ),
-    ] = None,
+    ns: Namespaces = None,
     body: Annotated[bool, Option("--body", help="Add the best page, cut to the budget.")] = False,
     table: Annotated[bool, Option("--table", help="One row per page.")] = False,
     path: ProjectPath = None,

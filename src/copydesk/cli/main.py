@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from copydesk.cli import (
+    asking,
     building,
     changes,
     checking,
@@ -47,7 +48,7 @@ app = typer.Typer(
 )
 for part in (
     *(ingesting, serving, scheduling, building),
-    *(looking, changes, editing, remembering, sharing, topics),
+    *(asking, looking, changes, editing, remembering, sharing, topics),
     *(mcp, wiring, namespaces, checking),
 ):
     app.add_typer(part.commands)

@@ -42,6 +42,12 @@ ManifestPath = Annotated[
         "--manifest", metavar="PATH", help="Where to write the manifest; by default in manifests/."
     ),
 ]
+Namespaces = Annotated[
+    str | None,
+    typer.Option(
+        "--ns", metavar="NS", help="Only these namespaces, with commas; this wiki is 'local'."
+    ),
+]
 PageId = Annotated[
     str, typer.Argument(metavar="ID", help="A page's path under wiki/, without .md.")
 ]

@@ -82,11 +82,7 @@ class Desk:
 
     @property
     def charter_path(self) -> Path:
-        """A project whose runs all name a --charter has none of its own, and keeps to that one."""
-        if self._named_charter or self.layout.charter.exists():
-            return self._named_charter or self.layout.charter
-        last = self.ledger.figures.last_charter()
-        return Path(self.layout.uri_of(last)) if last else self.layout.charter
+        return self._named_charter or self.quick_job().charter_path
 
     def charter(self) -> CharterFile | None:
         """For what a page can do without."""

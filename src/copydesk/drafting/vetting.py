@@ -64,13 +64,13 @@ class Vetting:
         around = [self._about, topic, *headers, *(h for p in quoted for h in p.headings)]
         is_lead_in = bool(shown) and len(sentences(text)) == 1  # to code, which has few words
         if text or not shown:
-            _check_words(text, quotes, ". ".join(around), any_words=translated or is_lead_in)
+            check_words(text, quotes, ". ".join(around), any_words=translated or is_lead_in)
         if any(
             span[2].replace("\\", "") not in self._spelled for span in CODE_SPAN.finditer(written)
         ):
             raise Unfounded("its code is not in the source")
         locator = found[0][1] if found else shown[0].locator
-        markdown = _relinked(_escaped(written), quoted)
+        markdown = _relinked(escaped(written), quoted)
         opening = [Piece("paragraph", "", markdown, text, locator, headings)] if text else []
         block = Block((*opening, *(replace(piece, headings=headings) for piece in shown)))
         first, *more = filter(wording, quotes)
@@ -119,7 +119,7 @@ class Vetting:
         return next((piece for source, piece in self._pieces if quote[:60] in source), None)
 
 
-def _check_words(text: str, quotes: Sequence[str], around: str, *, any_words: bool) -> None:
+def check_words(text: str, quotes: Sequence[str], around: str, *, any_words: bool) -> None:
     """`around` is the title, headings, table headers and fields, which vouch for names alone."""
     evidence = " ".join(quotes)
     quoted = [sentence for quote in quotes for sentence in sentences(plain(quote))]
@@ -139,11 +139,11 @@ def _check_words(text: str, quotes: Sequence[str], around: str, *, any_words: bo
         raise Unfounded("its quotes are about something else")
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     """A model's text as Markdown in which only its code spans act."""
     spans = iter(span[0] for span in CODE_SPAN.finditer(text))
-    escaped = escape_markdown(CODE_SPAN.sub("\ue000", text.replace("\ue000", "")))
-    return re.sub("\ue000", lambda _: next(spans), escaped)
+    prose = escape_markdown(CODE_SPAN.sub("\ue000", text.replace("\ue000", "")))
+    return re.sub("\ue000", lambda _: next(spans), prose)
 
 
 def _has_terms(text: str, phrase: str) -> bool:

@@ -26,6 +26,7 @@ _RECORDS = (
     ("conflicts", "record"),
     ("conflict_revisions", "before"),
     ("topic_rulings", "record"),
+    ("declined_questions", "question"),
 )
 
 

@@ -11,6 +11,7 @@ from copydesk.ledger.history import History
 from copydesk.ledger.journal import Journal
 from copydesk.ledger.pages import Pages
 from copydesk.ledger.proposals import Proposals
+from copydesk.ledger.questions import Questions
 from copydesk.ledger.reads import Reads
 from copydesk.ledger.relations import Relations
 from copydesk.ledger.sources import Sources
@@ -37,5 +38,6 @@ class Ledger:
         self.fulltext = FullText(self.database)
         self.figures = Figures(self.database)
         self.erasure = Erasure(self.database)
+        self.questions = Questions(self.database)
         self.reads = Reads(self.database)
         self.journal = Journal(self.database)

@@ -269,8 +269,8 @@ UPDATE passages SET piece = NULL WHERE piece IS NOT NULL;
 INSERT INTO meta SELECT 'recut', 'due' WHERE EXISTS (SELECT 1 FROM passages);
 
 CREATE TABLE declined_questions (
-    wording TEXT PRIMARY KEY, question TEXT NOT NULL, count INTEGER NOT NULL, at TEXT NOT NULL
-) WITHOUT ROWID;
+    mark TEXT PRIMARY KEY, question TEXT NOT NULL, count INTEGER NOT NULL, at TEXT NOT NULL
+);
 """
 
 MIGRATIONS: list[tuple[str, str]] = [

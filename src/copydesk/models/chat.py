@@ -26,7 +26,7 @@ class Chat:
     """One per run, shared between threads. LiteLLM is imported at the first cache miss."""
 
     def __init__(
-        self, settings: ModelSettings, cache_dir: Path, max_cost: float | None = None
+        self, settings: ModelSettings, cache_dir: Path | None, max_cost: float | None = None
     ) -> None:
         self.settings = settings
         self.note: Callable[[str], None] = logging.getLogger("copydesk").info  # tells the user

@@ -22,13 +22,13 @@ def reply_key(model: str, system: str, user: str, schema: object) -> bytes:
 
 
 class Replies:
-    """Safe to share between threads and processes."""
+    """Safe to share between threads and processes. With no folder, it keeps nothing."""
 
-    def __init__(self, cache_dir: Path) -> None:
-        self._path = cache_dir / _FILE
+    def __init__(self, cache_dir: Path | None) -> None:
+        self._path = cache_dir and cache_dir / _FILE
 
     def get(self, key: bytes) -> str | None:
-        if not self._path.exists():
+        if not (self._path and self._path.exists()):
             return None
         with _opened(self._path) as cache:
             row = cache.execute("SELECT reply FROM replies WHERE key = ?", (key,)).fetchone()
@@ -36,6 +36,8 @@ class Replies:
 
     def put(self, key: bytes, source_id: str, reply: str) -> None:
         """Two sources with the same text get a row each, so that purging either finds it."""
+        if self._path is None:
+            return
         with _opened(self._path) as cache:
             cache.execute("INSERT OR IGNORE INTO replies VALUES (?, ?, ?)", (key, source_id, reply))
 

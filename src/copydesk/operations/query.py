@@ -18,7 +18,7 @@ from copydesk.wiki.store.folder import Folder
 from copydesk.wiki.store.read_only import open_foreign
 
 if TYPE_CHECKING:
-    from copydesk.search.across_wikis import Match
+    from copydesk.search.across_wikis import Match, Shelf
     from copydesk.search.hybrid import Search
 
 _CONTEXT_PAGES = 4
@@ -89,17 +89,26 @@ class Library:
         budget: int,
         ns: str | None,
     ) -> list[Hit]:
-        has_own, others = self._chosen(ns)
-        if not others:
+        if not self._chosen(ns)[1]:
             return own.hits(text, top_k, category, budget, self._job.layout.root)
-        with self._matches(own if has_own else None, others, text, top_k, category) as matches:
+        from copydesk.search.across_wikis import pooled_pages
+
+        with self.shelves(own, ns) as shelves:
+            job = self._job
+            matches = pooled_pages(shelves, text, top_k, category, job.embedder, job.warn)
             return _hits(matches, text, budget)
 
     def context(self, own: "Search", prompt: str, budget: int) -> str:
         """Empty where no page bears on the prompt."""
         if not subject_of(prompt):
             return ""
-        with self._matches(own, self._chosen(None)[1], prompt, 2 * _CONTEXT_PAGES, None) as matches:
+        from copydesk.search.across_wikis import pooled_pages
+
+        with self.shelves(own, None) as shelves:
+            job = self._job
+            matches = pooled_pages(
+                shelves, prompt, 2 * _CONTEXT_PAGES, None, job.embedder, job.warn
+            )
             pages = list(relevant(matches, prompt))[:_CONTEXT_PAGES]
             hits = _hits(pages, prompt, budget - estimate_tokens(_CONTEXT_OPENING))
         lines = [f"- {hit.title} [{hit.place}]: {hit.snippet}" for hit in hits]
@@ -108,20 +117,15 @@ class Library:
         return text if lines else ""
 
     @contextmanager
-    def _matches(
-        self,
-        own: "Search | None",
-        others: Sequence[Namespace],
-        text: str,
-        top_k: int,
-        category: str | None,
-    ) -> Iterator[list["Match"]]:
+    def shelves(self, own: "Search", ns: str | None) -> Iterator[list["Shelf"]]:
+        """The wikis that `ns` names, opened. One that cannot be is left out with a warning."""
         from copydesk.operations.export import is_own_copy
-        from copydesk.search.across_wikis import Shelf, pooled
+        from copydesk.search.across_wikis import Shelf
         from copydesk.search.hybrid import Search
 
         job = self._job
-        shelves = [Shelf("", job.ledger, job.wiki.folder, own)] if own else []
+        has_own, others = self._chosen(ns)
+        shelves = [Shelf("", job.ledger, job.wiki.folder, own)] if has_own else []
         with ExitStack() as opened:
             for namespace in others:
                 try:
@@ -134,9 +138,9 @@ class Library:
                     Search(ledger, lambda: job.embedder, job.warn),
                     f"{namespace.name}{SEPARATOR}",
                 )
-                is_copy = partial(is_own_copy, job.layout, folder) if own else None
+                is_copy = partial(is_own_copy, job.layout, folder) if has_own else None
                 shelves.append(Shelf(prefix, ledger, folder, search, namespace.weight, is_copy))
-            yield pooled(shelves, text, top_k, category, job.embedder, job.warn)
+            yield shelves
 
 
 def _hits(matches: Sequence["Match"], question: str, budget: int) -> list[Hit]:

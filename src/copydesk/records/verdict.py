@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Action = Literal["admit", "archive", "discard"]
 Tier = Literal["rules", "light", "strong"]
-Stage = Literal["light", "strong", "draft", "second_reading", "relating"]
+Stage = Literal["light", "strong", "draft", "second_reading", "relating", "answer"]
 # How a statement stands to a line of another source, as a chat model finds.
 Relation = Literal["new", "same", "supersedes", "contradicts"]
 Unit = Annotated[float, Field(ge=0, le=1)]

@@ -29,7 +29,7 @@ _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b, as FTS5 has them
 _MOST_EMBEDDED = 16  # passages with no vector, per question
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shelf:
     prefix: str  # of its pages' ids
     ledger: Ledger
@@ -62,11 +62,17 @@ class Match:
         return max(own, SUCCESSOR_LEAD * self.replaced.score) if self.replaced else own
 
     @property
+    def coverage(self) -> float:
+        """The share of the question's words that it has, where a rare word counts for more."""
+        shared = self.rarity.keys() & self.passage.stems(self.language)
+        return sum(self.rarity[stem] for stem in shared) / (sum(self.rarity.values()) or 1)
+
+    @property
     def successors(self) -> list[str]:
         return self.shelf.search.standings().successors(self.passage.page)
 
 
-def pooled(
+def pooled_pages(
     shelves: Sequence[Shelf],
     question: str,
     top_k: int,
@@ -74,13 +80,42 @@ def pooled(
     embedder: Embeds,
     warn: Callable[[str], None],
 ) -> list[Match]:
-    """The best pages. Words are stemmed by the first wiki's language."""
+    found = [
+        (shelf, passages)
+        for shelf in shelves
+        for _, passages in shelf.search.best_pages(question, 2 * top_k, category)
+    ]
+    return _pooled(shelves, found, question, embedder, warn)[:top_k]
+
+
+def pooled_passages(
+    shelves: Sequence[Shelf],
+    question: str,
+    top_k: int,
+    embedder: Embeds,
+    warn: Callable[[str], None],
+) -> list[Match]:
+    """Several may be of one page. None only repeats what a source's own page says."""
+    found = []
+    for shelf in shelves:
+        ranked = shelf.search.passages(question, None, 0)
+        found += [(shelf, [p]) for _, p in ranked if not p.repeats_source][: 2 * top_k]
+    return _pooled(shelves, found, question, embedder, warn)[:top_k]
+
+
+def _pooled(
+    shelves: Sequence[Shelf],
+    found: Sequence[tuple[Shelf, Sequence[Passage]]],
+    question: str,
+    embedder: Embeds,
+    warn: Callable[[str], None],
+) -> list[Match]:
+    """Words are stemmed by the first wiki's language."""
     language = shelves[0].ledger.fulltext.language() if shelves else ENGLISH
     rarity = rarity_of(question_stems(question, language), [shelf.ledger for shelf in shelves])
     matches = [
         Match(shelf, passages, language, rarity)
-        for shelf in shelves
-        for _, passages in shelf.search.best_pages(question, 2 * top_k, category)
+        for shelf, passages in found
         if not (shelf.is_copy and shelf.is_copy(passages[0].page))
     ]
     if not matches:
@@ -96,12 +131,15 @@ def pooled(
     for match in matches:
         match.guess = guesses.get(match.passage)
         match.weight = match.shelf.search.standings().weight(match.passage, list(rarity))
-    by_page = {(match.shelf.prefix, match.passage.page): match for match in matches}
+    by_page = {
+        (match.shelf.prefix, match.passage.page): match
+        for match in sorted(matches, key=lambda match: match.score)
+    }
     for match in sorted(matches, key=lambda match: match.score):
         for page in match.successors:
             if successor := by_page.get((match.shelf.prefix, page)):
                 successor.replaced = match
-    return sorted(matches, key=lambda match: -match.score)[:top_k]
+    return sorted(matches, key=lambda match: -match.score)
 
 
 def _score_words(matches: Sequence[Match], rarity: dict[str, float]) -> None:

@@ -10,6 +10,7 @@ from copydesk.ledger.fulltext import Passage
 from copydesk.ledger.ledger import Ledger
 from copydesk.prose.quotes import wording
 from copydesk.prose.words import terms
+from copydesk.records.edit import Conflict
 from copydesk.records.reports import HitStanding
 
 _FIELD_LABEL = re.compile(r"(?:^|; )[^:;]{1,80}: ")  # which a row has in the wiki, not in its table
@@ -17,10 +18,14 @@ _REPLACED_WEIGHT = 0.5  # of the score of what was overruled or superseded
 SUCCESSOR_LEAD = 1.05  # the least that a successor scores, against what it replaced
 
 
-class _Doubt(NamedTuple):
+OtherSide = tuple[str, str]  # a page, and a statement on it
+
+
+class Doubt(NamedTuple):
     standing: HitStanding
     words: str
     stems: frozenset[str]
+    other: OtherSide | None  # what won, or what disputes it
 
 
 class Standings:
@@ -31,21 +36,25 @@ class Standings:
         self._language = ledger.fulltext.language()
         self._superseded = ledger.pages.superseded()
         self._successors: dict[str, list[str]] = {}
-        self._doubts: dict[str, list[_Doubt]] = defaultdict(list)
+        self._doubts: dict[str, list[Doubt]] = defaultdict(list)
         for case in ledger.conflicts.settled():
+            current, incoming = self._sides(case.conflict)
+            persons = (case.conflict.page, case.text) if case.text else None
+            winner = {"current": current, "incoming": incoming}.get(case.status, persons)
             for held in case.losers:
-                self._note("overruled", held)
+                self._note("overruled", held, winner)
         for case in ledger.conflicts.open():
-            for held in case.held:
-                self._note("disputed", held)
             conflict = case.conflict
+            current, incoming = self._sides(conflict)
+            for held in case.held:
+                self._note("disputed", held, current)
             if case.kind == "claims":
-                self._add("disputed", conflict.page, conflict.existing)
-                if source := ledger.pages.of_source(conflict.existing_source or ""):
-                    self._add("disputed", source.id, conflict.existing)
+                for page, text in {(conflict.page, conflict.existing), current}:
+                    self._add("disputed", page, text, incoming)
+                self._add("disputed", current[0], conflict.existing, incoming)
 
     def of(self, page: str, text: str) -> HitStanding | None:
-        standings = [doubt.standing for doubt in self._within(page, text)]
+        standings = [doubt.standing for doubt in self.within(page, text)]
         if "overruled" not in standings and self._is_superseded(page):
             return "superseded"
         return next(iter(standings), None)
@@ -54,7 +63,7 @@ class Standings:
         """Less where the page was superseded, or what is asked about was overruled."""
         is_replaced = self._is_superseded(passage.page) or any(
             2 * len(doubt.stems.intersection(question_stems)) >= len(question_stems)
-            for doubt in self._within(passage.page, passage.text)
+            for doubt in self.within(passage.page, passage.text)
             if doubt.standing == "overruled"
         )
         return _REPLACED_WEIGHT if is_replaced else 1.0
@@ -82,19 +91,33 @@ class Standings:
     def _is_superseded(self, page: str) -> bool:
         return page in self._superseded or bool(self.successors(page))
 
-    def _within(self, page: str, text: str) -> list[_Doubt]:
+    def within(self, page: str, text: str) -> list[Doubt]:
         doubts = self._doubts.get(page, [])
         said = f" {wording(text)} " if doubts else ""
         return [doubt for doubt in doubts if f" {doubt.words} " in said]
 
-    def _note(self, standing: HitStanding, held: HeldClaim) -> None:
+    def _sides(self, conflict: Conflict) -> tuple[OtherSide, OtherSide]:
+        """Each in its source's words where it has a source, and else as the page has it."""
+
+        def side(source_id: str | None, statement: str, quote: str | None) -> OtherSide:
+            source = self._ledger.pages.of_source(source_id or "")
+            is_verbatim = not quote or wording(statement) in wording(quote) or "|" in quote
+            said = statement if is_verbatim else quote or statement
+            return (source.id, said) if source else (conflict.page, statement)
+
+        return (
+            side(conflict.existing_source, conflict.existing, conflict.existing_quote),
+            side(conflict.incoming_source, conflict.incoming, conflict.incoming_quote),
+        )
+
+    def _note(self, standing: HitStanding, held: HeldClaim, other: OtherSide | None) -> None:
         if source := self._ledger.pages.of_source(held.source_id):
             for text in {held.text, held.statement or held.claim.quote}:
-                self._add(standing, source.id, text)
+                self._add(standing, source.id, text, other)
 
-    def _add(self, standing: HitStanding, page: str, text: str) -> None:
+    def _add(self, standing: HitStanding, page: str, text: str, other: OtherSide | None) -> None:
         as_a_row = _FIELD_LABEL.sub(" ", text) if "; " in text else text
-        for words in {wording(text), wording(as_a_row)}:
-            self._doubts[page].append(
-                _Doubt(standing, words, frozenset(terms(text, self._language)))
-            )
+        stems = frozenset(terms(text, self._language))
+        self._doubts[page] += (
+            Doubt(standing, words, stems, other) for words in {wording(text), wording(as_a_row)}
+        )

@@ -15,6 +15,7 @@ from copydesk.pipeline.propose.catalogue import catalogue_of, names_in, open_to_
 from copydesk.pipeline.propose.draft import Drafting
 from copydesk.pipeline.propose.intake import Intake
 from copydesk.pipeline.propose.version_diff import compare, held_claims
+from copydesk.records.answers import ANSWERS
 from copydesk.records.charter import Charter, WantedTopic
 from copydesk.records.edit import Claim, Edit, Topic
 
@@ -26,6 +27,7 @@ class Redraft:
     charter: Charter
     source_ids: Sequence[str] = ()  # by default, all
     topic: Topic | None = None
+    joins_answers: bool = False  # it adds to a saved answer that waits, and replaces no draft
 
     @classmethod
     def of(
@@ -54,8 +56,10 @@ class Redraft:
             held = replace(source, version=version.id)
             if not self._bears_on(job, held):
                 continue
-            if _waits_for_another_cause(job, held):
-                remedy = "decide that, then redraft it"
+            if _waits_for_another_cause(job, held, is_answer=self.joins_answers):
+                remedy = (
+                    f"decide that, then {'save it again' if self.joins_answers else 'redraft it'}"
+                )
                 job.warn(f"{source.uri}: passed over, as another line waits for it; {remedy}")
                 continue
             if source.failure and source.failure.kind in ("model_failed", "over_budget"):
@@ -98,11 +102,13 @@ def _topic_named(job: Job, charter: Charter, name: str) -> Topic:
     return topic.model_copy(update={"aliases": (*topic.aliases, *former)})
 
 
-def _waits_for_another_cause(job: Job, source: SourceRow) -> bool:
+def _waits_for_another_cause(job: Job, source: SourceRow, *, is_answer: bool = False) -> bool:
     """The queue has one line for a source, and a redraft takes the place only of a draft."""
     waiting = job.ledger.worklist.entry(source.id)
     if waiting is None:
         return False
+    if is_answer != any(edit.page.startswith(ANSWERS) for edit in waiting.edits):
+        return True
     is_of_same_text = job.ledger.proposals[waiting.proposal_id].version == source.version
     return bool(waiting.applied) or waiting.change != "changed" or not is_of_same_text
 

@@ -8,6 +8,7 @@ from copydesk.ledger.fulltext import Statement
 from copydesk.ledger.ledger import Ledger
 from copydesk.prose.escaping import escape_markdown
 from copydesk.prose.quotes import QuoteFinder, wording
+from copydesk.records.answers import ANSWERS
 from copydesk.records.document import Document
 from copydesk.records.edit import Claim, Edit
 from copydesk.records.page_id import is_writable
@@ -52,6 +53,10 @@ def compare(
         is_edited = any(place.edited for place in places)
         approved = recorded_edits(ledger, source_id, claim_id) if recorded else []
         old = _as_claimed(statements, recorded.get(claim_id))
+        is_saved = any(place.page.startswith(ANSWERS) for place in places)
+        if is_saved and old and (saved := _still_quoted(old, finder)):  # no draft has it
+            claims[claim_id] = saved
+            continue
         if new := claims.get(claim_id):
             has_moved = old is not None and _has_new_heading(old, new, places)
             if not keep_standing and edits is not None:

@@ -1,6 +1,7 @@
 """Bring the search index up to this release's passages, and to the charter's language."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from copydesk.errors import UsageError
 from copydesk.prose.words import language_code
@@ -26,9 +27,9 @@ def cut_again(wiki: Wiki, pages: list[str], advance: Callable[[], None]) -> None
                 advance()
 
 
-def follow_language(wiki: Wiki, note: Callable[[str], None]) -> None:
+def follow_language(wiki: Wiki, charter: Path, note: Callable[[str], None]) -> None:
     """The charter is read only when it has changed, since every search comes by here."""
-    charter, ledger = wiki.layout.charter, wiki.ledger
+    ledger = wiki.ledger
     if ledger.database.path is None or not charter.is_file():
         return
     stamp = f"{charter.stat().st_size} {charter.stat().st_mtime_ns}"
