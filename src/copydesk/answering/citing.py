@@ -57,8 +57,10 @@ def _is_sentence(excerpt: Excerpt) -> bool:
 
 
 def _marked(excerpt: Excerpt, label: str, number: int) -> str:
-    markdown = excerpt.markdown
+    markdown = excerpt.shown
     if label:
-        opens_with_prose = block_tokens(markdown)[0].type == "paragraph_open"
+        opens_with_prose = any(
+            first.type == "paragraph_open" for first in block_tokens(markdown)[:1]
+        )
         markdown = label + (" " if opens_with_prose else "\n\n") + markdown
     return markdown + (" " if ends_in_paragraph(markdown) else "\n\n") + f"[{number}]"

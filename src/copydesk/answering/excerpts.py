@@ -11,13 +11,15 @@ from dataclasses import dataclass, replace
 from copydesk.ledger.fulltext import Passage
 from copydesk.prose.escaping import escape_markdown
 from copydesk.prose.quotes import QuoteFinder, wording
-from copydesk.prose.words import count_words
+from copydesk.prose.words import count_words, shorten
 from copydesk.records.document import DETAILS, TICKET_PATH
 from copydesk.records.reports import HitStanding
 from copydesk.search.across_wikis import Match, Shelf
-from copydesk.search.standing import Doubt
+from copydesk.search.standing import Doubt, as_a_row
+from copydesk.wiki.pages.detached import detached
 
 _TICKET_FIELD = re.compile(r"^- (Status|Resolution|Fix versions): (.+)$", re.MULTILINE)
+_TICKET_PARTS = ("Comment", "Description")
 _FEWEST_WORDS = 4  # of what is left of a passage around an overruled statement
 
 
@@ -25,7 +27,7 @@ _FEWEST_WORDS = 4  # of what is left of a passage around an overruled statement
 class Excerpt:
     shelf: Shelf
     passage: Passage
-    markdown: str  # what is shown
+    markdown: str  # the wiki's own, or a written sentence
     quotes: tuple[str, ...] = ()  # that a written sentence rests on; none where it is copied
     standing: HitStanding | None = None
     status: str | None = None  # of its ticket
@@ -35,11 +37,22 @@ class Excerpt:
         return self.shelf.prefix + self.passage.page
 
     @property
-    def label(self) -> str:
-        """What a reader must know before reading it."""
+    def shown(self) -> str:
+        return detached(self.markdown)
+
+    @property
+    def mark(self) -> str:
+        """What a reader must know before relying on it."""
         key = self.passage.title.partition(": ")[0]
         ticket = self.status and f"Ticket {key}, {self.status}"
-        said = "; ".join(filter(None, [self.standing and self.standing.capitalize(), ticket]))
+        return "; ".join(filter(None, [self.standing and self.standing.capitalize(), ticket]))
+
+    @property
+    def label(self) -> str:
+        """Its mark, and the heading that a copied passage needs: "all pages" is not "one page"."""
+        heading = "" if self.quotes else self.passage.heading.rpartition(" › ")[2].rstrip(":：")
+        is_telling = heading and not (self.status and heading.startswith(_TICKET_PARTS))
+        said = "; ".join(filter(None, [self.mark, is_telling and shorten(heading, 70)]))
         return f"({escape_markdown(said)})" if said else ""
 
 
@@ -77,9 +90,9 @@ def _of_match(match: Match) -> Iterator[Excerpt]:
             yield from _other_side(shelf, doubt)
             parts = [rest for part in parts for rest in _without(part, doubt.words)]
     yield from (_excerpt(shelf, passage, part) for part in parts)
-    for doubt in doubts:
-        if doubt.standing == "disputed":
-            yield from _other_side(shelf, doubt)
+    if disputes := [doubt for doubt in doubts if doubt.standing == "disputed"]:
+        asked_about = max(disputes, key=lambda doubt: len(doubt.stems & match.rarity.keys()))
+        yield from _other_side(shelf, asked_about)
 
 
 def _excerpt(shelf: Shelf, passage: Passage, markdown: str = "") -> Excerpt:
@@ -94,10 +107,11 @@ def _other_side(shelf: Shelf, doubt: Doubt) -> Iterator[Excerpt]:
         return
     page, statement = doubt.other
     for passage in shelf.ledger.fulltext.passages_of(page):
-        if quote := QuoteFinder([("", passage.markdown or passage.text)]).find(statement):
+        finder = QuoteFinder([("", passage.markdown or passage.text)])
+        if quote := finder.find(statement) or finder.find(as_a_row(statement)):
             excerpt = _excerpt(shelf, passage, "" if "|" in quote.text else quote.text)
             break
-    else:  # it is a table's row, or a model's wording, or it spans two passages
+    else:  # it is a model's wording, or it spans two passages
         if (row := shelf.ledger.pages.get(page)) is None:
             return
         passage = Passage(page, row.category, row.title, "start", statement)

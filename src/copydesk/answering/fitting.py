@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from copydesk.answering.excerpts import Excerpt, Group
 from copydesk.prose.sentences import markdown_sentences
@@ -17,7 +17,7 @@ _WORTH_TRIMMING = 12  # words; less of a later passage only puzzles
 
 def size_of(excerpt: Excerpt) -> int:
     """In words, with its label and its citation's mark."""
-    return count_words(f"{excerpt.label} {excerpt.markdown}") + 1
+    return count_words(f"{excerpt.label} {excerpt.shown}") + 1
 
 
 def fit(
@@ -37,7 +37,8 @@ def fit(
             chosen.sort(key=lambda excerpt: order.index(excerpt.passage))
         elif len(group) == 1 and room >= _WORTH_TRIMMING and not _is_procedure(group[0]):
             part = _trimmed(group[0], room, rarity, language)
-            chosen += [] if part.markdown.endswith(GOES_ON) else [part]
+            is_to_the_point = not rarity.keys().isdisjoint(terms(part.markdown, language))
+            chosen += [part] if is_to_the_point and not part.markdown.endswith(GOES_ON) else []
     return chosen
 
 
@@ -53,6 +54,7 @@ def _trimmed(excerpt: Excerpt, room: int, rarity: Mapping[str, float], language:
     if _is_procedure(excerpt):
         return replace(excerpt, markdown=_first_steps(excerpt.markdown, room))
     header, parts = _parts(excerpt.markdown)
+    parts = [part for part in parts if part.strip()]
     room -= count_words(header)
     windows = (
         parts[start:end]
@@ -76,8 +78,8 @@ def _parts(markdown: str) -> tuple[str, list[str]]:
     """A table's header, and the rows, items or sentences with the space that follows each."""
     lines = markdown.splitlines(keepends=True)
     rule = next((n for n, line in enumerate(lines) if n and TABLE_RULE.fullmatch(line)), None)
-    if rule and lines[rule + 1 :]:
-        return "".join(lines[rule - 1 : rule + 1]), lines[rule + 1 :]
+    if rule and (rows := list(takewhile(lambda line: "|" in line, lines[rule + 1 :]))):
+        return "".join(lines[rule - 1 : rule + 1]), rows
     parts = []
     for block in markdown.split("\n\n"):
         if is_one_paragraph(block):

@@ -12,8 +12,8 @@ from copydesk.settings import ModelSettings
 READ = 20  # passages, which the reranker reads
 # Scores are on the reranker's scale of log-odds. docs/asking.md says how these were chosen.
 _SEARCH_WEIGHT = 10.0
-_LEAST_ODDS = -1.0
-_WORTH_SHOWING = 7.0  # how far behind the best a passage may be
+_WORTH_SHOWING = 5.0  # how far behind the best a passage may be
+_WORDS_BONUS, _LEAST_ODDS = 5.0, 0.6  # for declining: a passage with all of the words gains so much
 # With no reranker:
 _COVERAGE_WEIGHT = 8.0
 _LEAST_COVERAGE, _LEAST_MEANING = 0.25, 0.55
@@ -32,7 +32,8 @@ def rank(
     if not read:
         return Ranking([], 0)
     if odds := _odds(read, question, models, warn):
-        is_answered = max(odds) >= _LEAST_ODDS
+        pairs = zip(odds, read, strict=True)
+        is_answered = any(own + _WORDS_BONUS * m.coverage >= _LEAST_ODDS for own, m in pairs)
     else:
         odds = [_COVERAGE_WEIGHT * match.coverage for match in read]
         is_answered = any(_seems_to_answer(match, models) for match in read)

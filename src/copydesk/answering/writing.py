@@ -105,7 +105,7 @@ def _shown(name: str, excerpt: Excerpt) -> str:
         ("Title", passage.title),
         ("Date", row and row.date),
         ("Heading", passage.heading or passage.locator),
-        ("Mark", excerpt.label),
+        ("Mark", excerpt.mark),
     ]
     lines = [f"{label}: {text}" for label, text in about if text]
     return "\n".join([f"[{name}]", *lines, excerpt.markdown])

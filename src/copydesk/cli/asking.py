@@ -1,5 +1,6 @@
 """The command that answers a question."""
 
+from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -54,9 +55,12 @@ def _show(answer: "Answer") -> None:
     say(answer.text if answer.answered else "The wiki does not say.")
     if answer.citations or answer.nearest:
         say("" if answer.answered else "\nThe nearest pages:")
+    marks = defaultdict(list)
     for number, citation in enumerate(answer.citations, 1):
         place = citation.page + ("" if citation.locator == "start" else f", {citation.locator}")
-        say(f"[{number}] {citation.title}  [{place}]", dim=True)
+        marks[f"{citation.title}  [{place}]"].append(f"[{number}]")
+    for place, numbers in marks.items():
+        say(f"{''.join(numbers)} {place}", dim=True)
     for near in answer.nearest:
         say(f"  {near.title}  [{near.page}]")
     for note in answer.notes:

@@ -23,8 +23,8 @@ class Passage(NamedTuple):
     locator: str
     text: str  # as it is searched: no addresses, fences or escapes
     heading: str = ""
-    markdown: str = ""  # as an answer shows it, where that is not `text`
-    repeats_source: bool = False  # it only says what a source's full text says
+    markdown: str = ""  # as its page has it, where that is not `text`
+    quotable: bool = True  # not a bare heading, nor a repeat of what a source's full text says
 
     @property
     def in_context(self) -> str:

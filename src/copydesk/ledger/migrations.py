@@ -263,7 +263,7 @@ CREATE INDEX relations_by_other ON relations (other_source, other_mark);
 _ANSWERS = """
 ALTER TABLE passages ADD COLUMN heading TEXT NOT NULL DEFAULT '';
 ALTER TABLE passages ADD COLUMN markdown TEXT NOT NULL DEFAULT '';
-ALTER TABLE passages ADD COLUMN repeats_source INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE passages ADD COLUMN quotable INTEGER NOT NULL DEFAULT 1;
 -- The longer passages serve until the next search or run cuts them again.
 UPDATE passages SET piece = NULL WHERE piece IS NOT NULL;
 INSERT INTO meta SELECT 'recut', 'due' WHERE EXISTS (SELECT 1 FROM passages);

@@ -62,11 +62,11 @@ def _as_claim(job: Job, source_id: str, excerpt: Excerpt, page: str) -> Claim | 
         return None
     claim = Claim.of(
         source_id,
-        text=" ".join(map(plain, excerpt.markdown.split("\n"))),
+        text=" ".join(map(plain, excerpt.shown.split("\n"))),
         locator=quotes[0].locator,
         quote=quotes[0].text,
         more_quotes=[quote.text for quote in quotes[1:]],
-        markdown=excerpt.markdown,
+        markdown=excerpt.shown,
     )
     # An id of its own keeps it apart from the same words on a topic's page.
     return claim.model_copy(update={"id": short_id("c", claim.id, page)})

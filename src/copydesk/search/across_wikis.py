@@ -95,11 +95,11 @@ def pooled_passages(
     embedder: Embeds,
     warn: Callable[[str], None],
 ) -> list[Match]:
-    """Several may be of one page. None only repeats what a source's own page says."""
+    """Those that an answer may quote. Several may be of one page."""
     found = []
     for shelf in shelves:
         ranked = shelf.search.passages(question, None, 0)
-        found += [(shelf, [p]) for _, p in ranked if not p.repeats_source][: 2 * top_k]
+        found += [(shelf, [p]) for _, p in ranked if p.quotable][: 2 * top_k]
     return _pooled(shelves, found, question, embedder, warn)[:top_k]
 
 

@@ -7,6 +7,7 @@ from copydesk.ledger.fulltext import Passage
 from copydesk.prose.sentences import sentences
 from copydesk.prose.words import camel_parts, estimate_tokens, shorten, terms
 from copydesk.records.reports import Hit, HitPassage, HitStanding
+from copydesk.wiki.pages.detached import detached
 
 _LEAST_SNIPPET_TOKENS = 20
 _PASSAGES_PER_HIT = 3
@@ -43,7 +44,7 @@ def _hit(found: Found, shown: str) -> Hit:
         superseded_by=found.superseded_by,
         passages=[
             HitPassage(
-                text=passage.markdown or passage.text,
+                text=detached(passage.markdown or passage.text),
                 locator=passage.locator,
                 heading=passage.heading,
                 standing=found.standing_of(passage.text),

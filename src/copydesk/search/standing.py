@@ -28,6 +28,11 @@ class Doubt(NamedTuple):
     other: OtherSide | None  # what won, or what disputes it
 
 
+def as_a_row(statement: str) -> str:
+    """The cells alone, of a statement such as "Vessel: Marigold; Cars: 40"."""
+    return _FIELD_LABEL.sub(" ", statement) if "; " in statement else statement
+
+
 class Standings:
     """What the conflicts say, by page, as of one moment."""
 
@@ -116,8 +121,8 @@ class Standings:
                 self._add(standing, source.id, text, other)
 
     def _add(self, standing: HitStanding, page: str, text: str, other: OtherSide | None) -> None:
-        as_a_row = _FIELD_LABEL.sub(" ", text) if "; " in text else text
         stems = frozenset(terms(text, self._language))
         self._doubts[page] += (
-            Doubt(standing, words, stems, other) for words in {wording(text), wording(as_a_row)}
+            Doubt(standing, words, stems, other)
+            for words in {wording(text), wording(as_a_row(text))}
         )

@@ -19,7 +19,7 @@ from copydesk.records.verdict import Usage
 
 router = APIRouter()
 
-_RUNS, _MOST_READ = 8, 10
+_RUNS, _MOST_READ, _DECLINED = 8, 10, 20
 _POLL_SECONDS = 2
 _ACTIONS = ("admit", "archive", "discard")
 
@@ -32,6 +32,7 @@ def health(request: Request, desk: CurrentDesk, job: CurrentJob, run: str = "") 
     if run and chosen is None:
         raise HTTPException(404, f"No run {run} has proposed anything.")
     stages = funnel(ledger, chosen) if chosen else {}
+    keeps_questions = job.settings.wiki.keep_questions
     return render(
         request,
         "health.html",
@@ -46,6 +47,8 @@ def health(request: Request, desk: CurrentDesk, job: CurrentJob, run: str = "") 
             (title, {"reads": reads}, page_url(page))
             for page, title, reads in ledger.reads.most(_MOST_READ)
         ),
+        keeps_questions=keeps_questions,
+        declined=ledger.questions.declined(_DECLINED) if keeps_questions else [],
         **_triage(desk),
         **_cost(runs),
         **_findings(request, desk, wait=0),

@@ -1,22 +1,26 @@
-"""The wiki: its list of pages, search, each page, and its history."""
+"""The wiki: its list of pages, answers and search, each page, and its history."""
 
 import math
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from copydesk.desk.desk import CurrentJob, desk_of
+from copydesk.desk.desk import CurrentDesk, CurrentJob, desk_of
+from copydesk.desk.forms import Posted, field
 from copydesk.desk.rendering import render
 from copydesk.desk.views import wiki_page
+from copydesk.desk.views.answer import ShownAnswer, shown_answer
 from copydesk.desk.views.markdown import Mark
 from copydesk.desk.views.page_history import revision, steps_of
 from copydesk.desk.views.search_results import search_results
 from copydesk.desk.views.wiki_page import PASSAGE, page_url
 from copydesk.errors import UsageError
+from copydesk.job import Job
 from copydesk.ledger.ledger import Ledger
 from copydesk.operations.query import Library
+from copydesk.settings import EMBEDDED
 from copydesk.wiki.pages.page import Page
 from copydesk.wiki.store.indexing import CATEGORIES
 from copydesk.wiki.store.lookup import find_page
@@ -37,14 +41,13 @@ def index(
     part: Number = 1,
 ) -> HTMLResponse:
     pages, question = job.ledger.pages, q.strip()
-    found = pages.count_by_category()
-    counts = {name: found[name] for name in (*CATEGORIES, *found) if name in found}
+    common = _frame(job, question, category)
+    counts = common["counts"]
     if category and category not in (*CATEGORIES, *counts):
         raise HTTPException(404, f"There is no category {category!r}.")
-    common = {"q": question, "category": category, "counts": counts, "page_url": page_url}
-    if question and counts:
-        results, warnings = search_results(desk_of(request).workspace, question, category or None)
-        return render(request, "wiki_search.html", results=results, warnings=warnings, **common)
+    if question and counts:  # a link must cost nothing, so no chat model writes this answer
+        asked = None if category else shown_answer(desk_of(request), job, question, EMBEDDED)
+        return _results(request, job, asked, common)
     parts = max(math.ceil(counts.get(category, 0) / _PER_PAGE), 1)
     part = min(part, parts)
     lists = (
@@ -54,6 +57,34 @@ def index(
     )
     common["blurb"] = partial(wiki_page.blurb, job.ledger)
     return render(request, "wiki_list.html", lists=lists, part=part, parts=parts, **common)
+
+
+@router.post("/wiki/ask")
+def ask(request: Request, form: Posted, desk: CurrentDesk, job: CurrentJob) -> HTMLResponse:
+    """Have the chat model write the answer, or save an answer as a page, or both."""
+    question, save = field(form, "q"), bool(field(form, "save"))
+    model = None if field(form, "write") else EMBEDDED
+    asked = shown_answer(desk, job, question, model, save=save)
+    if save and asked and not asked.answer.manifest:
+        job.run.outcome.warnings.append("nothing was added to the queue")
+    return _results(request, job, asked, _frame(job, question, ""))
+
+
+def _frame(job: Job, question: str, category: str) -> dict[str, Any]:
+    found = job.ledger.pages.count_by_category()
+    counts = {name: found[name] for name in (*CATEGORIES, *found) if name in found}
+    return {"q": question, "category": category, "counts": counts, "page_url": page_url}
+
+
+def _results(
+    request: Request, job: Job, asked: ShownAnswer | None, frame: dict[str, Any]
+) -> HTMLResponse:
+    workspace = desk_of(request).workspace
+    results, warnings = search_results(workspace, frame["q"], frame["category"] or None)
+    warnings = list(dict.fromkeys([*job.run.outcome.warnings, *warnings]))
+    return render(
+        request, "wiki_search.html", results=results, warnings=warnings, asked=asked, **frame
+    )
 
 
 @router.get("/wiki/page/{page_id:path}")

@@ -32,21 +32,23 @@ def search_results(
     return [Result(hit, _url(hit, question), _emphasised(hit, question)) for hit in hits], warnings
 
 
+def passage_url(page: str, locator: str, words: str, question: str) -> str:
+    """With `words`, the address highlights them in a source's full text."""
+    if words:
+        query = urlencode({"words": words, "at": locator, "q": question})
+        return f"{page_url(page)}?{query}#{PASSAGE}"
+    return page_url(page) + (f"#{anchor(locator)}" if locator.startswith("§") else "")
+
+
 def _url(hit: Hit, question: str) -> str:
-    if hit.source_uri:
-        # A word beside an ellipsis may be half of one.
-        words = " ".join(word for word in hit.snippet.split() if "…" not in word)
-        query = urlencode({"words": words, "at": hit.locator, "q": question})
-        return f"{page_url(hit.id)}?{query}#{PASSAGE}"
-    return page_url(hit.id) + (f"#{anchor(hit.locator)}" if hit.locator.startswith("§") else "")
+    # A word beside an ellipsis may be half of one.
+    words = " ".join(word for word in hit.snippet.split() if "…" not in word)
+    return passage_url(hit.id, hit.locator, words if hit.source_uri else "", question)
 
 
 def _emphasised(hit: Hit, question: str) -> Markup:
     asked = set(terms(question))
-    snippet = hit.snippet
-    if hit.source_uri and hit.locator.startswith("§ "):  # the passage opens with that heading
-        snippet = snippet.removeprefix(f"{hit.locator[2:]} ")
-    tidy = re.sub(r"(?:^| )- |(?: ?\|)+ ?", " · ", snippet).strip(" ·")  # bullets and cells
+    tidy = re.sub(r"(?:^| )- |(?: ?\|)+ ?", " · ", hit.snippet).strip(" ·")  # bullets and cells
     return Markup().join(
         Markup("<mark>{}</mark>").format(piece) if asked.intersection(terms(piece)) else piece
         for piece in re.split(r"(\w{1,40})", tidy)

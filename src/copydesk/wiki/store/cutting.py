@@ -25,6 +25,7 @@ _PROCEDURES = ("ordered_list", "fence", "code_block")
 class Cut(NamedTuple):
     heading: str  # the headings above it, and what led into the list that it goes on with
     markdown: str
+    is_bare_heading: bool = False
 
 
 class _Block(NamedTuple):
@@ -53,7 +54,7 @@ class Cutter:
             name = plain(block.markdown)
             self._headings = [above for above in self._headings if above[0] < block.level]
             if following is None or 0 < following.level <= block.level:
-                yield Cut(self._under(), block.markdown)  # or its words could not be found
+                yield Cut(self._under(), block.markdown, True)  # or its words could not be found
             if name != self._title:
                 self._headings.append((block.level, name))
         yield from self._section(section)

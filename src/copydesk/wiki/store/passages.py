@@ -21,6 +21,7 @@ from copydesk.wiki.pages.citations import (
     TABLE_RULE,
     contents_of,
 )
+from copydesk.wiki.pages.detached import detached
 from copydesk.wiki.pages.markup import plain
 from copydesk.wiki.pages.page import FOOTNOTE, HEADING, Page
 from copydesk.wiki.pages.source_claims import is_evidence
@@ -30,8 +31,6 @@ from copydesk.wiki.store.cutting import Cutter, cut_by_lines
 _BOOKKEEPING = re.compile(
     rf"{CITATION.pattern}|{MARKER.pattern}|^{OPENER.pattern}$| ?\[§\]\([^()\s]*\)"
 )
-# A link within the wiki or the source's folder leads nowhere from an answer.
-_LOCAL_LINK = re.compile(r"(?<![\w\]\\])!?\[([^\[\]]*)\]\((?!https?://)[^()\s]*\)")
 _WEB_LINK = re.compile(r"(?<!\\)!?\[([^\[\]]*)\]\(https?://[^)]*\)")
 _FENCE_LINE = re.compile(r"\s*(?:`{3,}|~{3,})[\w+-]*\s*")
 # A long section is cut in stretches, so that a new line in it leaves the other passages as they
@@ -83,19 +82,21 @@ def _of_full_text(page: Page, blank: Passage) -> Iterator[Passage]:
 
 
 def _of_stretch(stretch: _Stretch, blank: Passage) -> list[Passage]:
-    place = blank._replace(locator=stretch.locator, repeats_source=stretch.repeats_source)
+    place = blank._replace(locator=stretch.locator, quotable=not stretch.repeats_source)
     return list(_cut(Cutter(blank.title, stretch.heading), stretch.markdown, place))
 
 
 def _cut(cutter: Cutter, markdown: str, place: Passage) -> Iterator[Passage]:
-    for heading, cut in cutter.cut(standing_text(markdown)):
-        shown = _LOCAL_LINK.sub(r"\1", cut) if "](" in cut else cut
-        text = _as_searched(shown)
-        yield place._replace(text=text, heading=heading, markdown="" if shown == text else shown)
+    for heading, cut, is_bare_heading in cutter.cut(standing_text(markdown)):
+        passage = place._replace(text=_as_searched(cut), heading=heading, markdown=cut)
+        if passage.text == cut:
+            passage = passage._replace(markdown="")
+        if passage.text:
+            yield passage._replace(quotable=place.quotable and not is_bare_heading)
 
 
 def _as_searched(markdown: str) -> str:
-    lines = (line.strip() for line in _WEB_LINK.sub(r"\1", markdown).split("\n"))
+    lines = (line.strip() for line in _WEB_LINK.sub(r"\1", detached(markdown)).split("\n"))
     kept = (x for x in lines if x and not (_FENCE_LINE.fullmatch(x) or TABLE_RULE.fullmatch(x)))
     return unescape_markdown("\n".join(kept))
 
