@@ -23,7 +23,7 @@ SIZES = (500, 5_000)
 CLOCKED = """
 import atexit, sys, time
 from copydesk.cli.main import main
-from copydesk.models.embedding import _OnnxModel
+from copydesk.models.encoder import Encoder
 
 spent = []
 
@@ -35,8 +35,8 @@ def clocked(method):
         return result
     return run
 
-_OnnxModel.__init__ = clocked(_OnnxModel.__init__)
-_OnnxModel._encode_one = clocked(_OnnxModel._encode_one)
+Encoder.__init__ = clocked(Encoder.__init__)
+Encoder.run = clocked(Encoder.run)
 atexit.register(lambda: print(sum(spent)))
 main()
 """

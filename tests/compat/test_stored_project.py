@@ -261,3 +261,12 @@ def test_one_of_its_sources_can_be_superseded_and_return(project, inbox):
     project.retract(newer)
     assert said() == before
     assert_sound(project)
+
+
+def test_its_search_index_is_rebuilt_by_the_first_question(project, caplog):
+    caplog.set_level("INFO", "copydesk")
+    assert not [finding for finding in project.lint() if finding.severity == "error"]
+    for _ in range(2):
+        assert "70 km/h" in project.ask("At what wind speed is the dome closed?").text
+    assert caplog.text.count("Rebuilding the search index") == 1
+    assert not [finding for finding in project.lint() if finding.severity == "error"]

@@ -107,7 +107,7 @@ def test_the_manifest_and_the_vectors_are_those_of_a_run_in_process(room, dask, 
     room.drop("keys.md", f"# Telemetry gateway\n\nThe gateway signs in with {SECRET}.\n")
     room.drop("broken.pdf", b"%PDF-1.7 and nothing else")
     with monkeypatch.context() as here:
-        here.setattr(embedding, "_load", lambda name: pytest.fail("embedded here"))
+        here.setattr(embedding, "load_encoder", lambda *_: pytest.fail("embedded here"))
         here.setattr("copydesk.readers.pool._Worker", lambda _: pytest.fail("read here"))
         spread, spread_vectors = room.propose(mode="auto", audit_rate=0), vectors(room)
         again = room.propose(mode="auto", audit_rate=0).header.counts
@@ -177,8 +177,8 @@ def test_a_flow_lists_the_batches_and_stores_no_text(filled, dask, site, tmp_pat
 
 
 def test_workers_without_the_model_leave_embedding_to_this_machine(filled, dask, monkeypatch):
-    model = embedding._load("Xenova/all-MiniLM-L6-v2")
-    monkeypatch.setattr(embedding, "_load", lambda name: model)
+    model = embedding.load_encoder("Xenova/all-MiniLM-L6-v2", "embedding model")
+    monkeypatch.setattr(embedding, "load_encoder", lambda *_: model)
     filled.settings["models"] = {"embedding": str(filled.folder)}  # for them, an empty folder
     report = filled.propose(mode="auto")
     (warning,) = report.warnings

@@ -1,7 +1,7 @@
 """Turn matching passages into excerpts that say what is current.
 
-What was overruled gives way to what won. What is disputed comes with the other side, and what
-was superseded comes after its successor.
+What was overruled gives way to what won. What is disputed comes with the other side, the newer
+first. What was superseded comes after its successor.
 """
 
 import re
@@ -37,6 +37,11 @@ class Excerpt:
         return self.shelf.prefix + self.passage.page
 
     @property
+    def date(self) -> str | None:
+        row = self.shelf.ledger.pages.get(self.passage.page)
+        return row.date if row else None
+
+    @property
     def shown(self) -> str:
         return detached(self.markdown)
 
@@ -45,14 +50,17 @@ class Excerpt:
         """What a reader must know before relying on it."""
         key = self.passage.title.partition(": ")[0]
         ticket = self.status and f"Ticket {key}, {self.status}"
-        return "; ".join(filter(None, [self.standing and self.standing.capitalize(), ticket]))
+        standing = self.standing and self.standing.capitalize()
+        if standing and self.date:
+            standing += f", as of {self.date}"
+        return "; ".join(filter(None, [standing, ticket]))
 
     @property
     def label(self) -> str:
         """Its mark, and the heading that a copied passage needs: "all pages" is not "one page"."""
         heading = "" if self.quotes else self.passage.heading.rpartition(" › ")[2].rstrip(":：")
         is_telling = heading and not (self.status and heading.startswith(_TICKET_PARTS))
-        said = "; ".join(filter(None, [self.mark, is_telling and shorten(heading, 70)]))
+        said = "; ".join(filter(None, [self.mark, shorten(heading, 70) if is_telling else ""]))
         return f"({escape_markdown(said)})" if said else ""
 
 
@@ -68,6 +76,8 @@ def groups_of(chosen: Sequence[Match], candidates: Sequence[Match]) -> list[Grou
             if (words := f" {wording(excerpt.markdown)} ") not in said:
                 group.append(excerpt)
                 said += words
+        if all(excerpt.standing == "disputed" and excerpt.date for excerpt in group):
+            group.sort(key=lambda excerpt: excerpt.date or "", reverse=True)
         groups += [group] if group else []
     return groups
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from copydesk.errors import EmbeddingUnavailable
 from copydesk.models.reranker import rerank
-from copydesk.prose.words import ENGLISH
+from copydesk.prose.words import ENGLISH, terms
 from copydesk.search.across_wikis import Match
 from copydesk.settings import ModelSettings
 
 READ = 20  # passages, which the reranker reads
 # Scores are on the reranker's scale of log-odds. docs/asking.md says how these were chosen.
-_SEARCH_WEIGHT = 10.0
+_SEARCH_WEIGHT, _OWN_WORDS_WEIGHT = 10.0, 2.0
 _WORTH_SHOWING = 5.0  # how far behind the best a passage may be
 _WORDS_BONUS, _LEAST_ODDS = 5.0, 0.6  # for declining: a passage with all of the words gains so much
 # With no reranker:
@@ -37,10 +37,20 @@ def rank(
     else:
         odds = [_COVERAGE_WEIGHT * match.coverage for match in read]
         is_answered = any(_seems_to_answer(match, models) for match in read)
-    scores = [own + _SEARCH_WEIGHT * match.score for own, match in zip(odds, read, strict=True)]
+    scores = [
+        own + _SEARCH_WEIGHT * match.score + _for_own_words(match)
+        for own, match in zip(odds, read, strict=True)
+    ]
     order = sorted(range(len(read)), key=lambda place: -scores[place])
     near_best = sum(score >= max(scores) - _WORTH_SHOWING for score in scores)
     return Ranking([read[place] for place in order], near_best if is_answered else 0)
+
+
+def _for_own_words(match: Match) -> float:
+    """Under a title that fits the question every passage seems to, even a note of thanks."""
+    own = terms(f"{match.passage.heading} {match.passage.text}", match.language)
+    share = len(match.rarity.keys() & own) / max(len(match.rarity), 1)
+    return _OWN_WORDS_WEIGHT * (share or -1)
 
 
 def _odds(

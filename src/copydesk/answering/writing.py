@@ -100,10 +100,10 @@ def within(sentences: Sequence[Excerpt], max_words: int) -> list[Excerpt]:
 
 
 def _shown(name: str, excerpt: Excerpt) -> str:
-    passage, row = excerpt.passage, excerpt.shelf.ledger.pages.get(excerpt.passage.page)
+    passage = excerpt.passage
     about = [
         ("Title", passage.title),
-        ("Date", row and row.date),
+        ("Date", excerpt.date),
         ("Heading", passage.heading or passage.locator),
         ("Mark", excerpt.mark),
     ]

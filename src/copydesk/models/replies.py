@@ -42,6 +42,8 @@ class Replies:
             cache.execute("INSERT OR IGNORE INTO replies VALUES (?, ?, ?)", (key, source_id, reply))
 
     def drop(self, key: bytes) -> None:
+        if self._path is None:
+            return
         with _opened(self._path) as cache:
             cache.execute("DELETE FROM replies WHERE key = ?", (key,))
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import pytest
-from copydesk.models.embedding_files import tokenizer_and_weights
 from huggingface_hub import constants
 from support.loopback import Response, serve
 from tokenizers import Tokenizer
 
 from copydesk.errors import EmbeddingUnavailable
 from copydesk.models.embedding import Embedder
+from copydesk.models.model_files import tokenizer_and_weights
 from copydesk.settings import ModelSettings
 
 DEFAULT = ModelSettings().embedding
