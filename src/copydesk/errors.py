@@ -2,6 +2,8 @@
 
 CopydeskError
 ├── UsageError            a bad call or input file; nothing changed (exit 2)
+│   ├── NoSuchPage
+│   └── Forbidden         a token's role does not allow it
 ├── StoreError            the ledger or wiki cannot be read or written (exit 1)
 ├── JiraUnavailable       Jira does not answer, or answers nonsense (exit 1)
 ├── EmbeddingUnavailable  the embedding model cannot be loaded; work goes on without it
@@ -42,6 +44,14 @@ class UsageError(CopydeskError):
         place = ", ".join(filter(None, [str(file or ""), f"line {line}" if line else ""]))
         super().__init__(f"{place}: {message}" if place else message)
         self.file, self.line = file, line
+
+
+class NoSuchPage(UsageError):
+    """No page has that id, title or alias."""
+
+
+class Forbidden(UsageError):
+    """The role of the caller's token does not allow it."""
 
 
 class StoreError(CopydeskError):

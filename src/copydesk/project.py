@@ -22,6 +22,7 @@ from copydesk.records import reports
 from copydesk.records.edit import Conflict
 from copydesk.records.layout import Layout
 from copydesk.records.namespaces import Namespace, Registry
+from copydesk.records.tokens import NewToken, Role, Token
 from copydesk.records.validation import suggest
 from copydesk.records.wiki_diff import parse_diff
 from copydesk.redaction.gate import without_tokens
@@ -29,7 +30,7 @@ from copydesk.settings import load_settings
 from copydesk.wiki.store import lookup
 from copydesk.wiki.store.indexing import CATEGORIES
 from copydesk.wiki.store.read_only import drop_mirrors
-from copydesk.wiki.store.wiki import person
+from copydesk.wiki.store.wiki import now, person
 from copydesk.workspace import EMBEDDED_PER_QUERY, Workspace
 
 if TYPE_CHECKING:
@@ -540,6 +541,18 @@ class Project:
         if not self._workspace.layout.wiki.is_dir():
             raise UsageError("has no wiki to export; check --path", self.path)
         return export(self._job(writing=False), Path(folder), categories)
+
+    def add_token(self, name: str, *, role: Role = "reader") -> NewToken:
+        """Let a person or an agent use the server. The secret is given this once."""
+        return self._job().ledger.tokens.add(name, role, now())
+
+    def tokens(self) -> list[Token]:
+        """The server's tokens, revoked ones too, without their secrets."""
+        return self._workspace.wiki(scan=False).ledger.tokens.all()
+
+    def revoke_token(self, name: str) -> Token:
+        """End a token at once, also on a server that is running."""
+        return self._workspace.wiki(scan=False).ledger.tokens.revoke(name, now())
 
     def backup(self, file: AnyPath) -> None:
         """Write the ledger, wiki, manifests, charter and settings to one zip file."""

@@ -134,6 +134,11 @@ class AgentSettings(Table):
     answer_tokens: int = Field(4000, ge=500)
 
 
+class ApiSettings(Table):
+    requests_per_minute: int = Field(1200, ge=1)  # for each token
+    body_mb: float = Field(8, gt=0)  # an upload has the limits of `fetch` and `readers`
+
+
 class Schedule(Table):
     """Paths are relative to the project."""
 
@@ -184,6 +189,7 @@ class Settings(Table):
     jira: JiraSettings = JiraSettings()
     dask: DaskSettings = DaskSettings()
     agents: AgentSettings = AgentSettings()
+    api: ApiSettings = ApiSettings()
     schedules: dict[Annotated[str, AfterValidator(_check_schedule_name)], Schedule] = {}
 
     def with_flags(self, flags: dict[str, Any]) -> "Settings":

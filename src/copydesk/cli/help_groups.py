@@ -19,6 +19,7 @@ GROUPS = {
     "Connect code, agents and other wikis": [
         *("build", "upsert", "mcp", "context", "claude", "codex", "gemini", "ns"),
     ],
+    "Share with a team": ["token"],
     "Maintain": ["lint", "reindex", "backup", "restore", "export"],
 }
 

@@ -24,6 +24,7 @@ from copydesk.cli import (
     scheduling,
     serving,
     sharing,
+    tokens,
     topics,
     wiring,
 )
@@ -47,7 +48,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for part in (
-    *(ingesting, serving, scheduling, building),
+    *(ingesting, serving, tokens, scheduling, building),
     *(asking, looking, changes, editing, remembering, sharing, topics),
     *(mcp, wiring, namespaces, checking),
 ):

@@ -27,8 +27,8 @@ def serve(
     path: ProjectPath = None,
 ) -> None:
     """Serve the review desk, for a browser."""
+    from copydesk.api.app import create_server
     from copydesk.desk.access import Access
-    from copydesk.desk.app import create_app
     from copydesk.desk.desk import Desk
     from copydesk.desk.server import address_of, listen, server_for
     from copydesk.records.layout import Layout
@@ -40,4 +40,4 @@ def serve(
         if access.is_shared:
             monitor.warn("the desk speaks plain HTTP; put it behind HTTPS on an untrusted network")
         say(f"The desk is at {address_of(listener)} (Ctrl-C stops it).")
-        server_for(create_app(desk, access)).run([listener])
+        server_for(create_server(desk, access)).run([listener])

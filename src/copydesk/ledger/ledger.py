@@ -17,6 +17,7 @@ from copydesk.ledger.relations import Relations
 from copydesk.ledger.sources import Sources
 from copydesk.ledger.successions import Successions
 from copydesk.ledger.sweeps import Sweeps
+from copydesk.ledger.tokens import Tokens
 from copydesk.ledger.topics import Topics
 from copydesk.ledger.worklist import Worklist
 
@@ -40,4 +41,5 @@ class Ledger:
         self.erasure = Erasure(self.database)
         self.questions = Questions(self.database)
         self.reads = Reads(self.database)
+        self.tokens = Tokens(self.database)
         self.journal = Journal(self.database)

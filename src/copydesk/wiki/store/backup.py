@@ -74,6 +74,8 @@ def restore(wiki: Wiki, source: Path) -> Path | None:
                     f"this backup holds the text of the purged source {source_id};"
                     f" run `copydesk retract {source_id} --purge` again"
                 )
+        if wiki.ledger.tokens.were_issued():  # or a revoked one would work again
+            saved.tokens.replace_with(wiki.ledger.tokens)
         saved.journal.record(write for write in writes if write.before != write.after)
         saved.database.copy_to(layout.ledger)
         saved.database.close()

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterator
 from pathlib import Path
 
-from copydesk.errors import UsageError
+from copydesk.errors import NoSuchPage
 from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import Link, PageRow, name_of
 from copydesk.prose.words import estimate_tokens
@@ -31,7 +31,7 @@ def find_page(ledger: Ledger, given: str, *, exactly: bool = False) -> PageRow:
     if row is None:
         near = difflib.get_close_matches(page_id, ledger.pages.stamps(), n=1)
         hint = f"did you mean {near[0]!r}?" if near else "`copydesk list` shows them all"
-        raise UsageError(f"there is no page {given!r}; {hint}")
+        raise NoSuchPage(f"there is no page {given!r}; {hint}")
     return row
 
 

@@ -1,0 +1,82 @@
+"""What a route asks for by annotation, as in `def note(project: WritersProject)`.
+
+Each `Writers` and `Editors` dependency refuses other roles with 403.
+"""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+from pydantic import BaseModel, ConfigDict
+
+from copydesk.desk.desk import Desk, desk_of
+from copydesk.errors import Forbidden
+from copydesk.job import Job
+from copydesk.records.tokens import Token
+from copydesk.visitor import Visitor
+
+
+class Body(BaseModel):
+    """The base of what a route takes as JSON."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, str_max_length=200_000)
+
+
+# Those that never wait are `async`, which saves each request a turn on a worker thread.
+async def _desk(request: Request) -> Desk:
+    return desk_of(request)
+
+
+async def _caller(request: Request) -> Token:
+    token: Token = request.state.token
+    return token
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]
+Caller = Annotated[Token, Depends(_caller)]
+
+
+def check_may_write(token: Token) -> None:
+    if token.role == "reader":
+        raise Forbidden(f"{token.name} has a reader's token, which cannot write")
+
+
+async def _writer(token: Caller) -> Token:
+    check_may_write(token)
+    return token
+
+
+async def editor(token: Caller) -> Token:
+    if token.role != "editor":
+        raise Forbidden(f"only an editor may do that, and the role of {token.name} is {token.role}")
+    return token
+
+
+Writer = Annotated[Token, Depends(_writer)]  # an editor or an agent
+Editor = Annotated[Token, Depends(editor)]
+
+
+async def _project(desk: TheDesk, token: Caller) -> Visitor:
+    return Visitor(desk.workspace, token.actor, sees_all=token.role == "editor")
+
+
+async def _writers_project(desk: TheDesk, token: Writer) -> Visitor:
+    return await _project(desk, token)
+
+
+def _job(desk: TheDesk, token: Caller) -> Job:
+    return desk.job(token.actor)
+
+
+def _writers_job(desk: TheDesk, token: Writer) -> Job:
+    return desk.job(token.actor)
+
+
+def _editors_job(desk: TheDesk, token: Editor) -> Job:
+    return desk.job(token.actor)
+
+
+CallersProject = Annotated[Visitor, Depends(_project)]
+WritersProject = Annotated[Visitor, Depends(_writers_project)]
+CallersJob = Annotated[Job, Depends(_job)]
+WritersJob = Annotated[Job, Depends(_writers_job)]
+EditorsJob = Annotated[Job, Depends(_editors_job)]

@@ -1,0 +1,54 @@
+"""Memories, notes and links. Writing one again changes nothing."""
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from copydesk.api.callers import Body, CallersProject, WritersProject
+from copydesk.records.reports import Memory, Outcome, Remembered
+
+router = APIRouter(tags=["Memories"])
+
+
+class NewMemory(Body):
+    text: str
+    title: str | None = None
+    category: str = "note"
+    links: list[str] = Field([], max_length=100, description="The pages that it refers to.")
+    source: str | None = Field(None, description="Where it comes from. It is never fetched.")
+
+
+class NewNote(Body):
+    page: str
+    text: str
+
+
+class NewLink(Body):
+    page: str
+    to: str
+    rel: str = "references"
+
+
+@router.get("/memories")
+def memories(project: CallersProject) -> list[Memory]:
+    """The memories, newest first."""
+    return project.memories()
+
+
+@router.post("/memories")
+def remember(project: WritersProject, body: NewMemory) -> Remembered:
+    """Keep a text as a page. The same title and category updates that page."""
+    return project.remember(
+        body.text, title=body.title, category=body.category, links=body.links, source=body.source
+    )
+
+
+@router.post("/notes")
+def note(project: WritersProject, body: NewNote) -> Outcome:
+    """Add a signed line to a page's notes."""
+    return project.note(body.page, body.text)
+
+
+@router.post("/links")
+def link(project: WritersProject, body: NewLink) -> Outcome:
+    """Add a link from one page to another."""
+    return project.link(body.page, body.to, rel=body.rel)

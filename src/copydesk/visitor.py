@@ -1,0 +1,107 @@
+"""The project as a server's caller uses it: in their name, and within what they may see."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from copydesk.errors import Forbidden, NoSuchPage
+from copydesk.operations.query import Library
+from copydesk.project import Project
+from copydesk.records import reports
+from copydesk.workspace import Workspace
+
+ARCHIVE = "archive"
+
+_ARCHIVED = re.compile(rf"(?:^|::){ARCHIVE}/")  # in this wiki, or in a namespace
+
+
+def is_archived(page_id: str) -> bool:
+    return bool(_ARCHIVED.search(page_id))
+
+
+class Visitor(Project):
+    """The verbs of `Project` on a workspace that is open already.
+
+    Unless it `sees_all`, it shows nothing that was not admitted. The archive is the only part of
+    the wiki that holds such text, and the rest is in the queue, which no verb here shows.
+    """
+
+    def __init__(self, workspace: Workspace, actor: str, *, sees_all: bool) -> None:
+        self._workspace = workspace
+        self._actor = actor
+        self._sees_all = sees_all
+
+    def query(
+        self,
+        text: str,
+        top_k: int = 12,
+        *,
+        category: str | None = None,
+        budget: int = 1200,
+        ns: str | None = None,
+    ) -> list[reports.Hit]:
+        self._check_category(category)
+        return super().query(text, top_k, category=category, budget=budget, ns=ns)
+
+    def pages(self, category: str | None = None) -> list[reports.PageSummary]:
+        self._check_category(category)
+        return [page for page in super().pages(category) if self._may_see(page.id)]
+
+    def page(self, page_id: str, *, max_tokens: int | None = None) -> reports.PageView:
+        self._check_page(page_id)
+        return super().page(page_id, max_tokens=max_tokens)
+
+    def related(
+        self,
+        page_id: str,
+        *,
+        rel: str | None = None,
+        direction: Literal["out", "in", "both"] = "both",
+    ) -> list[reports.Relation]:
+        self._check_page(page_id)
+        found = super().related(page_id, rel=rel, direction=direction)
+        return [relation for relation in found if self._may_see(relation.id)]
+
+    def status(self) -> reports.Status:
+        status = super().status()
+        return status if self._sees_all else status.model_copy(update={"failed": []})
+
+    def remember(
+        self,
+        text: str,
+        *,
+        title: str | None = None,
+        category: str = "note",
+        links: Sequence[str] = (),
+        source: str | None = None,
+    ) -> reports.Remembered:
+        for page_id in links:
+            self._check_page(page_id)
+        return super().remember(text, title=title, category=category, links=links, source=source)
+
+    def note(self, page_id: str, text: str) -> reports.Outcome:
+        self._check_page(page_id)
+        return super().note(page_id, text)
+
+    def link(self, page_id: str, to: str, *, rel: str = "references") -> reports.Outcome:
+        self._check_page(page_id)
+        self._check_page(to)
+        return super().link(page_id, to, rel=rel)
+
+    def _may_see(self, page_id: str) -> bool:
+        return self._sees_all or not is_archived(page_id)
+
+    def _check_category(self, category: str | None) -> None:
+        if category == ARCHIVE and not self._sees_all:
+            raise Forbidden("the archive holds what was turned away, so it is for editors")
+
+    def _check_page(self, name: str) -> None:
+        """An archived page is refused exactly as a missing one is, and is never suggested."""
+        if self._sees_all:
+            return
+        try:
+            is_shown = self._may_see(Library(self._job(writing=False)).id_of(name))
+        except NoSuchPage:
+            is_shown = False
+        if not is_shown:
+            raise NoSuchPage(f"there is no page {name!r}; `copydesk list` shows them all")
