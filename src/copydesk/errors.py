@@ -3,8 +3,9 @@
 CopydeskError
 ├── UsageError            a bad call or input file; nothing changed (exit 2)
 │   ├── NoSuchPage
-│   └── Forbidden         a token's role does not allow it
+│   └── Forbidden         the token is not valid, or its role does not allow it
 ├── StoreError            the ledger or wiki cannot be read or written (exit 1)
+├── ServerUnavailable     a team's server does not answer, or answers nonsense (exit 1)
 ├── JiraUnavailable       Jira does not answer, or answers nonsense (exit 1)
 ├── EmbeddingUnavailable  the embedding model cannot be loaded; work goes on without it
 └── DocumentError         one document failed; it becomes a manifest line (exit 1)
@@ -51,11 +52,15 @@ class NoSuchPage(UsageError):
 
 
 class Forbidden(UsageError):
-    """The role of the caller's token does not allow it."""
+    """The caller's token is not valid, or its role does not allow it."""
 
 
 class StoreError(CopydeskError):
     """The ledger or the wiki cannot be read or written."""
+
+
+class ServerUnavailable(CopydeskError):
+    """A team's server cannot be reached or understood just now."""
 
 
 class JiraUnavailable(CopydeskError):

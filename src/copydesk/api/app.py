@@ -8,11 +8,12 @@ from fastapi.security import HTTPBearer
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from copydesk.api.errors import DOCUMENTED, show_errors_as_json
-from copydesk.api.gate import HEALTH, OPENAPI, PREFIX, Gate
+from copydesk.api.gate import HEALTH, OPENAPI, Gate
 from copydesk.api.routes import conflicts, health, memories, queue, reading, uploads
 from copydesk.desk.access import Access
 from copydesk.desk.app import create_app
 from copydesk.desk.desk import Desk
+from copydesk.records.servers import API
 from copydesk.version import __version__
 
 ROUTERS = [
@@ -60,7 +61,7 @@ def _create_api(desk: Desk, pages: FastAPI) -> FastAPI:
     show_errors_as_json(api)
     # The gate checks the token. This only says so in the OpenAPI document.
     bearer = HTTPBearer(auto_error=False, description="From `copydesk token add`.")
-    versioned = APIRouter(prefix=PREFIX, dependencies=[Depends(bearer)], responses=DOCUMENTED)
+    versioned = APIRouter(prefix=API, dependencies=[Depends(bearer)], responses=DOCUMENTED)
     for router in ROUTERS:
         versioned.include_router(router)
     api.include_router(versioned)

@@ -6,13 +6,13 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from copydesk.errors import CopydeskError, Forbidden, NoSuchPage, UsageError
 from copydesk.operations.conflicts import ConflictChanged
 from copydesk.pipeline.decide.queue import Overtaken
 from copydesk.prose.escaping import printable
+from copydesk.records.servers import Problem
 
 _KINDS = {
     400: ("usage", "The request cannot be done as it stands. Nothing has changed."),
@@ -31,11 +31,6 @@ _STATUSES: list[tuple[type[Exception] | tuple[type[Exception], ...], int]] = [
     ((Overtaken, ConflictChanged), 409),
     (UsageError, 400),
 ]
-
-
-class Problem(BaseModel):
-    kind: str
-    message: str
 
 
 DOCUMENTED: dict[int | str, dict[str, Any]] = {

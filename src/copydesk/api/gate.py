@@ -16,12 +16,12 @@ from copydesk.api.errors import refusal
 from copydesk.desk.desk import Desk
 from copydesk.errors import StoreError
 from copydesk.ledger.tokens import hash_of
+from copydesk.records.servers import API
 
-PREFIX = "/api/v1"
-OPENAPI = f"{PREFIX}/openapi.json"
+OPENAPI = f"{API}/openapi.json"
 HEALTH = "/healthz"
 
-_UPLOADS = f"{PREFIX}/uploads"  # this, and any route below it, may carry files
+_UPLOADS = f"{API}/uploads"  # this, and any route below it, may carry files
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 

@@ -271,6 +271,11 @@ INSERT INTO meta SELECT 'recut', 'due' WHERE EXISTS (SELECT 1 FROM passages);
 CREATE TABLE declined_questions (
     mark TEXT PRIMARY KEY, question TEXT NOT NULL, count INTEGER NOT NULL, at TEXT NOT NULL
 );
+
+CREATE TABLE tokens (
+    hash TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, created_at TEXT NOT NULL,
+    revoked_at TEXT
+);
 """
 
 MIGRATIONS: list[tuple[str, str]] = [

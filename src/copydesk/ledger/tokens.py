@@ -29,7 +29,7 @@ class Tokens:
 
     def add(self, name: str, role: Role, at: str) -> NewToken:
         if role not in get_args(Role):
-            raise UsageError(f"there is no role {role!r}; {suggest(role, get_args(Role))}")
+            raise UsageError(f"there is no role {role!r}; {suggest(role, [*get_args(Role)])}")
         if not _NAME.fullmatch(name):
             raise UsageError(
                 f"{name!r} cannot name a token; use up to 40 letters, digits and . _ - + @"

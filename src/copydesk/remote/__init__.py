@@ -1,0 +1,1 @@
+"""A team's server, as seen from another machine."""

@@ -1,0 +1,35 @@
+"""A team's server on loopback, with a token for each role."""
+
+from contextlib import contextmanager
+
+import httpx
+from support.browsing import served
+
+from copydesk.api.app import create_server
+from copydesk.desk.desk import Desk
+from copydesk.records.layout import Layout
+from copydesk.workspace import Workspace
+
+
+class Team:
+    def __init__(self, room, url, tokens):
+        self.room = room
+        self.url = url.rstrip("/")
+        self.tokens = tokens
+        self.reader, self.agent, self.editor = (self.client(tokens[role]) for role in ROLES)
+
+    def client(self, token):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return httpx.Client(
+            base_url=f"{self.url}/api/v1", headers=headers, timeout=120, verify=False
+        )
+
+
+ROLES = ("reader", "agent", "editor")
+
+
+@contextmanager
+def serving(room, access=None):
+    tokens = {role: room.project.add_token(f"the-{role}", role=role).token for role in ROLES}
+    with served(create_server(Desk(Workspace(Layout(room.root))), access)) as url:
+        yield Team(room, url, tokens)
