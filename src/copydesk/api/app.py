@@ -25,17 +25,24 @@ ROUTERS = [
 ]
 
 
-def create_server(desk: Desk, access: Access | None = None) -> ASGIApp:
+def create_server(desk: Desk, access: Access | None = None) -> FastAPI:
     """All that `copydesk serve` serves."""
     pages = create_app(desk, access)
-    api = _create_api(desk, pages)
+    pages.add_middleware(_ApiFirst, api=_create_api(desk, pages))
+    return pages
 
-    async def server(scope: Scope, receive: Receive, send: Send) -> None:
+
+class _ApiFirst:
+    """Hands the API its requests before the desk's guard, which is made for browsers, sees them."""
+
+    def __init__(self, app: ASGIApp, api: ASGIApp) -> None:
+        self._pages = app
+        self._api = api
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = scope.get("path", "")
         is_for_api = scope["type"] == "lifespan" or path == HEALTH or path.startswith("/api/")
-        await (api if is_for_api else pages)(scope, receive, send)
-
-    return server
+        await (self._api if is_for_api else self._pages)(scope, receive, send)
 
 
 def _create_api(desk: Desk, pages: FastAPI) -> FastAPI:
