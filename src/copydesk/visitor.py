@@ -1,22 +1,16 @@
 """The project as a server's caller uses it: in their name, and within what they may see."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal
 
-from copydesk.errors import Forbidden, NoSuchPage
+from copydesk.errors import Forbidden
 from copydesk.operations.query import Library
 from copydesk.project import Project
 from copydesk.records import reports
+from copydesk.records.page_id import is_archived
 from copydesk.workspace import Workspace
 
-ARCHIVE = "archive"
-
-_ARCHIVED = re.compile(rf"(?:^|::){ARCHIVE}/")  # in this wiki, or in a namespace
-
-
-def is_archived(page_id: str) -> bool:
-    return bool(_ARCHIVED.search(page_id))
+ARCHIVE_IS_CLOSED = "the archive holds what was turned away, so it is for editors"
 
 
 class Visitor(Project):
@@ -92,16 +86,9 @@ class Visitor(Project):
         return self._sees_all or not is_archived(page_id)
 
     def _check_category(self, category: str | None) -> None:
-        if category == ARCHIVE and not self._sees_all:
-            raise Forbidden("the archive holds what was turned away, so it is for editors")
+        if category == "archive" and not self._sees_all:
+            raise Forbidden(ARCHIVE_IS_CLOSED)
 
     def _check_page(self, name: str) -> None:
-        """An archived page is refused exactly as a missing one is, and is never suggested."""
-        if self._sees_all:
-            return
-        try:
-            is_shown = self._may_see(Library(self._job(writing=False)).id_of(name))
-        except NoSuchPage:
-            is_shown = False
-        if not is_shown:
-            raise NoSuchPage(f"there is no page {name!r}; `copydesk list` shows them all")
+        if not self._sees_all:
+            Library(self._job(writing=False)).check_not_archived(name)

@@ -3,7 +3,11 @@
 from contextlib import contextmanager
 
 import httpx
+import httpx2
+from mcp.client.streamable_http import streamable_http_client
+from support.agent import connected
 from support.browsing import served
+from support.desk_user import visit
 
 from copydesk.api.app import create_server
 from copydesk.desk.desk import Desk
@@ -23,6 +27,17 @@ class Team:
         return httpx.Client(
             base_url=f"{self.url}/api/v1", headers=headers, timeout=120, verify=False
         )
+
+    @contextmanager
+    def over_mcp(self, role):
+        headers = {"Authorization": f"Bearer {self.tokens[role]}"}
+        http = httpx2.AsyncClient(headers=headers, timeout=120, verify=False)
+        with connected(streamable_http_client(f"{self.url}/api/v1/mcp", http_client=http)) as agent:
+            yield agent
+
+    def at_the_desk(self, role):
+        browser = httpx.Client(base_url=self.url, follow_redirects=True, timeout=120, verify=False)
+        return visit(browser).send("/sign-in", password=self.tokens[role])
 
 
 ROLES = ("reader", "agent", "editor")

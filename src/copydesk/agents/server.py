@@ -2,9 +2,10 @@
 
 import inspect
 import re
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import ToolAnnotations
@@ -14,8 +15,10 @@ from copydesk.agents import answers
 from copydesk.agents.agent_project import AgentProject, AgentThread
 from copydesk.agents.paging import SPARE_TOKENS, paged
 from copydesk.errors import UsageError
+from copydesk.records.tokens import Token
 from copydesk.redaction.gate import without_tokens
 from copydesk.version import __version__
+from copydesk.workspace import Workspace
 
 Offset = Annotated[int, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
@@ -34,7 +37,8 @@ _FETCHES = _ADDS.model_copy(update={"open_world_hint": True})
 _BRIEFS_KEPT = 8
 
 
-def create_server(path: Path | None, *, read_only: bool = False) -> MCPServer:
+def create_server(project: Path | Workspace | None, *, read_only: bool = False) -> MCPServer:
+    """Given the workspace of a team's server, it expects a token in each request's state."""
     server = MCPServer(
         "copydesk", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
@@ -46,19 +50,19 @@ def create_server(path: Path | None, *, read_only: bool = False) -> MCPServer:
         )
 
     # A project each, so that no question waits for a write, and no write for a long document.
-    looking = _Looking(AgentThread(path))
+    looking = _Looking(AgentThread(project))
     for name in ("ask", "query", "page", "related", "list", "status", "ground", "conflicts"):
         offer(name, getattr(looking, name), _LOOKS)
     if read_only:
         offer("lint", looking.lint, _LOOKS)
         return server
-    writing = _Writing(AgentThread(path))
+    writing = _Writing(AgentThread(project))
     offer("lint", writing.lint, _CHANGES)
     offer("remember", writing.remember, _CHANGES)
     offer("note", writing.note, _ADDS)
     offer("apply_diff", writing.apply_diff, _CHANGES if writing.rights.trust_diffs else _ADDS)
     offer("resolve", writing.resolve, _CHANGES)
-    offer("ingest", _Ingesting(AgentThread(path)).ingest, _FETCHES)
+    offer("ingest", _Ingesting(AgentThread(project)).ingest, _FETCHES)
     return server
 
 
@@ -68,9 +72,16 @@ class _Tools:
         self.rights = thread.rights
 
     async def _call(self, context: Context, work: Work) -> str:
-        client = context.session.client_params
-        answer = await self._thread.answer(client.client_info.name if client else "", work)
+        answer = await self._thread.answer(self._client(context), work)
         return without_tokens(answer)  # a person may have typed one into a page
+
+    def _client(self, context: Context) -> str | Token:
+        if self._thread.is_shared:
+            request: Any = context.request_context.request
+            token: Token = request.state.token
+            return token
+        client = context.session.client_params
+        return client.client_info.name if client else ""
 
     async def _paged(self, context: Context, offset: int, work: Work) -> str:
         return await self._call(
@@ -204,8 +215,8 @@ class _Writing(_Tools):
 class _Ingesting(_Tools):
     def __init__(self, thread: AgentThread) -> None:
         super().__init__(thread)
-        # An id reads on only in what was offered here, never in any other source of the ledger.
-        self._briefs: dict[str, str] = {}
+        # An id reads on only in what that agent offered here, never in any other source.
+        self._briefs: dict[str, dict[str, str]] = defaultdict(dict)
 
     async def ingest(
         self,
@@ -220,15 +231,16 @@ class _Ingesting(_Tools):
 
         def work(project: AgentProject) -> str:
             source_id = source or ""
-            if source_id not in self._briefs:
+            briefs = self._briefs[project.name]
+            if (brief := briefs.get(source_id)) is None:
                 if re.fullmatch(r"s-[0-9a-f]+", source_id):
                     raise UsageError("that id is not open here; give the path, URL or text again")
                 offered = project.offer(source, text, title)
                 source_id = offered.source.id
-                self._briefs.pop(source_id, None)
-                self._briefs[source_id] = answers.drafting_brief(project, offered)
-                self._briefs = dict([*self._briefs.items()][-_BRIEFS_KEPT:])
+                briefs.pop(source_id, None)
+                brief = briefs[source_id] = answers.drafting_brief(project, offered)
+                self._briefs[project.name] = dict([*briefs.items()][-_BRIEFS_KEPT:])
             call = f'wiki_ingest with source="{source_id}" and'
-            return paged(self._briefs[source_id], offset, self.rights.answer_tokens, call)
+            return paged(brief, offset, self.rights.answer_tokens, call)
 
         return await self._call(context, work)

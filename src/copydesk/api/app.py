@@ -5,10 +5,12 @@ from contextlib import asynccontextmanager
 
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.security import HTTPBearer
+from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from copydesk.api.errors import DOCUMENTED, show_errors_as_json
 from copydesk.api.gate import HEALTH, OPENAPI, Gate
+from copydesk.api.mcp import MCP, McpRoute
 from copydesk.api.routes import conflicts, health, memories, queue, reading, uploads
 from copydesk.desk.access import Access
 from copydesk.desk.app import create_app
@@ -46,9 +48,11 @@ class _ApiFirst:
 
 
 def _create_api(desk: Desk, pages: FastAPI) -> FastAPI:
+    mcp = McpRoute(desk.workspace)
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with pages.router.lifespan_context(pages):
+        async with pages.router.lifespan_context(pages), mcp.running():
             yield
 
     api = FastAPI(
@@ -73,4 +77,5 @@ def _create_api(desk: Desk, pages: FastAPI) -> FastAPI:
         versioned.include_router(router)
     api.include_router(versioned)
     api.include_router(health.router)
+    api.router.routes.append(Route(MCP, mcp, methods=["POST"], include_in_schema=False))
     return api

@@ -9,7 +9,6 @@ from fastapi import Depends, Request
 from pydantic import BaseModel, ConfigDict
 
 from copydesk.desk.desk import Desk, desk_of
-from copydesk.errors import Forbidden
 from copydesk.job import Job
 from copydesk.records.tokens import Token
 from copydesk.visitor import Visitor
@@ -35,19 +34,13 @@ TheDesk = Annotated[Desk, Depends(_desk)]
 Caller = Annotated[Token, Depends(_caller)]
 
 
-def check_may_write(token: Token) -> None:
-    if token.role == "reader":
-        raise Forbidden(f"{token.name} has a reader's token, which cannot write")
-
-
 async def _writer(token: Caller) -> Token:
-    check_may_write(token)
+    token.check_may_write()
     return token
 
 
 async def editor(token: Caller) -> Token:
-    if token.role != "editor":
-        raise Forbidden(f"only an editor may do that, and the role of {token.name} is {token.role}")
+    token.check_is_editor()
     return token
 
 

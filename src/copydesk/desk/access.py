@@ -38,23 +38,29 @@ def _same(one: str, other: str) -> bool:
 class _Session(NamedTuple):
     name: str
     expiry: float
+    token_hash: str | None  # of the token that opened it, where the password did not
 
 
 class Access:
     """The password, the sessions and the forms' tokens. The last two end with the process."""
 
     def __init__(
-        self, host: str = "127.0.0.1", names: Iterable[str] = (), password: str | None = None
+        self,
+        host: str = "127.0.0.1",
+        names: Iterable[str] = (),
+        password: str | None = None,
+        *,
+        has_tokens: bool = False,
     ) -> None:
         self._names = {name.lower().strip("[]") for name in (host, *names)}
         for name in self._names:
             if not name or "/" in name or (":" in name and not _address(name)):
                 raise UsageError(f"{name!r} is no host; give a name or an address, with no port")
         outside = sorted(name for name in self._names if not is_loopback(name))
-        if outside and not password:
+        if outside and not (password or has_tokens):
             raise UsageError(
-                f"others can reach the desk at {outside[0]}, so it needs a password:"
-                f" set {PASSWORD_VARIABLE} to a passphrase or a random token"
+                f"others can reach the desk at {outside[0]}, so they must sign in: give each a"
+                f" token with `copydesk token add`, or set {PASSWORD_VARIABLE} to a passphrase"
             )
         if password and len(password) < _SHORTEST_PASSWORD:
             raise UsageError(f"{PASSWORD_VARIABLE} needs {_SHORTEST_PASSWORD} characters or more")
@@ -67,8 +73,8 @@ class Access:
         self._lock = threading.Lock()
 
     @classmethod
-    def from_environment(cls, host: str, names: Iterable[str]) -> "Access":
-        return cls(host, names, os.environ.get(PASSWORD_VARIABLE))
+    def from_environment(cls, host: str, names: Iterable[str], *, has_tokens: bool) -> "Access":
+        return cls(host, names, os.environ.get(PASSWORD_VARIABLE), has_tokens=has_tokens)
 
     @property
     def needs_password(self) -> bool:
@@ -88,11 +94,15 @@ class Access:
                 raise UsageError("Too many wrong passwords. Try again in a minute.")
             if not (self._password and _same(password, self._password)):
                 self._guesses.append((time.monotonic(), client))
-                raise UsageError("That is not the password.")
-            now = time.time()
-            session = secrets.token_urlsafe(32)
+                raise UsageError("That is not the password, nor a valid token.")
+        return self.open_session(name)
+
+    def open_session(self, name: str, token_hash: str | None = None) -> str:
+        now = time.time()
+        session = secrets.token_urlsafe(32)
+        with self._lock:
             self._sessions = {key: s for key, s in self._sessions.items() if s.expiry > now}
-            self._sessions[session] = _Session(name, now + SESSION_SECONDS)
+            self._sessions[session] = _Session(name, now + SESSION_SECONDS, token_hash)
         return session
 
     def sign_out(self, session: str) -> None:
@@ -102,6 +112,10 @@ class Access:
     def name_in(self, session: str) -> str | None:
         found = self._sessions.get(session)
         return found.name if found and time.time() < found.expiry else None
+
+    def token_hash_in(self, session: str) -> str | None:
+        found = self._sessions.get(session)
+        return found.token_hash if found else None
 
     def token_for(self, session: str) -> str:
         """What a form must send back, and another site cannot know."""

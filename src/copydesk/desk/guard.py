@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from copydesk.desk.access import Access
 from copydesk.desk.desk import Desk
+from copydesk.errors import StoreError
 from copydesk.wiki.store.wiki import person
 
 SIGN_IN, UPLOAD = "/sign-in", "/queue/add"
@@ -17,6 +18,8 @@ READS = ("GET", "HEAD")
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::(\d{1,5}))?", re.ASCII)
 _LARGEST_FORM_MB = 8
+# A page's history is not among them, since it holds what was taken back.
+_FOR_READERS = re.compile(r"/wiki|/wiki/(?!history/).*|/graph(/.*)?|/sign-out")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
@@ -35,7 +38,7 @@ def cookie_name(request: Request) -> str:
 
 
 class Guard:
-    """Sets `actor`, `session` and `signed_in` in the request's state."""
+    """Says in the request's state who asks: see `_read_session`."""
 
     def __init__(self, app: ASGIApp, desk: Desk, access: Access) -> None:
         self._app, self._desk, self._access = app, desk, access
@@ -83,12 +86,16 @@ class Guard:
         return None
 
     def _identify(self, request: Request, *, is_open: bool) -> Response | None:
-        session = request.cookies.get(cookie_name(request), "")
-        name = self._access.name_in(session)
-        request.state.actor = person(name) if name else self._desk.owner
-        request.state.session, request.state.signed_in = session if name else "", bool(name)
-        if name or is_open or not self._access.needs_password:
+        state = request.state
+        try:
+            self._read_session(request)
+        except StoreError as error:
+            self._desk.monitor.warn(str(error))
+            return PlainTextResponse("The desk cannot read its ledger; its log says why.", 503)
+        if is_open or (state.is_editor and not state.is_stranger):
             return None
+        if state.signed_in:
+            return _unless_for_readers(request.scope["path"])
         is_read = request.method in READS
         # A write cannot be repeated by an address, so signing in leads back to its page.
         place = request.url if is_read else urlsplit(request.headers.get("referer", "/"))
@@ -96,3 +103,27 @@ class Guard:
         if not is_read:
             query["ended"] = "1"
         return RedirectResponse(f"{SIGN_IN}?{urlencode(query)}", 303)
+
+    def _read_session(self, request: Request) -> None:
+        """The ledger is asked each time, so that revoking a token ends its sessions at once."""
+        state = request.state
+        tokens = self._desk.ledger.tokens
+        session = request.cookies.get(cookie_name(request), "")
+        token_hash = self._access.token_hash_in(session)
+        name = self._access.name_in(session)
+        token = tokens.with_hash(token_hash) if token_hash else None
+        state.signed_in = bool(name and (token or not token_hash))
+        state.session = session if state.signed_in else ""
+        state.actor = person(name) if state.signed_in else self._desk.owner
+        state.is_editor = token is None or token.role == "editor"
+        state.takes_tokens = tokens.were_issued()
+        is_locked = self._access.needs_password or state.takes_tokens
+        state.is_stranger = is_locked and not state.signed_in
+
+
+def _unless_for_readers(path: str) -> Response | None:
+    if path == "/":
+        return RedirectResponse("/wiki", 303)
+    if _FOR_READERS.fullmatch(path):
+        return None
+    return PlainTextResponse("That is for editors. Your token lets you read /wiki.", 403)

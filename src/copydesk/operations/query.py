@@ -56,10 +56,10 @@ class Library:
             self._job.ledger.reads.add(view.id)
         return view.model_copy(update={"id": prefix + view.id})
 
-    def id_of(self, name: str) -> str:
-        """The id of the page that `page` would show."""
-        with self._holding(name) as (prefix, ledger, _, inner):
-            return prefix + lookup.find_page(ledger, inner).id
+    def check_not_archived(self, name: str) -> None:
+        """Raises `NoSuchPage` for a page that is missing, and alike for one that is archived."""
+        with self._holding(name) as (_, ledger, _, inner):
+            lookup.find_page(ledger, inner, archive=False)
 
     def related(self, page_id: str) -> list[Relation]:
         with self._holding(page_id) as (prefix, ledger, _, inner):

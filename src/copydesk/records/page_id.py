@@ -32,3 +32,8 @@ def is_writable(page: str) -> bool:
         return checked_page_id(page) == page
     except ValueError:
         return False
+
+
+def is_archived(page_id: str) -> bool:
+    """Whether it is a page of the archive, in this wiki or in a namespace."""
+    return page_id.startswith("archive/") or "::archive/" in page_id

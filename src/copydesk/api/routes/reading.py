@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from copydesk.api.callers import Body, Caller, CallersProject, check_may_write
+from copydesk.api.callers import Body, Caller, CallersProject
 from copydesk.records import reports
 from copydesk.records.answers import Answer
 from copydesk.records.tokens import Token
@@ -62,7 +62,7 @@ def search(
 def ask(project: CallersProject, token: Caller, body: Question) -> Answer:
     """A cited answer, or that the wiki does not say. The server's settings choose the model."""
     if body.save:
-        check_may_write(token)
+        token.check_may_write()
     return project.ask(body.question, ns=body.ns, max_words=body.max_words, save=body.save)
 
 

@@ -5,6 +5,7 @@ from fastapi.responses import HTMLResponse
 
 from copydesk.desk.desk import CurrentJob
 from copydesk.desk.rendering import render
+from copydesk.records.page_id import is_archived
 from copydesk.wiki.graph.drawing import drawing_of, script
 from copydesk.wiki.graph.graph import graph_of
 from copydesk.wiki.store.catalog import template
@@ -18,8 +19,11 @@ def graph(request: Request, job: CurrentJob, page: str = "") -> HTMLResponse:
 
 
 @router.get("/graph/data.json")
-def data(job: CurrentJob) -> Response:
-    return Response(drawing_of(graph_of(job.ledger)), media_type="application/json")
+def data(request: Request, job: CurrentJob) -> Response:
+    shown = graph_of(job.ledger)
+    if not request.state.is_editor:
+        shown = shown.among({page.id for page in shown.pages if not is_archived(page.id)})
+    return Response(drawing_of(shown), media_type="application/json")
 
 
 @router.get("/graph/graph.js")

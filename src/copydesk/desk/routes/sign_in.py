@@ -1,13 +1,15 @@
-"""Signing in, where the desk has a password. The name is what decisions are recorded under."""
+"""Signing in with a token, which has a name, or with the password and a name of one's choice."""
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from copydesk.desk.access import SESSION_SECONDS
+from copydesk.desk.access import SESSION_SECONDS, Access
+from copydesk.desk.desk import desk_of
 from copydesk.desk.forms import Posted, field, own_address
 from copydesk.desk.guard import SIGN_IN, cookie_name
 from copydesk.desk.rendering import render
 from copydesk.errors import UsageError
+from copydesk.ledger.tokens import PREFIX, hash_of
 
 router = APIRouter()
 
@@ -20,7 +22,7 @@ _ENDED = (
 
 @router.get(SIGN_IN)
 def ask(request: Request, then: str = "/", ended: bool = False) -> Response:
-    if not request.app.state.access.needs_password:
+    if not (request.state.is_stranger or request.state.signed_in):
         return RedirectResponse("/", 303)
     return render(request, "sign_in.html", then=then, name="", refusal=_ENDED if ended else None)
 
@@ -28,11 +30,8 @@ def ask(request: Request, then: str = "/", ended: bool = False) -> Response:
 @router.post(SIGN_IN)
 def sign_in(request: Request, form: Posted) -> Response:
     name, then = field(form, "name")[:_LONGEST_NAME], own_address(field(form, "then"))
-    client = request.client.host if request.client else ""
     try:
-        if not name:
-            raise UsageError("Give your name: your decisions are recorded under it.")
-        session = request.app.state.access.sign_in(name, str(form.get("password", "")), client)
+        session = _session_for(request, name, str(form.get("password", "")))
     except UsageError as refusal:
         return render(request, "sign_in.html", 403, then=then, name=name, refusal=str(refusal))
     answer = RedirectResponse(then, 303)
@@ -45,6 +44,18 @@ def sign_in(request: Request, form: Posted) -> Response:
         secure=request.headers.get("origin", "").startswith("https:"),
     )
     return answer
+
+
+def _session_for(request: Request, name: str, secret: str) -> str:
+    access: Access = request.app.state.access
+    token_hash = hash_of(secret.strip())
+    if token := desk_of(request).ledger.tokens.with_hash(token_hash):
+        return access.open_session(token.name, token_hash)
+    if not access.needs_password or (secret.startswith(PREFIX) and not name):
+        raise UsageError("That token is wrong, or has been revoked.")
+    if not name:
+        raise UsageError("Give your name: your decisions are recorded under it.")
+    return access.sign_in(name, secret, request.client.host if request.client else "")
 
 
 @router.post("/sign-out")

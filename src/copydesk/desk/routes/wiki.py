@@ -21,6 +21,7 @@ from copydesk.job import Job
 from copydesk.ledger.ledger import Ledger
 from copydesk.operations.query import Library
 from copydesk.settings import EMBEDDED
+from copydesk.visitor import ARCHIVE_IS_CLOSED
 from copydesk.wiki.pages.page import Page
 from copydesk.wiki.store.indexing import CATEGORIES
 from copydesk.wiki.store.lookup import find_page
@@ -41,7 +42,7 @@ def index(
     part: Number = 1,
 ) -> HTMLResponse:
     pages, question = job.ledger.pages, q.strip()
-    common = _frame(job, question, category)
+    common = _frame(request, job, question, category)
     counts = common["counts"]
     if category and category not in (*CATEGORIES, *counts):
         raise HTTPException(404, f"There is no category {category!r}.")
@@ -63,15 +64,21 @@ def index(
 def ask(request: Request, form: Posted, desk: CurrentDesk, job: CurrentJob) -> HTMLResponse:
     """Have the chat model write the answer, or save an answer as a page, or both."""
     question, save = field(form, "q"), bool(field(form, "save"))
+    if save and not request.state.is_editor:
+        raise HTTPException(403, "Only an editor may propose a page here.")
     model = None if field(form, "write") else EMBEDDED
     asked = shown_answer(desk, job, question, model, save=save)
     if save and asked and not asked.answer.manifest:
         job.run.outcome.warnings.append("nothing was added to the queue")
-    return _results(request, job, asked, _frame(job, question, ""))
+    return _results(request, job, asked, _frame(request, job, question, ""))
 
 
-def _frame(job: Job, question: str, category: str) -> dict[str, Any]:
+def _frame(request: Request, job: Job, question: str, category: str) -> dict[str, Any]:
     found = job.ledger.pages.count_by_category()
+    if not request.state.is_editor:
+        if category == "archive":
+            raise HTTPException(403, ARCHIVE_IS_CLOSED)
+        found.pop("archive", None)
     counts = {name: found[name] for name in (*CATEGORIES, *found) if name in found}
     return {"q": question, "category": category, "counts": counts, "page_url": page_url}
 
@@ -99,7 +106,7 @@ def page(
 ) -> Response:
     ledger = job.ledger
     try:
-        row = find_page(ledger, page_id)
+        row = find_page(ledger, page_id, archive=request.state.is_editor)
     except UsageError:
         return _missing(request, ledger, page_id)
     if row.id != page_id:
@@ -113,7 +120,7 @@ def page(
         shown=wiki_page.shown(
             ledger, parsed, claim, Mark(PASSAGE, words, at) if words else None, q
         ),
-        edges=wiki_page.edges(ledger, row),
+        edges=wiki_page.edges(ledger, row, archive=request.state.is_editor),
         conflicts=ledger.conflicts.open(row.source_id or f'"{row.id}"'),
         page_url=page_url,
         **wiki_page.provenance(ledger, job.layout.wiki, row, parsed),
@@ -150,6 +157,6 @@ def short_address(page_id: str) -> RedirectResponse:
 
 
 def _missing(request: Request, ledger: Ledger, page_id: str) -> HTMLResponse:
-    has_history = bool(ledger.history.commits_on_page(page_id, 0))
+    has_history = request.state.is_editor and bool(ledger.history.commits_on_page(page_id, 0))
     history_url = page_url(page_id, "history") if has_history else None
     return render(request, "wiki_missing.html", 404, page_id=page_id, history_url=history_url)

@@ -12,6 +12,7 @@ from copydesk.desk.views.page_history import author_of, steps_of
 from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import PageRow
 from copydesk.prose.words import shorten, terms
+from copydesk.records.page_id import is_archived
 from copydesk.records.reports import Relation
 from copydesk.wiki.pages.description import is_stock
 from copydesk.wiki.pages.links import link_in, resolve
@@ -126,10 +127,12 @@ def blurb(ledger: Ledger, row: PageRow) -> str:
     return next((shorten(found.text, 200) for found in opening or statements), "")
 
 
-def edges(ledger: Ledger, row: PageRow) -> dict[str, list[Relation]]:
+def edges(ledger: Ledger, row: PageRow, *, archive: bool) -> dict[str, list[Relation]]:
     """By a heading for each kind and direction."""
     grouped: dict[str, list[Relation]] = {}
     for found in sorted(relations_of(ledger, row), key=lambda r: (r.rel, r.title.casefold())):
+        if is_archived(found.id) and not archive:
+            continue
         typed = found.rel.capitalize() + (" this page" if found.direction == "in" else "")
         grouped.setdefault(_EDGE_NAMES.get((found.rel, found.direction), typed), []).append(found)
     return grouped

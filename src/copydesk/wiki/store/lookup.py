@@ -8,6 +8,7 @@ from copydesk.errors import NoSuchPage
 from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import Link, PageRow, name_of
 from copydesk.prose.words import estimate_tokens
+from copydesk.records.page_id import is_archived
 from copydesk.records.reports import (
     FailedSource,
     PageSummary,
@@ -20,16 +21,22 @@ from copydesk.wiki.pages.links import links_to, resolve
 from copydesk.wiki.store.folder import Folder
 
 
-def find_page(ledger: Ledger, given: str, *, exactly: bool = False) -> PageRow:
-    """By its id or path; unless `exactly`, also by its name, title, alias or former id."""
+def find_page(
+    ledger: Ledger, given: str, *, exactly: bool = False, archive: bool = True
+) -> PageRow:
+    """By its id or path; unless `exactly`, also by its name, title, alias or former id.
+
+    Without `archive`, an archived page is refused just as a missing one is, and never suggested.
+    """
     page_id = given.strip().removesuffix(".md")
     names = (given, page_id, page_id.removeprefix("wiki/"))
     row = next(filter(None, map(ledger.pages.get, names)), None)
     if row is None and not exactly:
         page_id = ledger.pages.redirect_of(page_id) or page_id
         row = resolve(ledger, Link("", page_id, name_of(page_id), "links", is_wikilink=True))
-    if row is None:
-        near = difflib.get_close_matches(page_id, ledger.pages.stamps(), n=1)
+    if row is None or (is_archived(row.id) and not archive):
+        known = [name for name in ledger.pages.stamps() if archive or not is_archived(name)]
+        near = difflib.get_close_matches(page_id, known, n=1)
         hint = f"did you mean {near[0]!r}?" if near else "`copydesk list` shows them all"
         raise NoSuchPage(f"there is no page {given!r}; {hint}")
     return row
