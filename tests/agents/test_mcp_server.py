@@ -18,7 +18,7 @@ from copydesk.agents.http import TOKEN_VARIABLE, http_app
 from copydesk.agents.server import create_server
 from copydesk.prose.words import estimate_tokens
 
-LOOKING = {"query", "page", "related", "list", "status", "ground", "conflicts", "lint"}
+LOOKING = {"ask", "query", "page", "related", "list", "status", "ground", "conflicts", "lint"}
 WRITING = {"remember", "note", "apply_diff", "resolve", "ingest"}
 TOKEN = "correct-horse-battery-staple"
 
