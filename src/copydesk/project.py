@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from copydesk.records.answers import Answer
     from copydesk.records.changes import Changes
     from copydesk.records.model_check import ModelCheck
+    from copydesk.records.wikitoolkit import ImportReport
     from copydesk.triage.calibration_report import CalibrationReport
 
 
@@ -259,11 +260,31 @@ class Project:
         return calibrate(self._job(writing=False), loaded, apply=apply)
 
     def build(
-        self, folder: AnyPath, *, vault: bool | None = None, git_hook: bool = False
+        self,
+        folder: AnyPath | None = None,
+        *,
+        vault: bool | None = None,
+        git_hook: bool = False,
+        remove: bool = False,
     ) -> reports.BuildReport:
-        """Give a repository's or a vault's files pages, or bring those up to date."""
-        from copydesk.operations.build import build_folder, checked_folder
+        """Give a repository's or a vault's files pages, or bring those up to date.
 
+        With no folder: those built before, or else the project's own. `remove` takes one out.
+        """
+        from copydesk.building.roots import built_roots
+        from copydesk.operations.build import build_folder, checked_folder, remove_folder
+
+        if remove:
+            if folder is None or git_hook or vault is not None:
+                raise UsageError("to remove a folder's pages, name the folder and nothing else")
+            return remove_folder(self._job(writing=False), Path(folder))
+        if folder is None:
+            built = built_roots(self._workspace.wiki())
+            if built and not git_hook and vault is None:
+                return self.upsert(changed=True)
+            if len(built) > 1:
+                raise UsageError("several folders have been built here; name the one you mean")
+            folder = built[0].folder if built else self.path
         place, hook = checked_folder(Path(folder), self._workspace.layout, git_hook=git_hook)
         return build_folder(self._job(), place, vault, hook)
 
@@ -272,6 +293,19 @@ class Project:
         from copydesk.operations.build import upsert
 
         return upsert(self._job(writing=False), [*map(Path, paths)], changed=changed)
+
+    def import_wiki(self, folder: AnyPath) -> "ImportReport":
+        """Bring in a wikitoolkit project's memories, notes, links and namespaces.
+
+        It is safe to repeat. What has no place here is in the result's `left`, with the cause.
+        """
+        from copydesk.operations.moving_in.project import import_wiki, read_project
+
+        old = read_project(Path(folder), self._workspace.layout)
+        job = self._job()
+        report = import_wiki(job, old)
+        self._workspace.settings = job.settings
+        return report
 
     def query(
         self,
@@ -443,10 +477,11 @@ class Project:
         category: str = "note",
         links: Sequence[str] = (),
         source: str | None = None,
+        rel: str = "references",
     ) -> reports.Remembered:
         """Keep a text as a page of memories/. The same title and category updates that page."""
         given = memories.checked_memory(text, title, category, source)
-        return memories.remember(self._job(), given, links)
+        return memories.remember(self._job(), given, links, rel)
 
     def note(self, page_id: str, text: str) -> reports.Outcome:
         """Add a signed line to a page's notes."""
@@ -456,9 +491,11 @@ class Project:
         """Add a link of the kind `rel` from one page to another."""
         return memories.link(self._job(writing=False), page_id, to, rel)
 
-    def memories(self) -> list[reports.Memory]:
+    def memories(
+        self, *, category: str | None = None, limit: int | None = None
+    ) -> list[reports.Memory]:
         """The pages that `remember` made, newest first."""
-        return memories.listed(self._workspace.wiki())
+        return memories.listed(self._workspace.wiki(), category, limit)
 
     def retract(self, source: AnyPath, *, purge: bool = False) -> reports.Outcome:
         """Take out all that only this source contributed: by its path, URL or source id."""
@@ -532,15 +569,43 @@ class Project:
         found = communities_of(graph_of(self._workspace.wiki().ledger))
         return [reports.Community(label=c.label, pages=[p.id for p in c.pages]) for c in found]
 
-    def export(self, folder: AnyPath, *, categories: Sequence[str] = ()) -> reports.Export:
-        """Write an OKF bundle, of all but the archive or of some categories. Safe to repeat."""
+    def export(
+        self, folder: AnyPath | None = None, *, categories: Sequence[str] = ()
+    ) -> reports.Export:
+        """Write an OKF bundle, of all but the archive or of some categories. Safe to repeat.
+
+        By default it goes to docs/wiki in the project.
+        """
         from copydesk.operations.export import export
 
+        destination = _path(folder) or self.path / "docs/wiki"
+        return export(self._exporting(categories), destination, categories)
+
+    def sync_obsidian(
+        self,
+        vault: AnyPath | None = None,
+        *,
+        ns: str | None = None,
+        categories: Sequence[str] = (),
+        prune: bool = True,
+        dry_run: bool = False,
+    ) -> list[reports.Export]:
+        """Export this wiki, or those that `ns` names, to a vault; by default as [obsidian] says."""
+        from copydesk.operations.obsidian import sync_obsidian
+
+        wanted = categories or self._workspace.settings.obsidian.categories
+        job = self._exporting(wanted)
+        return sync_obsidian(
+            job, _path(vault), ns=ns, categories=wanted, prune=prune, dry_run=dry_run
+        )
+
+    def _exporting(self, categories: Sequence[str]) -> Job:
         for category in categories:
             _checked(category)
-        if not self._workspace.layout.wiki.is_dir():
+        layout = self._workspace.layout
+        if not (layout.wiki.is_dir() or layout.ledger.is_file()):
             raise UsageError("has no wiki to export; check --path", self.path)
-        return export(self._job(writing=False), Path(folder), categories)
+        return self._job(writing=False)
 
     def add_token(self, name: str, *, role: Role = "reader") -> NewToken:
         """Let a person or an agent use the server. The secret is given this once."""

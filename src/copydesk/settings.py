@@ -105,6 +105,28 @@ class WikiSettings(Table):
     keep_questions: bool = True  # those that `ask` declined
 
 
+def _check_pattern(pattern: str) -> str:
+    from pathspec import GitIgnoreSpec
+
+    GitIgnoreSpec.from_lines([pattern])  # raises a ValueError that quotes it
+    return pattern
+
+
+class BuildSettings(Table):
+    """Patterns are written as in a .gitignore at the top of each built folder."""
+
+    exclude: list[Annotated[str, AfterValidator(_check_pattern)]] = []
+    include: list[Annotated[str, AfterValidator(_check_pattern)]] = []  # if any, only these files
+    max_file_kb: int = Field(1000, ge=1)
+
+
+class ObsidianSettings(Table):
+    vault: str | None = None  # relative to the project
+    folder: str = "copydesk"  # within the vault
+    categories: list[str] = []
+    namespaces: list[str] = ["local"]
+
+
 class JiraSettings(Table):
     """The site and the token come from JIRA_INSTANCE, JIRA_API_TOKEN and JIRA_USERNAME."""
 
@@ -186,6 +208,8 @@ class Settings(Table):
     readers: ReaderSettings = Field(default_factory=ReaderSettings)
     fetch: FetchSettings = FetchSettings()
     wiki: WikiSettings = WikiSettings()
+    build: BuildSettings = BuildSettings()
+    obsidian: ObsidianSettings = ObsidianSettings()
     jira: JiraSettings = JiraSettings()
     dask: DaskSettings = DaskSettings()
     agents: AgentSettings = AgentSettings()

@@ -68,10 +68,13 @@ class Visitor(Project):
         category: str = "note",
         links: Sequence[str] = (),
         source: str | None = None,
+        rel: str = "references",
     ) -> reports.Remembered:
         for page_id in links:
             self._check_page(page_id)
-        return super().remember(text, title=title, category=category, links=links, source=source)
+        return super().remember(
+            text, title=title, category=category, links=links, source=source, rel=rel
+        )
 
     def note(self, page_id: str, text: str) -> reports.Outcome:
         self._check_page(page_id)

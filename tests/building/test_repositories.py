@@ -11,6 +11,7 @@ from copydesk import Project, UsageError
 from copydesk.building.scanning import scan
 from copydesk.records.layout import Layout
 from copydesk.records.page_id import is_writable
+from copydesk.settings import BuildSettings
 
 needs_extra = pytest.mark.skipif(not find_spec("tree_sitter"), reason="needs the extra code")
 
@@ -243,7 +244,9 @@ def test_gitignore_is_read_as_git_reads_it(yard):
         }
         yard.put(rules)
         listed = set(yard.git("ls-files", "-zo", "--exclude-standard").split("\0")) - {""}
-        assert set(scan(yard.folder, Layout(yard.root), hidden=True).files) == listed, rules
+        assert (
+            set(scan(yard.folder, Layout(yard.root), BuildSettings(), hidden=True).files) == listed
+        ), rules
 
 
 def test_gitignore_needs_no_git_and_reaches_a_subfolder(yard, monkeypatch):

@@ -115,3 +115,26 @@ def test_communities_lists_the_clusters(room):
 def test_an_export_leaves_another_one_in_a_subfolder_alone(stocked, vault):
     stocked.project.export(vault / "All")
     assert stocked.project.export(vault, categories=["topic"]).removed == []
+
+
+def test_sync_obsidian_mirrors_this_wiki_and_other_projects(tmp_path, vault):
+    project, other = Project(tmp_path / "own"), Project(tmp_path / "other")
+    project.remember("The dome opens at dusk.", title="Dusk")
+    other.remember("The gate shuts at ten.", title="Gate")
+    project.add_namespace("site", other.path)
+    project.add_namespace("notes", vault, vault=True)
+    folder = vault / "copydesk"
+    assert "memories/dusk.md" in project.sync_obsidian(vault, dry_run=True)[0].written
+    assert not folder.exists()
+
+    reports = project.sync_obsidian(vault, ns="all")
+    assert "shuts at ten" in (folder / "namespaces/site/memories/gate.md").read_text()
+    assert [w for report in reports for w in report.warnings if "notes is not mirrored" in w]
+    project.delete("memories/dusk")
+    assert project.sync_obsidian(vault, prune=False)[0].removed == []
+    assert project.sync_obsidian(vault, dry_run=True)[0].removed == ["memories/dusk.md"]
+    assert project.sync_obsidian(vault)[0].removed == ["memories/dusk.md"]
+    assert (folder / "namespaces/site/memories/gate.md").exists()
+    for wrong, cause in ((None, "name the vault"), (tmp_path, "is no Obsidian vault")):
+        with pytest.raises(UsageError, match=cause):
+            project.sync_obsidian(wrong)

@@ -19,6 +19,7 @@ GRAMMARS = ("javascript", "typescript", "rust", "php", "perl")
 UNSETTLED = "?"  # the stamp of a file that could still change unseen
 # Some file systems keep times to two seconds, so a second write could leave them the same.
 _SETTLED_NS = 2_000_000_000
+_VARIABLES = ("COPYDESK_BUILD", "COPYDESK_ENVIRONMENT", "WIKI_ENV")  # can change what is left out
 
 
 def stamp(path: str | Path) -> str:
@@ -51,7 +52,8 @@ class Notebook:
         name = hashlib.sha256(os.fsencode(folder) + b"\0" + os.fsencode(layout.root)).hexdigest()
         self._stem = layout.cache / "builds" / name[:16]
         parsers = ("tree_sitter", *(f"tree_sitter_{grammar}" for grammar in GRAMMARS))
-        self._maker = [__version__, *filter(find_spec, parsers)]
+        variables = (f"{k}={v}" for k, v in os.environ.items() if k.upper().startswith(_VARIABLES))
+        self._maker = [__version__, *filter(find_spec, parsers), *sorted(variables)]
 
     def load(self, part: str) -> dict[str, Any]:
         try:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from copydesk.building.digest import Definition, Digest
 from copydesk.building.python_outline import outline_python
@@ -14,7 +15,6 @@ from copydesk.redaction.code import redact_code
 
 NO_PARSER = "No outline: that takes copydesk's extra `code`."
 
-_MOST_BYTES = 1_000_000
 _LINES_PER_PART = 60
 _MINIFIED = 500  # characters to the average line
 _MARKER = re.compile(r"\[redacted: [\w ]+\]")
@@ -38,7 +38,14 @@ class Skipped(Exception):
     """The file gets no page; the argument is the kind that it is counted under."""
 
 
-def load(name: str, path: Path) -> bytes:
+class Limits(NamedTuple):
+    """What keeps a file out once it has been opened."""
+
+    most_bytes: int
+    export_mark: str | None  # a pattern, found in the files that this project has exported
+
+
+def load(name: str, path: Path, limits: Limits) -> bytes:
     with path.open("rb") as file:
         head = file.read(8192)
         is_text = b"\0" not in head or (
@@ -46,8 +53,10 @@ def load(name: str, path: Path) -> bytes:
         )
         if not is_text or name.lower().endswith(_BINARY_SUFFIXES):
             raise Skipped("binary")
-        data = head + file.read(_MOST_BYTES)
-    if len(data) > _MOST_BYTES:
+        data = head + file.read(limits.most_bytes)
+    if limits.export_mark and re.search(limits.export_mark.encode(), data):
+        raise Skipped("exported")
+    if len(data) > limits.most_bytes:
         raise Skipped("huge")
     return data
 

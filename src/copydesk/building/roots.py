@@ -8,6 +8,8 @@ from copydesk.building.planning import Root
 from copydesk.errors import UsageError
 from copydesk.ledger.pages import PageRow
 from copydesk.records.layout import Layout
+from copydesk.wiki.pages.built_page import is_removed
+from copydesk.wiki.pages.page import Page
 from copydesk.wiki.store.wiki import Wiki
 
 
@@ -38,7 +40,7 @@ def built_roots(wiki: Wiki) -> list[Root]:
     return [
         Root(Path(wiki.layout.uri_of(row.built_from)), row.built_from, row.category)
         for row in wiki.ledger.pages.built_roots()
-        if row.built_from
+        if row.built_from and not is_removed(Page(row.id, wiki.folder.text(f"{row.id}.md") or ""))
     ]
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,9 +11,11 @@ from copydesk.building.freshness import settled_stamp
 from copydesk.building.ignoring import Ignores, inherited_ignores
 from copydesk.records.layout import Layout
 from copydesk.redaction.gate import redacted
+from copydesk.settings import BuildSettings
 
 _TOOLS = frozenset(
-    {".git", ".hg", ".svn", ".jj", ".obsidian", ".copydesk", "node_modules", "__pycache__"}
+    {".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__"}
+    | {".obsidian", ".copydesk", ".parrot"}
 )
 _MARKS_OF_TOOLS = frozenset({"pyvenv.cfg", "CACHEDIR.TAG"})
 _SECRET_FOLDERS = frozenset({".ssh", ".aws", ".azure", ".gnupg", ".kube", ".secrets"})
@@ -37,12 +40,13 @@ class Scan:
     unreadable: dict[str, str] = field(default_factory=dict)  # with the cause
 
 
-def scan(root: Path, layout: Layout, *, hidden: bool) -> Scan:
+def scan(root: Path, layout: Layout, settings: BuildSettings, *, hidden: bool) -> Scan:
     own = {layout.wiki, layout.manifests, layout.settings, layout.charter}
     own |= {layout.root / name for name in (".copydesk-id", "namespaces.json", "uploads")}
     own |= set() if layout.root == root else {layout.root / ".gitignore"}
     ignores, rule_files = inherited_ignores(root)
     found = Scan(stamps={str(file): settled_stamp(file) for file in rule_files})
+    is_wanted = _filter_of(settings)
     folders = [(root, "", ignores)]
     while folders:
         folder, prefix, ignores = folders.pop()
@@ -59,6 +63,8 @@ def scan(root: Path, layout: Layout, *, hidden: bool) -> Scan:
             if is_unseen or path in own or ignores.covers(path, is_folder=is_folder):
                 continue
             name = prefix + os.fsencode(entry.name).decode(errors="backslashreplace")
+            if not is_wanted(name, is_folder):
+                continue
             if objection := _objection(entry, is_folder):
                 found.skipped[objection] += 1
             elif is_folder:
@@ -66,6 +72,19 @@ def scan(root: Path, layout: Layout, *, hidden: bool) -> Scan:
             else:
                 found.files[name], found.stamps[entry.path] = path, settled_stamp(entry.path)
     return found
+
+
+def _filter_of(settings: BuildSettings) -> Callable[[str, bool], bool]:
+    """Tells from a path, and whether it is a folder's, if the settings let it in."""
+    if not (settings.exclude or settings.include):
+        return lambda name, is_folder: True
+    from pathspec import GitIgnoreSpec
+
+    excluded = GitIgnoreSpec.from_lines(settings.exclude).match_file
+    included = GitIgnoreSpec.from_lines(settings.include or ["*"]).match_file
+    return lambda name, is_folder: (
+        not excluded(f"{name}/") if is_folder else included(name) and not excluded(name)
+    )
 
 
 def _open(folder: Path, ignores: Ignores, found: Scan) -> tuple[list[os.DirEntry[str]], Ignores]:

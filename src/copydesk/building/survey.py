@@ -9,7 +9,7 @@ from copydesk.building.digest import Digest, Reference
 from copydesk.building.freshness import UNSETTLED
 from copydesk.building.graph import Facts
 from copydesk.building.imports import folders_above
-from copydesk.building.reading import Skipped, digest_of, load
+from copydesk.building.reading import Limits, Skipped, digest_of, load
 from copydesk.building.scanning import Scan
 from copydesk.wiki.store.folder import content_hash
 
@@ -19,8 +19,11 @@ def is_within(path: str, places: Collection[str]) -> bool:
 
 
 class Survey:
-    def __init__(self, scan: Scan, known: Mapping[str, Facts], *, in_vault: bool) -> None:
+    def __init__(
+        self, scan: Scan, known: Mapping[str, Facts], limits: Limits, *, in_vault: bool
+    ) -> None:
         self.scan, self._known, self._in_vault = scan, known, in_vault
+        self._limits = limits
         self.facts: dict[str, Facts] = {}
         self.digests: dict[str, Digest] = {}
 
@@ -62,7 +65,7 @@ class Survey:
     def _read(self, path: str, file: Path, known: Facts | None) -> None:
         stamp = self.scan.stamps[str(file)]
         try:
-            data = load(path, file)
+            data = load(path, file, self._limits)
         except Skipped as kind:
             self.facts[path] = Facts(stamp, skipped=str(kind))
             return

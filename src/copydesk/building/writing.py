@@ -6,6 +6,7 @@ from copydesk.ledger.pages import PageRow
 from copydesk.prose.escaping import escape_markdown
 from copydesk.wiki.edits.delete_page import relink
 from copydesk.wiki.pages.built_page import (
+    REMOVED,
     has_additions,
     is_intact,
     origin_of,
@@ -64,6 +65,18 @@ def prune(change: Change, page_id: str) -> str:
     _put(change, page)
     change.warnings.append(f"{name} is gone; only what a person added stays on {page_id}")
     return "removed"
+
+
+def unbuild(change: Change, rows: list[PageRow]) -> None:
+    """Remove a folder's pages, and the links to them. What people wrote on them stays."""
+    for row in rows:
+        prune(change, row.id)
+    for row in rows:
+        if page := change.page(row.id):
+            page.set_meta(built={**page.meta["built"], REMOVED: True})
+            change.put(page, verbatim=True)
+        else:
+            relink(change, row, None)
 
 
 def _put(change: Change, page: Page) -> None:

@@ -8,15 +8,19 @@ from typer import Argument, Option
 
 from copydesk.cli.options import AsJson, ProjectPath, open_project
 from copydesk.cli.terminal import command, counted, say, say_json, short_path, tell, warn
+from copydesk.errors import UsageError
 
 if TYPE_CHECKING:
     from copydesk.records.reports import BuildReport, BuiltFolder
 
 commands = typer.Typer()
 
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only warnings and failures.")]
+
 _SKIPPED = {
     "binary": "binary",
-    "huge": "over 1 MB",
+    "exported": "exported from this wiki",
+    "huge": "over build.max_file_kb",
     "secret": "that may hold secrets",
     "symlink": "symlinked",
 }
@@ -24,7 +28,13 @@ _SKIPPED = {
 
 @commands.command()
 def build(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A repository or an Obsidian vault.")],
+    folder: Annotated[
+        Path | None,
+        Argument(
+            metavar="DIR",
+            help="A repository or a vault; by default those built before, or the project's folder.",
+        ),
+    ] = None,
     vault: Annotated[
         bool | None,
         Option("--vault/--no-vault", help="Read it as a vault; by default, if it has .obsidian/."),
@@ -32,6 +42,10 @@ def build(
     git_hook: Annotated[
         bool, Option("--git-hook", help="Update the pages after each commit there.")
     ] = False,
+    remove: Annotated[
+        bool, Option("--remove", help="Take DIR's pages out of the wiki. People's notes stay.")
+    ] = False,
+    quiet: Quiet = False,
     path: ProjectPath = None,
     as_json: AsJson = False,
 ) -> None:
@@ -39,13 +53,27 @@ def build(
     from copydesk.building.freshness import pages_if_current
     from copydesk.records.layout import Layout
 
-    if vault is None and not (git_hook or as_json):
+    if folder and vault is None and not (git_hook or remove or as_json):
         whole = folder.expanduser().resolve()
         if pages := pages_if_current(Layout.find(path), whole):
-            say(f"{short_path(whole)}: {counted(pages, 'page')}, up to date.")
+            if not quiet:
+                say(f"{short_path(whole)}: {counted(pages, 'page')}, up to date.")
             return
-    project = open_project(path)
-    _finish(project.build(folder, vault=vault, git_hook=git_hook), project.path, as_json)
+    project = open_project(path if folder or remove else path or _place_to_build(), quiet=quiet)
+    report = project.build(folder, vault=vault, git_hook=git_hook, remove=remove)
+    _finish(report, project.path, as_json=as_json, quiet=quiet, browse=not remove)
+
+
+def _place_to_build() -> Path:
+    """The project, or else the repository, vault or folder that the user stands in."""
+    here = Path.cwd()
+    for marks in (["copydesk.toml"], [".git", ".obsidian"]):
+        for folder in (here, *here.parents):
+            if any((folder / mark).exists() for mark in marks):
+                return folder
+    if here in (Path.home(), here.parent):
+        raise UsageError("is no project, repository or vault; name the folder to build", here)
+    return here
 
 
 @commands.command()
@@ -57,24 +85,29 @@ def upsert(
     changed: Annotated[
         bool, Option("--changed", help="Whatever has changed, in every built folder.")
     ] = False,
+    quiet: Quiet = False,
     path: ProjectPath = None,
     as_json: AsJson = False,
 ) -> None:
     """Update the pages of built files."""
-    project = open_project(path)
-    _finish(project.upsert(*paths or (), changed=changed), project.path, as_json)
+    project = open_project(path, quiet=quiet)
+    report = project.upsert(*paths or (), changed=changed)
+    _finish(report, project.path, as_json=as_json, quiet=quiet)
 
 
-def _finish(report: "BuildReport", project: Path, as_json: bool) -> None:
+def _finish(
+    report: "BuildReport", project: Path, *, as_json: bool, quiet: bool, browse: bool = True
+) -> None:
     if as_json:
         say_json(report)
-    else:
+    elif not quiet:
         for folder in report.folders:
             _describe(folder)
         if report.hook:
             say(f"Commits now update the pages, through {short_path(report.hook)}")
-        if report.pages:
+        if report.pages and browse:
             say(f"To browse:       {command(project, 'related', report.folders[0].page)}")
+        if report.pages:
             say(f"To take it back: {command(project, 'undo', report.run_id)}")
     for warning in report.warnings:
         warn(warning)

@@ -32,7 +32,9 @@ def query(
     budget: Annotated[int, Option(metavar="TOKENS", help="The size of the whole answer.")] = 1200,
     category: Category = None,
     ns: Namespaces = None,
-    body: Annotated[bool, Option("--body", help="Add the best page, cut to the budget.")] = False,
+    body: Annotated[
+        bool, Option("--body", "-b", help="Add the best page, cut to the budget.")
+    ] = False,
     table: Annotated[bool, Option("--table", help="One row per page.")] = False,
     path: ProjectPath = None,
     as_json: AsJson = False,

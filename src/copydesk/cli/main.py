@@ -19,11 +19,13 @@ from copydesk.cli import (
     ingesting,
     looking,
     mcp,
+    moving_in,
     namespaces,
     remembering,
     scheduling,
     serving,
     sharing,
+    sync,
     tokens,
     topics,
     wiring,
@@ -50,7 +52,7 @@ app = typer.Typer(
 for part in (
     *(ingesting, serving, tokens, scheduling, building),
     *(asking, looking, changes, editing, remembering, sharing, topics),
-    *(mcp, wiring, namespaces, checking),
+    *(mcp, wiring, namespaces, checking, moving_in, sync),
 ):
     app.add_typer(part.commands)
 

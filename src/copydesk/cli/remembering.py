@@ -27,6 +27,7 @@ def remember(
     links: Annotated[
         list[str] | None, Option("--link", metavar="ID", help="A page that it refers to.")
     ] = None,
+    rel: Annotated[str, Option(metavar="R", help="The kind of those links.")] = "references",
     source: Annotated[str | None, Option(help="Where it comes from, such as a URL.")] = None,
     by: Writer = None,
     path: ProjectPath = None,
@@ -37,7 +38,7 @@ def remember(
 
     project = open_project(path, by=by)
     kept = project.remember(
-        " ".join(text), title=title, category=category, links=links or (), source=source
+        " ".join(text), title=title, category=category, links=links or (), source=source, rel=rel
     )
     if not kept.pages and not as_json:
         say(f"{kept.id} says that already.")
@@ -76,13 +77,20 @@ def link(
 
 
 @commands.command()
-def memories(path: ProjectPath = None, as_json: AsJson = False) -> None:
+def memories(
+    category: Annotated[str | None, Option(metavar="KIND", help="Only this kind.")] = None,
+    limit: Annotated[int | None, Option(metavar="N", min=1, help="Only the newest N.")] = None,
+    path: ProjectPath = None,
+    as_json: AsJson = False,
+) -> None:
     """List the memories, newest first."""
-    found = open_project(path).memories()
+    found = open_project(path).memories(category=category, limit=limit)
     if as_json:
         say_json(found)
     elif found:
         rows = ((m.id, m.kind, m.by or "", (m.at or "")[:10], m.title) for m in found)
         say_table(("Page", "Kind", "By", "Date", "Title"), rows)
+    elif category:
+        tell("No memory is of that kind.")
     else:
         tell("No memories yet; `copydesk remember TEXT` keeps one.")

@@ -1,7 +1,7 @@
 """The commands that show the wiki's shape, and hand it to others."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
@@ -9,7 +9,15 @@ from typer import Option
 from copydesk.cli.options import AsJson, ProjectPath, open_project
 from copydesk.cli.terminal import counted, say, say_json, say_table, short_path, tell, warn
 
+if TYPE_CHECKING:
+    from copydesk.records.reports import Export
+
 commands = typer.Typer()
+
+Categories = Annotated[
+    list[str] | None,
+    Option("--category", metavar="C", help="Only these; by default all but the archive."),
+]
 
 _SHOWN_PAGES = 4
 
@@ -37,28 +45,39 @@ def communities(path: ProjectPath = None, as_json: AsJson = False) -> None:
 @commands.command()
 def export(
     output: Annotated[
-        Path, Option("--output", "-o", metavar="DIR", help="A new folder, or an Obsidian vault.")
-    ],
-    category: Annotated[
-        list[str] | None,
-        Option("--category", metavar="C", help="Only these; by default all but the archive."),
+        Path | None,
+        Option("--output", "-o", metavar="DIR", help="By default, docs/wiki in the project."),
     ] = None,
+    category: Categories = None,
     path: ProjectPath = None,
     as_json: AsJson = False,
 ) -> None:
     """Write the wiki as an OKF bundle, with a graph."""
-    categories = [name.strip() for given in category or [] for name in given.split(",")]
-    report = open_project(path).export(output, categories=categories)
+    report = open_project(path).export(output, categories=split_categories(category))
     if as_json:
         say_json(report)
     else:
-        say(
-            f"{counted(report.pages, 'page')} in {short_path(report.path)}:"
-            f" {counted(len(report.written), 'file')} written, {len(report.removed)} removed."
-        )
+        say_exported(report)
         say(f"Open {short_path(report.path / 'graph.html')} in a browser to see how they connect.")
-    for warning in report.warnings:
-        warn(warning)
-    for failure in report.failures:
-        tell(f"Failed: {failure}", fg="red")
-    raise typer.Exit(1 if report.failures else 0)
+    finish_exports([report])
+
+
+def split_categories(given: list[str] | None) -> list[str]:
+    return [name.strip() for names in given or [] for name in names.split(",")]
+
+
+def say_exported(report: "Export", *, dry_run: bool = False) -> None:
+    would = "would be " if dry_run else ""
+    say(
+        f"{counted(report.pages, 'page')} in {short_path(report.path)}:"
+        f" {counted(len(report.written), 'file')} {would}written, {len(report.removed)} removed."
+    )
+
+
+def finish_exports(reports: "list[Export]") -> None:
+    for report in reports:
+        for warning in report.warnings:
+            warn(warning)
+        for failure in report.failures:
+            tell(f"Failed: {failure}", fg="red")
+    raise typer.Exit(1 if any(report.failures for report in reports) else 0)

@@ -85,6 +85,10 @@ class Pages:
     def built_from(self, root: str) -> list[PageRow]:
         return self._where("built_from = ? ORDER BY length(id), id", root)
 
+    def built_at(self, path: str) -> list[PageRow]:
+        """The pages of that path, in any built folder."""
+        return self._where("built_path = ? ORDER BY length(id), id", path)
+
     def named(self, name: str) -> list[PageRow]:
         return self._where("name = ? ORDER BY built_from IS NOT NULL, length(id), id", name)
 

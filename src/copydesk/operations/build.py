@@ -12,15 +12,18 @@ from copydesk.building.freshness import Notebook, stamp
 from copydesk.building.git_hook import GitHook
 from copydesk.building.graph import Facts, is_tag
 from copydesk.building.planning import Plan, Root
-from copydesk.building.reading import NO_PARSER
-from copydesk.building.roots import chosen_roots, root_for, rows_of, usable_folder
+from copydesk.building.reading import NO_PARSER, Limits
+from copydesk.building.roots import built_roots, chosen_roots, root_for, rows_of, usable_folder
 from copydesk.building.scanning import scan
 from copydesk.building.survey import Survey, is_within
-from copydesk.building.writing import Draft, prune, write
+from copydesk.building.writing import Draft, prune, unbuild, write
+from copydesk.errors import UsageError
 from copydesk.job import Job, batches
 from copydesk.ledger.pages import PageRow
+from copydesk.operations.export import export_mark
 from copydesk.records.layout import Layout
 from copydesk.records.reports import BuildReport, BuiltFolder
+from copydesk.settings import load_settings
 from copydesk.wiki.store.change import Change
 
 EVERYTHING = ("",)
@@ -39,6 +42,32 @@ def build_folder(job: Job, folder: Path, vault: bool | None, hook: GitHook | Non
         hook.install(job.layout)
         report.hook = hook.path
     return report
+
+
+def remove_folder(job: Job, given: Path) -> BuildReport:
+    """Take a built folder's pages out of the wiki. The folder itself need not be there."""
+    folder = given.expanduser().resolve()
+    job.wiki.sync(thorough=True)
+    roots = {root.folder: root for root in built_roots(job.wiki)}
+    if (root := roots.get(folder)) is None:
+        built = ", ".join(map(str, roots)) or "none"
+        raise UsageError(f"is no folder that was built here; those are: {built}", given)
+    with job.wiki.locked():
+        rows = job.ledger.pages.built_from(root.key)
+        Notebook(job.layout, folder).drop("stamps")
+        work = job.listing(partial(unbuild, rows=rows))
+        job.wiki.commit(job.run, "unbuild", root.key, work)
+        job.publish(embed=False)
+        kept = len(job.ledger.pages.built_from(root.key))
+    summary = BuiltFolder(
+        path=folder,
+        page=rows[0].id,
+        category=root.kind,
+        pages=kept,
+        removed=len(rows) - kept,
+        kept=kept,
+    )
+    return BuildReport(**job.run.outcome.model_dump(), folders=[summary])
 
 
 def upsert(job: Job, paths: Sequence[Path], *, changed: bool) -> BuildReport:
@@ -65,7 +94,9 @@ class _Build:
         job, root = self._job, self._root
         self._notebook.drop("stamps")
         noted, rows = self._notebook.load(root.kind), rows_of(job.wiki, root)
-        survey = self._survey(noted.get("files", {}), rows)
+        # A file that was too large, or was not, is looked at again under another limit.
+        is_alike = noted.get("max_file_kb") == job.settings.build.max_file_kb
+        survey = self._survey(noted.get("files", {}) if is_alike else {}, rows)
         plan = Plan(job.wiki, root, survey, rows)
         written: dict[str, list[str]] = noted.get("pages", {})
         due = [
@@ -92,8 +123,11 @@ class _Build:
             path: Facts(stamp, digest, skipped, [Reference(*each) for each in references], names)
             for path, (stamp, digest, skipped, references, names) in noted.items()
         }
-        found = scan(self._root.folder, self._job.layout, hidden=not self._root.is_vault)
-        survey = Survey(found, known, in_vault=self._root.is_vault)
+        layout = self._job.layout
+        settings = self._job.settings.build
+        found = scan(self._root.folder, layout, settings, hidden=not self._root.is_vault)
+        limits = Limits(most_bytes=1000 * settings.max_file_kb, export_mark=export_mark(layout))
+        survey = Survey(found, known, limits, in_vault=self._root.is_vault)
         # With nothing known of the other files, the links to and from them would be lost.
         self._places = self._places if known else EVERYTHING
         stale = survey.stale(self._places)
@@ -146,9 +180,12 @@ class _Build:
             if self._fates.get(page := plan.ids[path], "kept") != "kept" and page in hashes:
                 pages[path] = [plan.basis(path), hashes[page]]
         files = {path: astuple(facts) for path, facts in survey.facts.items()}
-        self._notebook.save(self._root.kind, {"files": files, "pages": pages})
+        settings = self._job.settings.build
+        noted = {"files": files, "pages": pages, "max_file_kb": settings.max_file_kb}
+        self._notebook.save(self._root.kind, noted)
         is_whole = "" in self._places and not survey.scan.unreadable
-        if is_whole and "kept" not in self._fates.values():
+        is_as_set = settings == load_settings(layout.settings).build  # and not by a caller
+        if is_whole and is_as_set and "kept" not in self._fates.values():
             own: list[Path] = [layout.settings, *(layout.wiki / f"{page}.md" for page in hashes)]
             stamps = survey.scan.stamps | {str(path): stamp(path) for path in own}
             self._notebook.save("stamps", {"stamps": stamps, "pages": len(plan.ids)})

@@ -1,6 +1,7 @@
 """Write the wiki to a folder as an OKF bundle, beside whatever else is there."""
 
 import json
+import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from copydesk.errors import UsageError
 from copydesk.job import Job
+from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import PageRow
 from copydesk.records.files import replace_file
 from copydesk.records.layout import Layout
@@ -26,22 +28,40 @@ _MARKER = "copydesk_export"  # the project's id, then a checksum of the note as 
 _ID_FILE = ".copydesk-id"
 
 
-def export(job: Job, destination: Path, categories: Sequence[str]) -> Export:
+class NothingToExport(UsageError):
+    """No page is of the categories asked for."""
+
+
+def export(
+    job: Job,
+    destination: Path,
+    categories: Sequence[str],
+    *,
+    other: tuple[Ledger, Folder] | None = None,
+    prune: bool = True,
+    dry_run: bool = False,
+) -> Export:
+    """Export this wiki, or an `other` project's. With `dry_run`, only report what would change."""
     destination = destination.expanduser().resolve()
     _check(destination, job.layout)
+    ledger, folder = other or (job.ledger, job.wiki.folder)
+    layout = Layout(folder.root.parent) if other else job.layout
     with job.wiki.locked():  # so that the bundle shows the wiki between two commits
         job.wiki.sync(thorough=True)
-        ledger = job.ledger
         wanted = (row for row in ledger.pages.all() if _is_wanted(row, categories))
         rows = {row.id: row for row in wanted}
         if not rows and not destination.exists():
-            raise UsageError("there is no page to export; `copydesk list` shows the categories")
-        bundle = _Bundle(Folder(destination), _project_id(job.layout), Export(path=destination))
-        bundle.prune(rows)
+            raise NothingToExport(
+                "there is no page to export; `copydesk list` shows the categories"
+            )
+        project_id = _project_id(job.layout) or _new_id(job.layout, keep=not dry_run)
+        bundle = _Bundle(Folder(destination), project_id, Export(path=destination), dry_run)
+        if prune:
+            bundle.prune(rows)
         with job.monitor.stage("Exporting", len(rows)) as advance:
             for row in rows.values():
-                page = Page(row.id, job.wiki.folder.text(f"{row.id}.md") or "")
-                resource_of = partial(job.layout.resource_of, folder=(destination / row.id).parent)
+                page = Page(row.id, folder.text(f"{row.id}.md") or "")
+                resource_of = partial(layout.resource_of, folder=(destination / row.id).parent)
                 bundle.put_page(portable(page, row, ledger, rows, resource_of))
                 advance()
         graph = graph_of(ledger).among(rows)
@@ -52,11 +72,16 @@ def export(job: Job, destination: Path, categories: Sequence[str]) -> Export:
 
 def is_own_copy(layout: Layout, folder: Folder, page_id: str) -> bool:
     """Whether a note is one that this project exported, and that nobody has edited."""
-    if not (layout.root / _ID_FILE).is_file():
+    if not (project_id := _project_id(layout)):
         return False
     page = Page(page_id, folder.text(f"{page_id}.md") or "")
-    project_id = "".join(read_text(layout.root / _ID_FILE).split()[:1])
     return page.meta.get(_MARKER) == f"{project_id} {_checksum(page)}"
+
+
+def export_mark(layout: Layout) -> str | None:
+    """A pattern that is found in each file that this project has exported."""
+    project_id = _project_id(layout)
+    return project_id and rf"""{_MARKER}: ["']?{re.escape(project_id)} """
 
 
 def _is_wanted(row: PageRow, categories: Sequence[str]) -> bool:
@@ -71,12 +96,17 @@ def _check(destination: Path, layout: Layout) -> None:
         raise UsageError("belongs to the project itself; name another folder", destination)
 
 
-def _project_id(layout: Layout) -> str:
+def _project_id(layout: Layout) -> str | None:
     """In a file of its own, so that a clone of the project can renew the same export."""
     path = layout.root / _ID_FILE
-    if not path.exists() or not read_text(path).strip():
-        replace_file(path, f"{secrets.token_hex(6)}\n".encode())
-    return read_text(path).split()[0]
+    return next(iter(read_text(path).split()), None) if path.is_file() else None
+
+
+def _new_id(layout: Layout, *, keep: bool) -> str:
+    project_id = secrets.token_hex(6)
+    if keep:
+        replace_file(layout.root / _ID_FILE, f"{project_id}\n".encode())
+    return project_id
 
 
 @dataclass
@@ -84,6 +114,7 @@ class _Bundle:
     folder: Folder
     project_id: str
     report: Export
+    dry_run: bool
 
     def put_page(self, page: Page) -> None:
         page.set_meta(**{_MARKER: f"{self.project_id} {_checksum(page)}"})
@@ -120,7 +151,8 @@ class _Bundle:
                 remedy = f"delete it, or its {_MARKER} line to keep it"
                 self.report.failures.append(f"{path} has left the wiki but {obstacle}; {remedy}")
             elif self._is_ours(page):
-                self.folder.remove(path)
+                if not self.dry_run:
+                    self.folder.remove(path)
                 self.report.removed.append(path)
 
     @property
@@ -143,7 +175,8 @@ class _Bundle:
             self.report.failures.append(f"{path}: a symbolic link, file or folder is in its way")
             return False
         if self.folder.text(path) != text:  # or every export would wake the vault's sync
-            replace_file(self.folder.root / path, encoded_like(text, None))
+            if not self.dry_run:
+                replace_file(self.folder.root / path, encoded_like(text, None))
             self.report.written.append(path)
         return True
 

@@ -27,7 +27,10 @@ def checked_memory(text: str, title: str | None, kind: str, source: str | None) 
     return NewMemory(text, title, kind, source)
 
 
-def remember(job: Job, given: NewMemory, links: Sequence[str]) -> Remembered:
+def remember(
+    job: Job, given: NewMemory, links: Sequence[str], rel: str = notes.DEFAULT_RELATION
+) -> Remembered:
+    notes.check_relation(scrubbed(rel, job.warn))
     safe = scrubbed(given, job.warn)
     text, kind = safe.text, slug(safe.kind)
     title, source = (" ".join(line.split()) if line else None for line in (safe.title, safe.source))
@@ -35,7 +38,7 @@ def remember(job: Job, given: NewMemory, links: Sequence[str]) -> Remembered:
     def work(change: Change) -> str:
         page = write_memory(change, NewMemory(text, title, kind, source))
         for target in (find_page(job.ledger, name) for name in links):
-            notes.add_link(change, page, target, notes.DEFAULT_RELATION)
+            notes.add_link(change, page, target, rel)
         return page.id
 
     job.wiki.sync(thorough=True)
@@ -79,7 +82,10 @@ def _check(name: str, text: str) -> None:
         )
 
 
-def listed(wiki: Wiki) -> list[Memory]:
-    """The memories, newest first."""
+def listed(wiki: Wiki, kind: str | None = None, limit: int | None = None) -> list[Memory]:
+    """The memories, or those of one kind, newest first."""
+    if limit is not None and limit < 1:
+        raise UsageError("the limit must be 1 or more")
     found = (memory_of(wiki.folder, row) for row in wiki.ledger.pages.all("memory"))
-    return sorted(found, key=lambda memory: memory.at or "", reverse=True)
+    wanted = (memory for memory in found if kind is None or memory.kind == slug(kind))
+    return sorted(wanted, key=lambda memory: memory.at or "", reverse=True)[:limit]

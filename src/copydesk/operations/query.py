@@ -29,7 +29,7 @@ class Library:
     def __init__(self, job: Job) -> None:
         self._job = job
 
-    def _chosen(self, names: str | None) -> tuple[bool, list[Namespace]]:
+    def chosen(self, names: str | None) -> tuple[bool, list[Namespace]]:
         """Whether this wiki is among those named, and the others that are."""
         wanted = [name.strip() for name in (names or ALL).split(",")]
         if wanted == [LOCAL]:
@@ -71,7 +71,7 @@ class Library:
         """The wiki that an id belongs to: its prefix, ledger and folder, and the id within it."""
         name, separator, inner = page_id.strip().partition(SEPARATOR)
         is_prefixed = separator and not self._job.ledger.pages.get(page_id)
-        others = self._chosen(name)[1] if is_prefixed else []
+        others = self.chosen(name)[1] if is_prefixed else []
         if not others:
             yield "", self._job.ledger, self._job.wiki.folder, inner if is_prefixed else page_id
             return
@@ -94,7 +94,7 @@ class Library:
         budget: int,
         ns: str | None,
     ) -> list[Hit]:
-        if not self._chosen(ns)[1]:
+        if not self.chosen(ns)[1]:
             return own.hits(text, top_k, category, budget, self._job.layout.root)
         from copydesk.search.across_wikis import pooled_pages
 
@@ -129,7 +129,7 @@ class Library:
         from copydesk.search.hybrid import Search
 
         job = self._job
-        has_own, others = self._chosen(ns)
+        has_own, others = self.chosen(ns)
         shelves = [Shelf("", job.ledger, job.wiki.folder, own)] if has_own else []
         with ExitStack() as opened:
             for namespace in others:

@@ -213,7 +213,7 @@ class BuiltFolder(BaseModel):
     renamed: int = 0
     removed: int = 0
     kept: int = 0  # left as a person edited them
-    skipped: dict[str, int] = {}  # files with no page: binary, huge, secret, symlink
+    skipped: dict[str, int] = {}  # files with no page: binary, exported, huge, secret, symlink
 
 
 class BuildReport(Outcome):

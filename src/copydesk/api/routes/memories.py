@@ -14,6 +14,7 @@ class NewMemory(Body):
     title: str | None = None
     category: str = "note"
     links: list[str] = Field([], max_length=100, description="The pages that it refers to.")
+    rel: str = Field("references", description="The kind of those links.")
     source: str | None = Field(None, description="Where it comes from. It is never fetched.")
 
 
@@ -29,16 +30,23 @@ class NewLink(Body):
 
 
 @router.get("/memories")
-def memories(project: CallersProject) -> list[Memory]:
+def memories(
+    project: CallersProject, category: str | None = None, limit: int | None = None
+) -> list[Memory]:
     """The memories, newest first."""
-    return project.memories()
+    return project.memories(category=category, limit=limit)
 
 
 @router.post("/memories")
 def remember(project: WritersProject, body: NewMemory) -> Remembered:
     """Keep a text as a page. The same title and category updates that page."""
     return project.remember(
-        body.text, title=body.title, category=body.category, links=body.links, source=body.source
+        body.text,
+        title=body.title,
+        category=body.category,
+        links=body.links,
+        source=body.source,
+        rel=body.rel,
     )
 
 

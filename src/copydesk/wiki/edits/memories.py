@@ -26,6 +26,7 @@ DEFAULT_KIND = "note"
 
 _BEGIN = re.compile(r"<!-- copydesk:memory ([0-9a-f]{8}) -->\s*")
 _END = "<!-- copydesk:memory-end -->"
+_COPIED = "copied"  # a key of the frontmatter: the checksum of the text that came from elsewhere
 
 
 @dataclass(frozen=True)
@@ -52,18 +53,45 @@ def write_memory(change: Change, given: NewMemory) -> Page:
     if page is None:
         if given.title and namesakes:
             page = namesakes[0]
-            _update(change, page, lines)
+            actor, writer = change.commit.actor, _signature(page)[0] or ""
+            may_replace = actor.startswith("human:") or not writer.startswith("human:")
+            _update(change, page, lines, by=actor, may_replace=may_replace)
         else:
-            page = change.put(Page.new(_free_id(change, title), title, "memory"))
-            page.set_meta(description=_description(lines), category=given.kind)
-            page.append(None, _between_markers(lines))
+            page = _create(change, title, given.kind, lines)
         page.set_meta(generated={"by": change.commit.actor, "at": change.commit.at})
+    _add_source(page, given.source)
+    return page
+
+
+def copy_memory(change: Change, given: NewMemory, copy: Page | None, *, by: str, at: str) -> Page:
+    """Write a memory from another system under its own signature, or renew its earlier `copy`.
+
+    A namesake is never touched, and a text that was changed here stays above the new one.
+    """
+    lines = _as_text(given.text)
+    page = copy or _create(change, given.title or _title_for(lines), given.kind, lines)
+    if not _says(page, lines):
+        old = _marked(page)
+        is_as_copied = bool(old and checksum("\n".join(old.lines)) == page.meta.get(_COPIED))
+        _update(change, page, lines, by=by, may_replace=is_as_copied)
+    page.set_meta(generated={"by": by, "at": at}, **{_COPIED: checksum("\n".join(lines))})
+    _add_source(page, given.source)
+    return change.put(page, verbatim=True)  # or it would be dated today
+
+
+def _create(change: Change, title: str, kind: str, lines: list[str]) -> Page:
+    page = change.put(Page.new(_free_id(change, title), title, "memory"))
+    page.set_meta(description=_description(lines), category=kind)
+    page.append(None, _between_markers(lines))
+    return page
+
+
+def _add_source(page: Page, source: str | None) -> None:
     listed = page.listed("sources")
     known = [entry.get("resource") for entry in listed if isinstance(entry, dict)]
-    if given.source and given.source not in known:
-        added = {"id": f"origin-{len(listed) + 1}", "resource": given.source}
+    if source and source not in known:
+        added = {"id": f"origin-{len(listed) + 1}", "resource": source}
         page.set_meta(sources=[*listed, added])
-    return page
 
 
 def memory_of(folder: Folder, row: PageRow) -> Memory:
@@ -72,16 +100,15 @@ def memory_of(folder: Folder, row: PageRow) -> Memory:
     return Memory(**summary_of(row).model_dump(), kind=_kind(page), by=by, at=at)
 
 
-def _update(change: Change, page: Page, lines: list[str]) -> None:
-    old, actor = _marked(page), change.commit.actor
-    may_replace = actor.startswith("human:") or not (_signature(page)[0] or "").startswith("human:")
+def _update(change: Change, page: Page, lines: list[str], *, by: str, may_replace: bool) -> None:
+    old = _marked(page)
     if old and old.is_intact and may_replace:
         if page.meta.get("description") == _description(old.lines):
             page.set_meta(description=_description(lines))
         page.lines[old.begin : old.end + 1] = _between_markers(lines)
         return
     first_section = next((found.start for found in page.sections() if found.level == 2), None)
-    added = [f"*Update by {escape_markdown(actor)}:*", "", *_between_markers(lines)]
+    added = [f"*Update by {escape_markdown(by)}:*", "", *_between_markers(lines)]
     if old:
         page.lines[old.end : old.end + 1] = added
         page.delete(old.begin, old.begin + 1)

@@ -12,9 +12,11 @@ from copydesk.wiki.store.change import Change
 
 DEFAULT_RELATION = "references"
 
+_RELATION = re.compile(r"[a-z][a-z0-9_-]{0,29}")
+
 
 def check_relation(rel: str) -> None:
-    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,29}", rel):
+    if not _RELATION.fullmatch(rel):
         raise UsageError(f"{rel!r} is no relation; give one lower-case word, such as depends-on")
     if rel == "cites":
         raise UsageError(
@@ -22,17 +24,23 @@ def check_relation(rel: str) -> None:
         )
 
 
-def add_note(change: Change, page: Page, text: str) -> None:
+def as_relation(word: str) -> str:
+    """The nearest relation that `check_relation` lets pass."""
+    rel = "-".join(word.lower().split())
+    return rel if _RELATION.fullmatch(rel) and rel != "cites" else DEFAULT_RELATION
+
+
+def add_note(change: Change, page: Page, text: str, *, by: str | None = None) -> None:
     """The signature comes first, so that the text cannot pass for somebody else's."""
-    note = f"- {escape_markdown(f'Note by {change.commit.actor}: {text}')}"
+    note = f"- {escape_markdown(f'Note by {by or change.commit.actor}: {text}')}"
     if all(line.markdown != note for line in lines_of(page)):
         page.append("Notes", [note])
 
 
-def add_link(change: Change, page: Page, target: PageRow, rel: str) -> None:
+def add_link(change: Change, page: Page, target: PageRow, rel: str, *, remark: str = "") -> None:
     if page.id == target.id:
         raise UsageError(f"{page.id} cannot be linked to itself")
     known = (resolve(change.ledger, link) for link in links_of(page) if link.rel == rel)
     if all(row is None or row.id != target.id for row in known):
         link = f"[{escape_markdown(target.title)}]({href(page.id, target.id)})"
-        page.append("Links", [f"- {rel}:: {link}"])
+        page.append("Links", [f"- {rel}:: {link} {escape_markdown(remark)}".rstrip()])

@@ -13,6 +13,8 @@ from copydesk.prose.escaping import unescape_markdown
 from copydesk.wiki.pages.markup import plain
 from copydesk.wiki.pages.page import BUILD, END, LIST_ITEM, Page, checksum, outside_code
 
+REMOVED = "removed"  # a key under `built`: its folder is to be built no more
+
 _EDITABLE_KEYS = ("type", "title", "description", "tags", "aliases")
 _OWN_KEYS = ("resource", "built", "generated")
 _LOCATOR = re.compile(r"<!-- at: (.*) -->\s*")
@@ -34,6 +36,11 @@ def origin_of(page: Page) -> Origin | None:
     if not isinstance(built, dict) or built.get("kind") not in BUILT or not built.get("root"):
         return None
     return Origin(*(str(built.get(field) or "") for field in Origin._fields))
+
+
+def is_removed(page: Page) -> bool:
+    built = page.meta.get("built")
+    return isinstance(built, dict) and bool(built.get(REMOVED))
 
 
 def is_intact(page: Page) -> bool:

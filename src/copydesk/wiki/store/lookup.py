@@ -1,10 +1,11 @@
 """Look pages up, and walk the edges between them."""
 
 import difflib
+import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
-from copydesk.errors import NoSuchPage
+from copydesk.errors import NoSuchPage, UsageError
 from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import Link, PageRow, name_of
 from copydesk.prose.words import estimate_tokens
@@ -31,6 +32,7 @@ def find_page(
     page_id = given.strip().removesuffix(".md")
     names = (given, page_id, page_id.removeprefix("wiki/"))
     row = next(filter(None, map(ledger.pages.get, names)), None)
+    row = row or built_page(ledger, given.strip())
     if row is None and not exactly:
         page_id = ledger.pages.redirect_of(page_id) or page_id
         row = resolve(ledger, Link("", page_id, name_of(page_id), "links", is_wikilink=True))
@@ -40,6 +42,23 @@ def find_page(
         hint = f"did you mean {near[0]!r}?" if near else "`copydesk list` shows them all"
         raise NoSuchPage(f"there is no page {given!r}; {hint}")
     return row
+
+
+def built_page(ledger: Ledger, given: str, root: str | None = None) -> PageRow | None:
+    """By an id as wikitoolkit has them: file:PATH, dir:PATH, sym:PATH#NAME or tag:NAME."""
+    kind, colon, name = given.partition(":")
+    paths = {"file": name, "dir": name, "sym": name.rpartition("#")[0], "tag": f"/tags/{name}"}
+    if not (colon and paths.get(kind)):
+        return None
+    path = posixpath.normpath(paths[kind].casefold() if kind == "tag" else paths[kind])
+    rows = ledger.pages.built_at("" if path == "." else path)
+    by_root = {row.built_from: row for row in reversed(rows)}  # a copy has the longer name
+    if root is not None:
+        return by_root.get(root)
+    if len(by_root) > 1 and "." not in by_root:
+        choices = ", ".join(row.id for row in by_root.values())
+        raise UsageError(f"{given} is in several built folders; name one of {choices}")
+    return by_root.get(".") or next(iter(rows), None)
 
 
 def summary_of(row: PageRow) -> PageSummary:

@@ -1,0 +1,1 @@
+"""Move in from wikitoolkit: `project` does it, with `settings` and `namespaces`."""

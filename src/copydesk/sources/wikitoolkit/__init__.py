@@ -1,0 +1,1 @@
+"""Read a project of AI-Parrot's wikitoolkit: `config`, then `store`. Nothing there is changed."""
