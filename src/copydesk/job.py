@@ -14,6 +14,7 @@ from copydesk.errors import EmbeddingUnavailable
 from copydesk.ledger.history import MOVE
 from copydesk.ledger.ledger import Ledger
 from copydesk.records.layout import Layout
+from copydesk.search.vector_index import VectorIndex
 from copydesk.settings import Settings
 from copydesk.wiki.edits.admit import follow_moves
 from copydesk.wiki.store.catalog import update_catalog
@@ -153,6 +154,8 @@ class Job:
         follow_language(self.wiki, self.charter_path, self.monitor.note)
         if self.ledger.database.meta("recut") != "due":
             self._embed(most)
+            if most is None:  # no question waits for this
+                self.index_vectors()
             return
         self.monitor.note("Rebuilding the search index, once, for shorter passages.")
         pages = self.ledger.fulltext.cut_by_older_release()
@@ -160,6 +163,14 @@ class Job:
             cut_again(self.wiki, pages, advance)
         self._embed(None)
         self.ledger.database.set_meta("recut", "done")
+        self.index_vectors()
+
+    def index_vectors(self) -> None:
+        """Bring a large wiki's index on disk up to date. Other writers get in between its parts."""
+        index = VectorIndex(self.ledger)
+        while index.is_behind():
+            with self.wiki.locked():
+                index.advance()
 
     def _embed(self, most: int | None) -> None:
         waiting = self.ledger.fulltext.unembedded(self.settings.models.embedding)

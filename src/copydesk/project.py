@@ -630,7 +630,10 @@ class Project:
         from copydesk.wiki.store.backup import check_backup, restore
 
         check_backup(Path(file))
-        return restore(self._job().wiki, Path(file))
+        job = self._job()
+        replaced = restore(job.wiki, Path(file))
+        job.index_vectors()
+        return replaced
 
 
 def _path(given: AnyPath | None) -> Path | None:

@@ -86,6 +86,7 @@ class Upkeep:
                 return
             batch = waiting[start : start + _PASSAGES_AT_ONCE]
             embed_passages(job.ledger, job.embedder, batch, lambda: None, len(batch))
+        job.index_vectors()
 
     @contextmanager
     def _reported(self) -> Iterator[None]:

@@ -118,6 +118,9 @@ class Erasure:
     def erase_versions(self, versions: Iterable[int]) -> None:
         """Keep only their hashes, by which a later sweep knows to leave the text alone."""
         numbers = list(versions)
+        for table in ("phrases", "sampled_versions"):
+            erased = f"DELETE FROM {table} WHERE version IN (SELECT value FROM json_each(?))"
+            self._db.run(erased, json.dumps(numbers))
         self._db.run_each(
             "UPDATE versions SET document = NULL, profile = NULL, profile_basis = NULL"
             " WHERE id = ?",

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import combinations
 from typing import Any, NamedTuple, TypeVar
@@ -94,7 +94,7 @@ class FullText:
     def save_passages(self, page: str, passages: Pieces[Passage]) -> None:
         stems = partial(Passage.stems, language=self.language())
         self._update("passage", page, Passage._fields, passages, stems)
-        self._touch()
+        self.touch()
 
     def language(self) -> str:
         """The language by which passages are stemmed."""
@@ -109,7 +109,7 @@ class FullText:
                 "INSERT INTO passage_terms (rowid, terms) VALUES (?, ?)",
                 ((n, " ".join(Passage(*fields).stems(language))) for n, *fields in rows),
             )
-            self._touch()
+            self.touch()
 
     def cut_by_older_release(self) -> list[str]:
         """The pages whose passages are to be cut again."""
@@ -153,6 +153,7 @@ class FullText:
 
     def clear(self) -> None:
         for table in (
+            "vector_parts",
             "passages",
             "passage_terms",
             "statements",
@@ -163,9 +164,10 @@ class FullText:
             "pages",
         ):
             self._db.run(f"DELETE FROM {table}")
-        self._touch()
+        self.touch()
 
-    def _touch(self) -> None:
+    def touch(self) -> None:
+        """Change the `mark`."""
         self._db.run("INSERT OR REPLACE INTO meta VALUES ('passages', hex(randomblob(8)))")
 
     def mark(self) -> str | None:
@@ -218,7 +220,7 @@ class FullText:
             with self._db.transaction():
                 self._db.run("UPDATE passages SET vector = NULL WHERE vector IS NOT NULL")
                 self._db.set_meta("embedding", model)
-                self._touch()
+                self.touch()
         return self._db.column(
             f"SELECT id FROM passages WHERE vector IS NULL AND category NOT IN {BUILT}"
         )
@@ -226,11 +228,7 @@ class FullText:
     def set_vectors(self, vectors: Iterable[tuple[bytes, int]]) -> None:
         with self._db.transaction():
             self._db.run_each("UPDATE passages SET vector = ? WHERE id = ?", vectors)
-            self._touch()
-
-    def vectors(self) -> Iterator[tuple[int, str, bytes]]:
-        embedded = "SELECT id, category, vector FROM passages WHERE vector IS NOT NULL ORDER BY id"
-        return self._db.stream(embedded)
+            self.touch()
 
     def _statements(self, condition: str, *values: Any) -> list[Statement]:
         select = f"SELECT {', '.join(Statement._fields)} FROM statements WHERE {condition}"

@@ -10,6 +10,7 @@ from copydesk.ledger.fulltext import FullText
 from copydesk.ledger.history import History
 from copydesk.ledger.journal import Journal
 from copydesk.ledger.pages import Pages
+from copydesk.ledger.precedents import Precedents
 from copydesk.ledger.proposals import Proposals
 from copydesk.ledger.questions import Questions
 from copydesk.ledger.reads import Reads
@@ -19,6 +20,7 @@ from copydesk.ledger.successions import Successions
 from copydesk.ledger.sweeps import Sweeps
 from copydesk.ledger.tokens import Tokens
 from copydesk.ledger.topics import Topics
+from copydesk.ledger.vectors import StoredVectors
 from copydesk.ledger.worklist import Worklist
 
 
@@ -37,6 +39,8 @@ class Ledger:
         self.topics = Topics(self.database)
         self.successions = Successions(self.database)
         self.fulltext = FullText(self.database)
+        self.vectors = StoredVectors(self.database)
+        self.precedents = Precedents(self.database)
         self.figures = Figures(self.database)
         self.erasure = Erasure(self.database)
         self.questions = Questions(self.database)

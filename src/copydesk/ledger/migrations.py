@@ -276,6 +276,27 @@ CREATE TABLE tokens (
     hash TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, created_at TEXT NOT NULL,
     revoked_at TEXT
 );
+
+-- The files in vectors/. Each indexes the passages of a category with after < id <= last.
+CREATE TABLE vector_parts (
+    name TEXT PRIMARY KEY, category TEXT NOT NULL, after INTEGER NOT NULL, last INTEGER NOT NULL,
+    file_bytes INTEGER NOT NULL, size INTEGER NOT NULL, gone INTEGER NOT NULL
+);
+CREATE INDEX passages_embedded ON passages (category, id) WHERE vector IS NOT NULL;
+CREATE TRIGGER vector_changed AFTER UPDATE OF vector ON passages
+WHEN new.vector IS NOT old.vector BEGIN
+    DELETE FROM vector_parts WHERE category = new.category AND after < new.id AND new.id <= last;
+END;
+CREATE TRIGGER vector_gone AFTER DELETE ON passages WHEN old.vector IS NOT NULL BEGIN
+    UPDATE vector_parts SET gone = gone + 1
+    WHERE category = old.category AND after < old.id AND old.id <= last;
+END;
+
+-- Hashes of a sample of each admitted version's phrases, once there are too many to load.
+CREATE TABLE phrases (
+    hash INTEGER NOT NULL, version INTEGER NOT NULL, PRIMARY KEY (hash, version)
+) WITHOUT ROWID;
+CREATE TABLE sampled_versions (version INTEGER PRIMARY KEY);
 """
 
 MIGRATIONS: list[tuple[str, str]] = [

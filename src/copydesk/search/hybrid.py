@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from copydesk.search.vectors import Vectors
+    from copydesk.search.vectors import Vectors, WikiVectors
 
 _CANDIDATES = 100
 _MOST_TERMS = 64
@@ -55,6 +55,7 @@ class _Candidates:
     words: dict[int, float]  # BM25, as a share of the best
     meanings: dict[int, float]
     asked: "NDArray[np.float32] | None"
+    vectors: "Vectors | None"
 
 
 def question_stems(question: str, language: str) -> list[str]:
@@ -114,14 +115,14 @@ def embed_passages(
 
 
 class Search:
-    """Keeps the wiki's vectors in memory between questions."""
+    """Keeps the wiki's vectors at hand between questions."""
 
     def __init__(
         self, ledger: Ledger, embedder: Callable[[], Embeds], warn: Callable[[str], None]
     ) -> None:
         """Where no passage has a vector, neither `embedder` is called nor NumPy imported."""
         self._ledger, self._embedder, self._warn = ledger, embedder, warn
-        self._vectors: Vectors | None = None
+        self._vectors: WikiVectors | None = None
         self._loaded_at: str | None = None  # the mark of the passages then
         self._standings: tuple[str | None, Standings] | None = None
 
@@ -174,12 +175,14 @@ class Search:
         by_words = fulltext.ranked(stems, category, depth)
         asked = self._embedded(question) if stems and category not in BUILT else None
         meanings = {}
+        vectors = None
         if self._vectors and asked is not None:
-            meanings = self._vectors.near(asked, category, depth, list(by_words))
+            vectors = self._vectors.around(asked, category, depth, list(by_words))
+            meanings = vectors.near(asked, category, depth, list(by_words)) if vectors else {}
         passages = fulltext.passages(by_words.keys() | meanings.keys())
         best = max(by_words.values(), default=1.0)
         shares = {number: by_words.get(number, 0.0) / best for number in passages}
-        return _Candidates(stems, passages, shares, meanings, asked)
+        return _Candidates(stems, passages, shares, meanings, asked, vectors)
 
     def _ranked(
         self, found: _Candidates, meanings: Mapping[int, float]
@@ -204,13 +207,13 @@ class Search:
         pages, which brings up those that treat the subject in other words.
         """
         own = {n: fused(found.words[n], m) for n, m in found.meanings.items() if n in found.words}
-        if not (own and self._vectors and found.asked is not None):
+        if not (own and found.vectors and found.asked is not None):
             return {}
         by_page: dict[str, list[int]] = defaultdict(list)
         for number in sorted(own, key=own.__getitem__, reverse=True):
             by_page[found.passages[number].page].append(number)
         pages = list(by_page.values())
-        vectors = self._vectors.of_pages([numbers[:_PASSAGES_PER_PAGE] for numbers in pages])
+        vectors = found.vectors.of_pages([numbers[:_PASSAGES_PER_PAGE] for numbers in pages])
         first = [
             fused(max(found.words[n] for n in numbers), meaning)
             for numbers, meaning in zip(pages, (vectors @ found.asked).tolist(), strict=True)
@@ -235,9 +238,9 @@ class Search:
             self._warn(f"{error}; searching by words alone")
             return None
 
-    def _load_vectors(self) -> "Vectors | None":
-        if not (rows := list(self._ledger.fulltext.vectors())):
+    def _load_vectors(self) -> "WikiVectors | None":
+        if not any(self._ledger.vectors.categories()):
             return None
-        from copydesk.search.vectors import Vectors
+        from copydesk.search.vectors import WikiVectors
 
-        return Vectors(rows)
+        return WikiVectors(self._ledger)

@@ -1,16 +1,23 @@
-"""The passages' vectors, in memory."""
+"""Find the passages whose vectors are nearest to a question's."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from copydesk.ledger.ledger import Ledger
+from copydesk.ledger.vectors import VectorRow
+from copydesk.search.vector_index import VectorIndex
+
 _LEAST_SIMILARITY = 0.3  # below it, a passage that shares no word with the question is noise
+_OVERSAMPLING = 2  # the files hold rounded vectors, so their order is not quite the true one
 
 
 class Vectors:
-    def __init__(self, rows: Sequence[tuple[int, str, bytes]]) -> None:
-        """Each passage's number, category and vector, in the order of their numbers."""
+    """Some passages' vectors, in memory."""
+
+    def __init__(self, rows: Sequence[VectorRow]) -> None:
+        rows = sorted(rows, key=lambda row: row[0])
         packed = np.frombuffer(b"".join(row[2] for row in rows), np.float16)
         self._vectors = packed.reshape(len(rows), -1).astype(np.float32)
         self._numbers = np.array([row[0] for row in rows], np.int64)
@@ -38,3 +45,45 @@ class Vectors:
     def _places(self, numbers: list[int]) -> NDArray[np.intp]:
         places = np.searchsorted(self._numbers, numbers).clip(max=len(self._numbers) - 1)
         return np.extract(self._numbers[places] == numbers, places)
+
+
+class WikiVectors:
+    """All of a wiki's vectors: the index's files, and in memory those that no file covers."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._stored = ledger.vectors
+        index = VectorIndex(ledger)
+        opened = {part: index.open(part) for part in index.parts()}
+        self._files = {part: file for part, file in opened.items() if file is not None}
+        rows = [row for span in index.loose([*self._files]) for row in self._stored.within(span)]
+        self._loose = Vectors(rows) if rows else None
+
+    def around(
+        self, asked: NDArray[np.float32], category: str | None, depth: int, also: list[int]
+    ) -> Vectors | None:
+        """Vectors among which are the `depth` nearest, and those of `also`."""
+        if not self._files:
+            return self._loose
+        loose = self._loose.near(asked, category, depth, []) if self._loose else {}
+        rows = self._indexed(asked, category, depth)
+        rows += self._stored.of({*loose, *also} - {row[0] for row in rows})
+        return Vectors(rows) if rows else None
+
+    def _indexed(
+        self, asked: NDArray[np.float32], category: str | None, depth: int
+    ) -> list[VectorRow]:
+        files = [
+            file
+            for part, file in self._files.items()
+            if (part.span.category == category if category else part.span.category != "archive")
+        ]
+        count = _OVERSAMPLING * depth
+        while files:
+            matches = [file.search(asked, count, threads=1) for file in files]
+            numbers = np.concatenate([found.keys for found in matches])
+            distances = np.concatenate([found.distances for found in matches])
+            rows = self._stored.of(numbers[np.argsort(distances, kind="stable")[:count]].tolist())
+            if len(rows) >= depth or len(numbers) < count:
+                return rows
+            count *= 4  # the nearest were deleted, as when a book is taken out
+        return []

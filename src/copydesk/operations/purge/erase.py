@@ -14,6 +14,7 @@ from copydesk.operations.purge.traces import Traces, traces_of
 from copydesk.operations.retract import refuse_diff, turn_away
 from copydesk.prose.decoding import decode
 from copydesk.records.manifest import Entry
+from copydesk.search.vector_index import VectorIndex
 from copydesk.wiki.lint_cache import drop_cache
 from copydesk.wiki.store.catalog import forget_in_log, template
 from copydesk.wiki.store.change import Change
@@ -42,6 +43,7 @@ def purge(job: Job, source_id: str) -> None:
             return
         _erase(job, sources, old_copies, traces)
         _prove(job, sources, traces)
+    job.index_vectors()
     job.warn(
         "git history, backups and manifests kept outside manifests/ still hold whatever they held"
     )
@@ -97,6 +99,7 @@ def _erase(job: Job, sources: list[SourceRow], old_copies: list[int], traces: Tr
     for vectors in layout.cache.glob("embeddings.db*"):
         vectors.unlink()
     drop_cache(layout)
+    VectorIndex(job.ledger).empty()
 
     def erase_history(change: Change) -> None:
         ledger = change.ledger
