@@ -63,7 +63,10 @@ class Database:
             raise self._explained(error) from error
 
     def stream(self, sql: str, *values: Any) -> Iterator[Any]:
-        yield from self._connection.execute(sql, values)
+        try:
+            yield from self._connection.execute(sql, values)
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
 
     def row(self, sql: str, *values: Any) -> Any:
         return next(iter(self.rows(sql, *values)), None)

@@ -162,6 +162,10 @@ class Pages:
     def stamps(self) -> dict[str, str]:
         return dict(map(tuple, self._db.rows("SELECT id, stamp FROM pages")))
 
+    def each_stamp(self, except_of: Iterable[str]) -> Iterator[tuple[str, str]]:
+        select = "SELECT id, stamp FROM pages WHERE id NOT IN (SELECT value FROM json_each(?))"
+        return self._db.stream(select, json.dumps(list(except_of)))
+
     def set_stamp(self, page: str, stamp: str) -> None:
         self._db.run("UPDATE pages SET stamp = ? WHERE id = ?", stamp, page)
 

@@ -38,6 +38,11 @@ class Precedents:
             f" AND {_HELD} NOT IN (SELECT version FROM sampled_versions)"
         )
 
+    def profile(self, version: int, basis_pattern: str) -> bytes | None:
+        select = "SELECT profile FROM versions WHERE id = ? AND profile_basis GLOB ?"
+        stored: bytes | None = self._db.value(select, version, basis_pattern)
+        return stored
+
     def add_sample(self, version: int, phrases: Iterable[int]) -> None:
         self._db.run("INSERT OR IGNORE INTO sampled_versions VALUES (?)", version)
         self._db.run(
@@ -54,7 +59,8 @@ class Precedents:
             f" WHERE hash = ? AND +state = 'admitted' AND {_HELD} = p.version LIMIT ?"
         )
         known = self._db.column(
-            "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM phrases WHERE hash = value)",
+            "SELECT value FROM json_each(?)"
+            " WHERE EXISTS (SELECT 1 FROM phrases WHERE hash = value)",
             json.dumps(list(phrases)),
         )
         shared: dict[str, float] = defaultdict(float)
@@ -63,3 +69,12 @@ class Precedents:
             for source_id in source_ids:
                 shared[source_id] += 1 / len(source_ids) ** 2
         return sorted(shared, key=shared.__getitem__, reverse=True)[:limit]
+
+    def sources_of(self, passages: Iterable[int]) -> list[str]:
+        """The sources on whose pages they stand, in their order."""
+        return self._db.column(
+            "SELECT source_id FROM json_each(?) j JOIN passages p ON p.id = j.value"
+            " JOIN pages ON pages.id = p.page WHERE source_id IS NOT NULL"
+            " GROUP BY source_id ORDER BY min(j.key)",
+            json.dumps(list(passages)),
+        )

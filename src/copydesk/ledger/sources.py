@@ -3,7 +3,7 @@
 import itertools
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -192,15 +192,13 @@ class Sources:
     def held(self) -> list[SourceRow]:
         return self._where("state IN ('admitted', 'archived')")
 
-    def precedents(self, others: int) -> list[SourceRow]:
-        """All that is admitted or that a person decided, and the latest `others`; oldest first."""
+    def precedents(self, source_ids: Iterable[str]) -> list[SourceRow]:
+        """Those of them that are documents with a text; the oldest decision first."""
         return self._where(
             f"version IS NOT NULL AND uri != '' AND id NOT GLOB '{DIFF_PREFIX}-*'"
-            " AND (state = 'admitted'"
-            " OR json_extract(standing, '$.by_person')"
-            " OR rowid IN (SELECT rowid FROM sources ORDER BY rowid DESC LIMIT ?))"
+            " AND id IN (SELECT value FROM json_each(?))"
             " ORDER BY (SELECT max(commit_id) FROM decisions WHERE source_id = sources.id), rowid",
-            others,
+            json.dumps(list(source_ids)),
         )
 
     def count_by_state(self) -> dict[str, int]:

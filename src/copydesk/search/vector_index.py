@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from copydesk.errors import StoreError
 from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.vectors import LAST, Part, Span
 from copydesk.records.files import sync_folder, write_durably
@@ -30,7 +31,13 @@ class VectorIndex:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._stored = ledger.vectors
-        self._folder = (ledger.database.path or Path()).parent / "vectors"
+
+    @property
+    def _folder(self) -> Path:
+        path = self._ledger.database.path
+        if path is None:
+            raise StoreError("a ledger in memory has no index on disk")
+        return path.with_name("vectors")
 
     def parts(self) -> list[Part]:
         """Those whose files are there, and whole."""
@@ -58,6 +65,8 @@ class VectorIndex:
             yield Span(category, after, LAST)
 
     def is_behind(self) -> bool:
+        if self._ledger.database.path is None:
+            return False
         return bool(self._unfit() or self._strays() or self._next_span())
 
     def advance(self) -> None:

@@ -23,6 +23,7 @@ PROFILE_VERSION = 3
 # A signature keeps one phrase in 16, but at least 256, so that an excerpt is found in its book.
 _SIGNATURE_SHARE = 16
 _SIGNATURE_SIZES = 256, 16_384
+_SMALLEST_SAMPLE = 16
 _MAX_TERMS = 1000
 _TITLE_WEIGHT = 3
 _PHRASE_WORDS = 3
@@ -44,6 +45,12 @@ class Profile:
     durability: float
     english: bool
     date: datetime.date | None
+
+    @property
+    def sample(self) -> list[int]:
+        """The phrases by which it is found again once it is too old to be loaded for every run."""
+        size = max(self.phrases // _SIGNATURE_SHARE, _SMALLEST_SAMPLE)
+        return [int(phrase) for phrase in self.signature[:size]]
 
     def to_bytes(self) -> bytes:
         measured = self.phrases, self.density, self.durability, self.english

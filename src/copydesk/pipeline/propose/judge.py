@@ -11,6 +11,7 @@ from copydesk.ledger.sources import STATE_AFTER, SourceRow
 from copydesk.models.chat import Chat
 from copydesk.models.embedding import Embedder
 from copydesk.pipeline.propose.candidate import Candidate, file_name, yardstick
+from copydesk.pipeline.propose.look_back import earlier_sources
 from copydesk.pipeline.propose.on_cluster import profile_on
 from copydesk.pipeline.propose.tier_task import TierTask
 from copydesk.records.charter import Charter
@@ -20,27 +21,19 @@ from copydesk.triage.cascade import Cascade
 from copydesk.triage.judge import Case
 from copydesk.triage.profile import PROFILE_VERSION, Profile, build_profiles
 
-_OTHER_DOCUMENTS = 2000  # enough to tell common words from rare ones
 _ACTIONS = {state: action for action, state in STATE_AFTER.items()}
 
 
 def judge_lines(job: Job, lines: Sequence[Candidate], charter: Charter, chat: Chat) -> bool:
     """Fill in each line's proposal. False if that had to be done with no embedding model."""
-    in_run = {line.source.id for line in lines}
-    earlier = [
-        (source, version)
-        for source in job.ledger.sources.precedents(_OTHER_DOCUMENTS)
-        if (version := _version_to_learn_from(source, in_run))
-        and job.ledger.sources.has_text(version)
-    ]
     wanted = [line.source.version or 0 for line in lines]
     embedder: Embedder | None = job.embedder
     try:
-        profiles = _profiles(job, [*wanted, *(version for _, version in earlier)], embedder)
+        earlier, profiles = _look_back(job, lines, embedder)
     except EmbeddingUnavailable as error:
         job.warn(f"{error}; going on with word matching alone, which admits nothing unattended")
         embedder = None
-        profiles = _profiles(job, [*wanted, *(version for _, version in earlier)], None)
+        earlier, profiles = _look_back(job, lines, None)
 
     models, checks = job.settings.models, {}
     if models.checks_embedded_tier:
@@ -77,6 +70,21 @@ def judge_lines(job: Job, lines: Sequence[Candidate], charter: Charter, chat: Ch
     return embedder is not None
 
 
+def _look_back(
+    job: Job, lines: Sequence[Candidate], embedder: Embedder | None
+) -> tuple[list[tuple[SourceRow, int]], dict[int, Profile]]:
+    """The earlier sources with a version of each, and the profiles of those and of the lines."""
+    in_run = {line.source.id for line in lines}
+    profiles = _profiles(job, [line.source.version or 0 for line in lines], embedder)
+    earlier = [
+        (source, version)
+        for source in earlier_sources(job, list(profiles.values()))
+        if (version := _version_to_learn_from(source, in_run))
+        and job.ledger.sources.has_text(version)
+    ]
+    return earlier, profiles | _profiles(job, [version for _, version in earlier], embedder)
+
+
 def _version_to_learn_from(source: SourceRow, in_run: set[str]) -> int | None:
     standing = source.standing
     if standing.sensitive or standing.duplicate:
@@ -103,6 +111,8 @@ def _profiles(job: Job, versions: list[int], embedder: Embedder | None) -> dict[
         job.task_log.count("documents embedded", len(batch))
 
     missing = [version for version in dict.fromkeys(versions) if version not in profiles]
+    if not missing:
+        return profiles
     built = _built(job, missing, embedder)
     with job.monitor.stage("Embedding", len(missing)) as advance:
         for batch in batches(missing):

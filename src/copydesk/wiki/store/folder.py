@@ -3,8 +3,10 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from copydesk.errors import UsageError
 from copydesk.ledger.journal import FileWrite
@@ -13,9 +15,16 @@ from copydesk.records.page_id import is_reserved
 from copydesk.wiki.pages.line_merge import merge_lines
 from copydesk.wiki.pages.page_bytes import encoded_like, page_text
 
+Gathered = TypeVar("Gathered")
+
 
 def content_hash(data: bytes) -> str:
     return "sha256:" + hashlib.sha256(data).hexdigest()
+
+
+def checksum(stamps: Iterable[tuple[str, str]]) -> int:
+    """The same for the same stamps in any order, within one process."""
+    return sum(hash(f"{page}/{stamp}") for page, stamp in stamps)
 
 
 def _stamp(status: os.stat_result) -> str:
@@ -43,12 +52,20 @@ class Folder:
 
     def stamps(self) -> dict[str, str]:
         """Every page's size and time. Hidden files and symbolic links are no pages."""
-        stamps = {}
+        return self.scan(dict)
+
+    def scan(self, gather: Callable[[Iterator[tuple[str, str]]], Gathered]) -> Gathered:
+        """What `gather` makes of the pages and their stamps, which it is given one by one."""
+        while True:
+            with suppress(FileNotFoundError):  # removed as we looked, so look again
+                return gather(self._walk())
+
+    def _walk(self) -> Iterator[tuple[str, str]]:
         folders = [""] if self.root.is_dir() else []
         while folders:
             prefix = folders.pop()
-            try:
-                for entry in list(os.scandir(self.root / prefix)):
+            with os.scandir(self.root / prefix) as entries:
+                for entry in entries:
                     name = entry.name
                     if name[0] == "." or not name.isprintable():
                         continue
@@ -57,10 +74,7 @@ class Folder:
                     elif name.endswith(".md") and entry.is_file(follow_symlinks=False):
                         page = prefix + name[:-3]
                         if not (self._reserves_names and is_reserved(page)):
-                            stamps[page] = _stamp(entry.stat())
-            except FileNotFoundError:  # removed as we looked, so look again
-                return self.stamps()
-        return stamps
+                            yield page, _stamp(entry.stat())
 
     def check_writable(self, path: str) -> None:
         """Refuse now what could not be put in place once it is recorded."""

@@ -28,7 +28,7 @@ from copydesk.records.reports import Outcome
 from copydesk.redaction.gate import redacted
 from copydesk.settings import WikiSettings
 from copydesk.wiki.store.change import Change, OutOfDate
-from copydesk.wiki.store.folder import Folder
+from copydesk.wiki.store.folder import Folder, checksum
 from copydesk.wiki.store.hand_edits import take_in_hand_edits
 from copydesk.wiki.store.indexing import index_successions
 from copydesk.wiki.store.unreadable import Fault, UnreadablePage, changed_pages, purged_on
@@ -137,8 +137,9 @@ class Wiki:
         if self.ledger.database.meta("successions") == "unread":
             with self.ledger.transaction():
                 index_successions(self.ledger)
-        seen = self.ledger.pages.stamps() | self._unread_stamps
-        unchanged = finished and self.folder.stamps() == seen
+        unread = self._unread_stamps
+        seen = checksum(self.ledger.pages.each_stamp(unread)) + checksum(unread.items())
+        unchanged = finished and self.folder.scan(checksum) == seen
         took = time.monotonic() - started
         self._next_scan = started + took / _SCAN_SHARE if took > _QUICK_SCAN_SECONDS else 0.0
         if not unchanged:
