@@ -32,7 +32,7 @@ from workbench import (
 )
 
 from copydesk import Project
-from copydesk.ledger.fulltext import any_of
+from copydesk.ledger.ranking import any_of
 from copydesk.models.embedding import Embedder
 from copydesk.prose.words import terms
 from copydesk.settings import ModelSettings

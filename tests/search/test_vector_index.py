@@ -87,6 +87,11 @@ def test_a_small_wiki_has_no_index_and_does_not_import_its_library(room):
     assert not (room.project.path / ".copydesk/vectors").exists()
 
 
+def test_a_new_process_can_load_the_model_after_the_index(zoo):
+    command = [sys.executable, "-m", "copydesk", "query", "bird of prey"]
+    assert b"falcon" in subprocess.check_output([*command, "--path", zoo.project.path])
+
+
 def test_edits_show_before_the_index_has_followed(zoo):
     before = files(zoo)
     (zoo.project.path / "wiki/falcon.md").unlink()

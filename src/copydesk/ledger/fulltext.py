@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import Any, NamedTuple, TypeVar
 
 from copydesk.ledger.database import Database
+from copydesk.ledger.ranking import count_having, phrase, rank_passages
 from copydesk.prose.statements import key_terms
 from copydesk.prose.words import ENGLISH, camel_parts, terms
 
@@ -65,15 +66,6 @@ class Statement(NamedTuple):
 Row = TypeVar("Row", Passage, Statement)
 # A page in pieces, by a hash of all that their rows depend on, each with a way to derive those.
 Pieces = Mapping[int, Callable[[], Iterable[Row]]]
-
-
-def _phrase(term: str) -> str:
-    return '"' + term.replace('"', '""') + '"'
-
-
-def any_of(stems: Iterable[str]) -> str:
-    """An FTS5 query. A lone Chinese character is indexed only as the start of a pair."""
-    return " OR ".join(_phrase(s) + ("*" if len(s) == 1 and s > "\u0e00" else "") for s in stems)
 
 
 def telling_groups(statement: str) -> list[tuple[str, ...]]:
@@ -176,24 +168,13 @@ class FullText:
 
     def ranked(self, stems: Sequence[str], category: str | None, limit: int) -> dict[int, float]:
         """Passages by BM25. The archive is searched only when it is asked for."""
-        if not stems:
-            return {}
-        rows = self._db.rows(
-            "SELECT id, -bm25(passage_terms) AS score"
-            " FROM passage_terms JOIN passages ON id = passage_terms.rowid"
-            " WHERE passage_terms MATCH ?1"
-            " AND (category = ?2 OR ?2 IS NULL AND category != 'archive')"
-            " ORDER BY score DESC LIMIT ?3",
-            *(any_of(stems), category, limit),
-        )
-        return dict(map(tuple, rows))
+        return rank_passages(self._db, stems, category, limit) if stems else {}
 
     def count(self, stem: str | None = None) -> int:
         """How many passages there are, or how many have that stem."""
         if stem is None:
             return int(self._db.value("SELECT count(*) FROM passages"))
-        having = "SELECT count(*) FROM passage_terms WHERE passage_terms MATCH ?"
-        return int(self._db.value(having, any_of([stem])))
+        return count_having(self._db, stem)
 
     def vector_of(self, passage: Passage, model: str) -> bytes | None:
         stored = "SELECT vector FROM passages WHERE page = ? AND text = ? AND heading = ?"
@@ -259,14 +240,14 @@ class FullText:
 
     def statements_like(self, text: str) -> list[Statement]:
         """The few statements that could say the same as `text`, or the opposite."""
-        groups = [f"({' AND '.join(map(_phrase, group))})" for group in telling_groups(text)]
+        groups = [f"({' AND '.join(map(phrase, group))})" for group in telling_groups(text)]
         if not groups:
             return []
         best = "SELECT rowid FROM statement_terms WHERE statement_terms MATCH ? LIMIT ?"
         query = " OR ".join(groups)
         numbers = self._db.column(best, query, _SIMILAR_LIMIT + 1)
         if len(numbers) > _SIMILAR_LIMIT:  # ranking reads every term's whole list, so do it seldom
-            query = f"({query}) AND ({' OR '.join(map(_phrase, set(key_terms(text))))})"
+            query = f"({query}) AND ({' OR '.join(map(phrase, set(key_terms(text))))})"
             ranked = best.replace("LIMIT", "ORDER BY rank LIMIT")
             numbers = self._db.column(ranked, query, _SIMILAR_LIMIT)
         return self._statements(
