@@ -5,9 +5,10 @@ Its vectors are scattered around the real vector of its subject. Every tenth has
 """
 
 import itertools
+import json
 import random
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,8 @@ from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import Link, PageRow, name_of
 from copydesk.ledger.sources import Standing
 from copydesk.models.embedding import Embedder
+from copydesk.pipeline.propose.candidate import yardstick
+from copydesk.records.charter_file import load_charter
 from copydesk.records.document import Document, Segment
 from copydesk.records.layout import Layout
 from copydesk.settings import ModelSettings
@@ -100,10 +103,24 @@ def _admit(ledger: Ledger, layout: Layout, number: int, vector: np.ndarray) -> s
     )
     ledger.database.run(
         "INSERT INTO proposals VALUES (?, ?, 'r-0', ?, 0, ?)",
-        *(f"p-{number}", source.id, version, '{"proposed_action":"admit","tier":"light"}'),
+        *(f"p-{number}", source.id, version, _judgement(layout)),
     )
     ledger.database.set_meta("logged", str(commit.id))
     return source.id
+
+
+@cache
+def _judgement(layout: Layout) -> str:
+    measure = yardstick(load_charter(layout.charter).charter, ModelSettings())
+    judged = {
+        "proposed_action": "admit",
+        "tier": "light",
+        "scores": {"relevance": 0.9, "density": 0.9, "novelty": 0.9, "durability": 1.0},
+        "composite": 0.92,
+        "claim_ids": [f"c-{number:010}" for number in range(4)],
+        "yardstick": measure,
+    }
+    return json.dumps(judged)
 
 
 def _write_page(ledger: Ledger, layout: Layout, page: str, number: int, source_id: str) -> None:

@@ -71,7 +71,7 @@ def test_a_changed_decision_is_applied_and_teaches_triage_nothing(room, agent):
     assert "turned this very diff down: no soap" in agent("apply_diff", diff=REPLACE, fails=True)
     assert ledger.history.review_mark() == mark
     assert (
-        ledger.history.reviews() == {}
+        list(ledger.history.reviews()) == []
         and ledger.sources.precedents(s.id for s in ledger.sources.all()) == []
     )
     with pytest.raises(UsageError, match="an agent's diff"):

@@ -130,16 +130,16 @@ class History:
         rows = self._db.rows(f"{_DECISIONS} WHERE d.source_id = ? ORDER BY commit_id", source_id)
         return [_decision(row) for row in rows]
 
-    def reviews(self) -> dict[str, tuple[Action, Judgement]]:
+    def reviews(self) -> Iterator[tuple[str, Action, Judgement]]:
         """Each source's latest decision by a person on a line that a model had judged."""
-        rows = self._db.rows(
+        rows = self._db.stream(
             "SELECT d.source_id, d.action, p.judgement, max(d.commit_id) AS latest FROM decisions d"
             " JOIN commits c ON c.id = d.commit_id JOIN proposals p ON p.id = d.proposal_id"
             " WHERE d.decision_source = 'human' AND NOT c.undone"
             " AND json_extract(p.judgement, '$.tier') IN ('light', 'strong')"
             " GROUP BY d.source_id ORDER BY latest"
         )
-        return {row[0]: (row[1], Judgement.model_validate_json(row[2])) for row in rows}
+        return ((row[0], row[1], Judgement.model_validate_json(row[2])) for row in rows)
 
     def review_mark(self) -> str:
         """Changes whenever what people have decided does."""

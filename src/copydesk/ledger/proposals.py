@@ -1,5 +1,6 @@
 """Manifest lines as they were handed out, and the queue of those that wait for a person."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -96,14 +97,14 @@ class Proposals:
         offered = "source_id = ? AND json_extract(judgement, '$.proposed_by') IS NOT NULL"
         return bool(self._db.value(f"SELECT 1 FROM proposals WHERE {offered}", source_id))
 
-    def latest_judgements(self) -> dict[str, Judgement]:
-        """By source, for each that a model has judged; oldest first."""
-        rows = self._db.rows(
+    def latest_judgements(self) -> Iterator[tuple[str, Judgement]]:
+        """Each source that a model has judged, with its judgement; oldest first."""
+        rows = self._db.stream(
             "SELECT source_id, judgement, max(rowid) AS latest FROM proposals"
             " WHERE json_extract(judgement, '$.tier') IN ('light', 'strong')"
             " GROUP BY source_id ORDER BY latest"
         )
-        return {row[0]: Judgement.model_validate_json(row[1]) for row in rows}
+        return ((row[0], Judgement.model_validate_json(row[1])) for row in rows)
 
     def brought_back(self) -> dict[str, Judgement]:
         """By source, the judgements that a person has objected to."""

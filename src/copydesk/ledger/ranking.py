@@ -43,14 +43,17 @@ def rank_passages(
 
 def _narrowed(rare: list[str], common: list[str]) -> Iterator[str]:
     """FTS5 has no optional terms, so each condition is asked with the other stems and without."""
+    conditions = []
     if rare and common:
-        yield any_of(rare)
-        yield f"({any_of(rare)}) AND ({any_of(common)})"
+        conditions.append((any_of(rare), common))
     if len(common) >= 2:
-        both = f"{any_of(common[:1])} AND {any_of(common[1:2])}"
-        yield both
-        if common[2:]:
-            yield f"{both} AND ({any_of(common[2:])})"
+        conditions.append((f"{any_of(common[:1])} AND {any_of(common[1:2])}", common[2:]))
+    for condition, others in conditions:
+        if others:
+            yield f"({condition}) AND ({any_of(others)})"
+            yield f"({condition}) NOT ({any_of(others)})"
+        else:
+            yield condition
 
 
 def _best(database: Database, query: str, category: str | None, limit: int) -> dict[int, float]:

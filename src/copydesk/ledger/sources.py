@@ -122,8 +122,12 @@ class Sources:
 
     def with_content(self, digest: str) -> list[SourceRow]:
         """Those whose latest version has this file hash or text hash."""
-        matching = "SELECT id, source_id FROM versions WHERE file_hash = ?1 OR text_hash = ?1"
-        return self._where(f"(version, id) IN ({matching}) ORDER BY rowid", digest)
+        matching = "FROM versions WHERE file_hash = ?1 OR text_hash = ?1"
+        return self._where(
+            f"id IN (SELECT source_id {matching}) AND version IN (SELECT id {matching})"
+            " ORDER BY rowid",
+            digest,
+        )
 
     def under(self, uri_prefix: str, key_prefix: str) -> list[SourceRow]:
         return self._where(

@@ -5,7 +5,9 @@ the vectors that no file covers yet are loose: they are compared one by one. The
 candidates, whose vectors are then read from the ledger.
 """
 
+import mmap
 import secrets
+import sys
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -17,12 +19,38 @@ from copydesk.ledger.vectors import LAST, Part, Span
 from copydesk.records.files import sync_folder, write_durably
 
 if TYPE_CHECKING:
-    from usearch.index import Index
+    import numpy as np
+    from numpy.typing import NDArray
 
 MOST_LOOSE = 10_000  # vectors in a category; a wiki with fewer has no index
 PART_SIZE = 50_000  # vectors, which is what building holds in memory
 _MOST_GONE = 0.25  # the share of a part's passages that may be deleted before it is built anew
 _ADDED_AT_ONCE = 1000
+
+
+class PartFile:
+    """Mapped into memory, so it can still be searched once it is deleted."""
+
+    def __init__(self, path: Path) -> None:
+        from usearch.index import Index
+
+        with path.open("rb") as file:
+            self._mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._index = cast(
+            Index, Index.restore(memoryview(self._mapped), view=True, enable_key_lookups=False)
+        )
+        self._let_go()
+
+    def search(self, asked: "NDArray[np.float32]", count: int) -> list[tuple[float, int]]:
+        """The distances and numbers of about the nearest passages."""
+        found = self._index.search(asked, count, threads=1)
+        self._let_go()
+        return list(zip(found.distances.tolist(), found.keys.tolist(), strict=True))
+
+    def _let_go(self) -> None:
+        """Leave what was read to the system's file cache, or each file would add to our memory."""
+        if sys.platform != "win32":
+            self._mapped.madvise(mmap.MADV_DONTNEED)
 
 
 class VectorIndex:
@@ -43,15 +71,11 @@ class VectorIndex:
         """Those whose files are there, and whole."""
         return [part for part in self._stored.parts() if self._is_whole(part)]
 
-    def open(self, part: Part) -> "Index | None":
+    def open(self, part: Part) -> PartFile | None:
         """None where another command has just replaced the file."""
-        from usearch.index import Index
-
         try:
-            return Index.restore(self._folder / part.name, view=True, enable_key_lookups=False)
-        except (RuntimeError, ValueError):
-            if self._is_whole(part):
-                raise
+            return PartFile(self._folder / part.name)
+        except FileNotFoundError:
             return None
 
     def loose(self, parts: Sequence[Part]) -> Iterator[Span]:

@@ -79,11 +79,9 @@ class WikiVectors:
         ]
         count = _OVERSAMPLING * depth
         while files:
-            matches = [file.search(asked, count, threads=1) for file in files]
-            numbers = np.concatenate([found.keys for found in matches])
-            distances = np.concatenate([found.distances for found in matches])
-            rows = self._stored.of(numbers[np.argsort(distances, kind="stable")[:count]].tolist())
-            if len(rows) >= depth or len(numbers) < count:
+            matches = sorted(match for file in files for match in file.search(asked, count))
+            rows = self._stored.of(number for _, number in matches[:count])
+            if len(rows) >= depth or len(matches) < count:
                 return rows
             count *= 4  # the nearest were deleted, as when a book is taken out
         return []

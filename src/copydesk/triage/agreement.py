@@ -13,7 +13,7 @@ from copydesk.triage.bounds import lower_bound, upper_bound
 _RECENT_AUDITS = 100
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Review:
     """A judged document, and what a person decided about it if one did."""
 

@@ -13,6 +13,7 @@ from copydesk.records.charter import Charter
 from copydesk.records.charter_file import CharterFile, amend_charter, load_charter
 from copydesk.records.error_rate import ErrorRate
 from copydesk.records.manifest import Entry
+from copydesk.records.verdict import Action
 from copydesk.settings import EMBEDDED
 from copydesk.triage.agreement import Review, low_agreement, widened
 from copydesk.triage.audit import draw_audit_sample
@@ -135,15 +136,13 @@ def judged_documents(ledger: Ledger, counts: Callable[[Judgement], bool]) -> lis
 
     One that a person has brought back counts as admitted until they decide it.
     """
-    decided = ledger.history.reviews()
-    for source_id, objected_to in ledger.proposals.brought_back().items():
-        action = decided[source_id][0] if source_id in decided else "admit"
-        decided[source_id] = action, objected_to
-    undecided = [
-        (None, j) for s, j in ledger.proposals.latest_judgements().items() if s not in decided
-    ]
-    return [
-        Review(
+
+    def review(decision: Action | None, j: Judgement) -> Review | None:
+        if not (j.scores and j.composite is not None and j.tier and j.proposed_action):
+            return None
+        if not counts(j):
+            return None
+        return Review(
             scores=j.scores,
             composite=j.composite,
             light_composite=j.light_composite,
@@ -154,6 +153,15 @@ def judged_documents(ledger: Ledger, counts: Callable[[Judgement], bool]) -> lis
             audit_stratum=j.audit_stratum,
             by_chat_model=j.model not in (None, EMBEDDED),
         )
-        for decision, j in [*undecided, *decided.values()]
-        if j.scores and j.composite is not None and j.tier and j.proposed_action and counts(j)
-    ]
+
+    # A judgement is several times the size of a review, so none is kept.
+    brought_back = ledger.proposals.brought_back()
+    decided = {
+        source_id: review(action, brought_back.get(source_id, judged))
+        for source_id, action, judged in ledger.history.reviews()
+    }
+    for source_id, objected_to in brought_back.items():
+        decided.setdefault(source_id, review("admit", objected_to))
+    latest = ledger.proposals.latest_judgements()
+    undecided = [review(None, judged) for source_id, judged in latest if source_id not in decided]
+    return [found for found in (*undecided, *decided.values()) if found]
