@@ -39,8 +39,11 @@ print(used.ru_utime + used.ru_stime, used.ru_maxrss / (1e6 if sys.platform == "d
 
 
 def cost(project: Path, *arguments: object) -> tuple[float, float]:
+    return measured([sys.executable, "-m", "copydesk", *map(str, [*arguments, "--path", project])])
+
+
+def measured(command: list[str]) -> tuple[float, float]:
     """The CPU seconds and the megabytes of a command."""
-    command = [sys.executable, "-m", "copydesk", *map(str, arguments), "--path", str(project)]
     printed = subprocess.check_output([sys.executable, "-c", MEASURE, *command])
     seconds, megabytes = map(float, printed.split())
     return seconds, megabytes

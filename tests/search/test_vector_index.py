@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -121,11 +122,21 @@ def test_deleted_passages_do_not_hide_those_behind_them(zoo):
     assert list(WikiVectors(ledger).around(asked, None, 1, []).near(asked, None, 1, [])) == [kept]
 
 
-@pytest.mark.parametrize("damage", [lambda file: file.unlink(), lambda f: f.write_bytes(b"cut")])
-def test_a_lost_or_cut_file_changes_no_answer_and_the_next_run_replaces_it(zoo, damage):
+def cut(file):
+    file.write_bytes(b"cut")
+
+
+def garble(file):
+    data = file.read_bytes()
+    file.write_bytes(data[:-500] + b"\x7f" * 500)
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, cut, garble])
+def test_a_lost_or_damaged_file_changes_no_answer_and_the_next_run_replaces_it(zoo, damage):
     before, damaged = answers(zoo.project), files(zoo)
     for name in damaged:
         damage(zoo.project.path / ".copydesk/vectors" / name)
+    assert answers(zoo.project) == before  # which has the files open
     assert answers(Project(zoo.project.path)) == before
     zoo.project._job().publish()
     assert files(zoo) == listed(zoo) and len(files(zoo) - damaged) == 3

@@ -280,7 +280,7 @@ CREATE TABLE tokens (
 -- The files in vectors/. Each indexes the passages of a category with after < id <= last.
 CREATE TABLE vector_parts (
     name TEXT PRIMARY KEY, category TEXT NOT NULL, after INTEGER NOT NULL, last INTEGER NOT NULL,
-    file_bytes INTEGER NOT NULL, size INTEGER NOT NULL, gone INTEGER NOT NULL
+    checksum INTEGER NOT NULL, size INTEGER NOT NULL, gone INTEGER NOT NULL
 );
 CREATE INDEX passages_embedded ON passages (category, id) WHERE vector IS NOT NULL;
 CREATE TRIGGER vector_changed AFTER UPDATE OF vector ON passages

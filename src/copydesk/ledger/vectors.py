@@ -28,7 +28,7 @@ class Part(NamedTuple):
 
     name: str
     span: Span
-    file_bytes: int
+    checksum: int
     size: int  # in vectors
     gone: int = 0  # how many of their passages were deleted since
 
@@ -60,7 +60,7 @@ class StoredVectors:
 
     def parts(self) -> list[Part]:
         rows = self._db.rows(
-            "SELECT name, category, after, last, file_bytes, size, gone FROM vector_parts"
+            "SELECT name, category, after, last, checksum, size, gone FROM vector_parts"
             " ORDER BY after"
         )
         return [Part(row[0], Span(*row[1:4]), *row[4:]) for row in rows]
@@ -71,7 +71,7 @@ class StoredVectors:
         self._db.run(overlapped, *part.span)
         self._db.run(
             "INSERT INTO vector_parts VALUES (?, ?, ?, ?, ?, ?, ?)",
-            *(part.name, *part.span, part.file_bytes, part.size, part.gone),
+            *(part.name, *part.span, part.checksum, part.size, part.gone),
         )
 
     def drop_parts(self, parts: Iterable[Part]) -> None:

@@ -5,52 +5,23 @@ the vectors that no file covers yet are loose: they are compared one by one. The
 candidates, whose vectors are then read from the ledger.
 """
 
-import mmap
 import secrets
-import sys
+import zlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from copydesk.errors import StoreError
 from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.vectors import LAST, Part, Span
 from copydesk.records.files import sync_folder, write_durably
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+from copydesk.search.vector_file import VectorFile, checksum_of
 
 MOST_LOOSE = 10_000  # vectors in a category; a wiki with fewer has no index
 PART_SIZE = 50_000  # vectors, which is what building holds in memory
 _MOST_GONE = 0.25  # the share of a part's passages that may be deleted before it is built anew
 _ADDED_AT_ONCE = 1000
-
-
-class PartFile:
-    """Mapped into memory, so it can still be searched once it is deleted."""
-
-    def __init__(self, path: Path) -> None:
-        from usearch.index import Index
-
-        with path.open("rb") as file:
-            self._mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        self._index = cast(
-            Index, Index.restore(memoryview(self._mapped), view=True, enable_key_lookups=False)
-        )
-        self._let_go()
-
-    def search(self, asked: "NDArray[np.float32]", count: int) -> list[tuple[float, int]]:
-        """The distances and numbers of about the nearest passages."""
-        found = self._index.search(asked, count, threads=1)
-        self._let_go()
-        return list(zip(found.distances.tolist(), found.keys.tolist(), strict=True))
-
-    def _let_go(self) -> None:
-        """Leave what was read to the system's file cache, or each file would add to our memory."""
-        if sys.platform != "win32":
-            self._mapped.madvise(mmap.MADV_DONTNEED)
 
 
 class VectorIndex:
@@ -71,10 +42,10 @@ class VectorIndex:
         """Those whose files are there, and whole."""
         return [part for part in self._stored.parts() if self._is_whole(part)]
 
-    def open(self, part: Part) -> PartFile | None:
+    def open(self, part: Part) -> VectorFile | None:
         """None where another command has just replaced the file."""
         try:
-            return PartFile(self._folder / part.name)
+            return VectorFile(self._folder / part.name)
         except FileNotFoundError:
             return None
 
@@ -106,7 +77,7 @@ class VectorIndex:
 
     def _is_whole(self, part: Part) -> bool:
         try:
-            return (self._folder / part.name).stat().st_size == part.file_bytes
+            return checksum_of(self._folder / part.name) == part.checksum
         except FileNotFoundError:
             return False
 
@@ -156,9 +127,10 @@ class VectorIndex:
             return
         file = self._folder / f"{secrets.token_hex(8)}.usearch"
         self._folder.mkdir(exist_ok=True)
-        write_durably(file, cast(bytes, index.save()))
+        data = cast(bytes, index.save())
+        write_durably(file, data)
         sync_folder(self._folder)
         with self._ledger.transaction():
             if self._stored.count(span) == len(index):  # embedding takes no lock
-                self._stored.add_part(Part(file.name, span, file.stat().st_size, len(index)))
+                self._stored.add_part(Part(file.name, span, zlib.crc32(data), len(index)))
                 self._ledger.fulltext.touch()

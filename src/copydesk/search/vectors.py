@@ -52,7 +52,11 @@ class WikiVectors:
 
     def __init__(self, ledger: Ledger) -> None:
         self._stored = ledger.vectors
-        index = VectorIndex(ledger)
+        self._index = VectorIndex(ledger)
+        self._open()
+
+    def _open(self) -> None:
+        index = self._index
         opened = {part: index.open(part) for part in index.parts()}
         self._files = {part: file for part, file in opened.items() if file is not None}
         rows = [row for span in index.loose([*self._files]) for row in self._stored.within(span)]
@@ -62,6 +66,8 @@ class WikiVectors:
         self, asked: NDArray[np.float32], category: str | None, depth: int, also: list[int]
     ) -> Vectors | None:
         """Vectors among which are the `depth` nearest, and those of `also`."""
+        if any(file.has_changed() for file in self._files.values()):
+            self._open()
         if not self._files:
             return self._loose
         loose = self._loose.near(asked, category, depth, []) if self._loose else {}
