@@ -33,7 +33,13 @@ def addresses(paths, source_id):
     for path, methods in paths.items():
         for name in (ARCHIVED, "Dome minutes", "archive/dome-minute", TOPIC, source_id):
             for category in ({}, {"category": "archive"}) if "get" in methods else ():
-                query = {"id": name, "source": source_id, "q": ASKED} | category
+                query = {
+                    "page_id": name,
+                    "text": ASKED,
+                    "id": name,
+                    "source": source_id,
+                    "q": ASKED,
+                } | category
                 yield re.sub(r"\{.*?\}", name, path), query, name
 
 
@@ -52,9 +58,9 @@ def test_the_api_shows_only_what_was_admitted(team, linked, role):
         assert not leaks(client.get(team.url + path, params=query).text, name), path
     for route, field in {"/ask": "question", "/context": "prompt", "/ground": "claim"}.items():
         assert not leaks(client.post(route, json={field: ASKED}).raise_for_status().text, ASKED)
-    refused = client.post("/notes", json={"page": ARCHIVED, "text": "Seen."})
+    refused = client.post("/notes", json={"page_id": ARCHIVED, "text": "Seen."})
     assert refused.status_code == (403 if role == "reader" else 404)
-    assert "Tamarind" in team.editor.get("/page", params={"id": ARCHIVED}).text
+    assert "Tamarind" in team.editor.get("/page", params={"page_id": ARCHIVED}).text
     assert "Verdigrane" in team.editor.get("/queue").text
 
 

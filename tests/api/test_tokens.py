@@ -32,7 +32,7 @@ def test_the_client_raises_what_the_server_refuses(team, monkeypatch):
     with Client(f"{team.url}/") as client:
         assert client.get("/me", Token).name == "the-reader"
         with pytest.raises(NoSuchPage, match="no page 'nothing'"):
-            client.get("/page", PageView, id="nothing")
+            client.get("/page", PageView, page_id="nothing")
         with pytest.raises(Forbidden, match="cannot write"):
             client.post("/memories", Remembered, text="The winch is red.")
         team.room.project.revoke_token("the-reader")

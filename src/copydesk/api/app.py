@@ -11,7 +11,16 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from copydesk.api.errors import DOCUMENTED, show_errors_as_json
 from copydesk.api.gate import HEALTH, OPENAPI, Gate
 from copydesk.api.mcp import MCP, McpRoute
-from copydesk.api.routes import conflicts, health, memories, queue, reading, uploads
+from copydesk.api.routes import (
+    conflicts,
+    editing,
+    health,
+    manifests,
+    memories,
+    queue,
+    reading,
+    uploads,
+)
 from copydesk.desk.access import Access
 from copydesk.desk.app import create_app
 from copydesk.desk.desk import Desk
@@ -23,7 +32,9 @@ ROUTERS = [
     memories.router,
     uploads.router,
     queue.router,
+    manifests.router,
     conflicts.router,
+    editing.router,
 ]
 
 

@@ -20,6 +20,12 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, str_max_length=200_000)
 
 
+class Parameters(BaseModel):
+    """The base of what a route takes in its query."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
 # Those that never wait are `async`, which saves each request a turn on a worker thread.
 async def _desk(request: Request) -> Desk:
     return desk_of(request)
@@ -56,6 +62,10 @@ async def _writers_project(desk: TheDesk, token: Writer) -> Visitor:
     return await _project(desk, token)
 
 
+async def _editors_project(desk: TheDesk, token: Editor) -> Visitor:
+    return await _project(desk, token)
+
+
 def _job(desk: TheDesk, token: Caller) -> Job:
     return desk.job(token.actor)
 
@@ -70,6 +80,7 @@ def _editors_job(desk: TheDesk, token: Editor) -> Job:
 
 CallersProject = Annotated[Visitor, Depends(_project)]
 WritersProject = Annotated[Visitor, Depends(_writers_project)]
+EditorsProject = Annotated[Visitor, Depends(_editors_project)]
 CallersJob = Annotated[Job, Depends(_job)]
 WritersJob = Annotated[Job, Depends(_writers_job)]
 EditorsJob = Annotated[Job, Depends(_editors_job)]

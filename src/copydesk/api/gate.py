@@ -21,7 +21,7 @@ from copydesk.records.servers import API
 OPENAPI = f"{API}/openapi.json"
 HEALTH = "/healthz"
 
-_UPLOADS = f"{API}/uploads"  # this, and any route below it, may carry files
+_LARGE = (f"{API}/uploads", f"{API}/manifests")  # these, and the routes below them, carry files
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 
@@ -39,7 +39,7 @@ class Gate:
             await self._app(scope, receive, send)
             return
         request = Request(scope)
-        is_upload = scope["path"].startswith(_UPLOADS)
+        is_upload = scope["path"].startswith(_LARGE)
         limit_mb = self._desk.upload_mb if is_upload else self._desk.settings.api.body_mb
         too_large = f"the request is larger than the limit of {limit_mb:g} MB"
         received = 0
@@ -81,6 +81,8 @@ class Gate:
                 else "the API needs a token, sent as `Authorization: Bearer TOKEN`"
             )
             return refusal(401, message, {"WWW-Authenticate": "Bearer"})
+        if token.role == "reader" and request.scope["path"].startswith(_LARGE):
+            return refusal(403, f"{token.name} has a reader's token, which cannot write")
         request.state.token = token
         request.state.actor = token.actor
         return None

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from copydesk.cli.options import AsJson, Namespaces, ProjectPath, open_project
-from copydesk.cli.terminal import command, counted, say, say_json, short_path, tell
+from copydesk.cli.terminal import command, counted, place, say, say_json, short_path, tell
 
 if TYPE_CHECKING:
     from copydesk.records.answers import Answer
@@ -42,7 +42,7 @@ def ask(
     if answer.answered or answer.nearest or project.status().pages:
         _show(answer)
     else:
-        say(f"{answer.text} {project.path} has no pages yet.")
+        say(f"{answer.text} {place(project.path)} has no pages yet.")
     if answer.manifest:
         manifest = short_path(answer.manifest)
         tell(f"It waits in the queue, and in {manifest}.")
@@ -57,10 +57,10 @@ def _show(answer: "Answer") -> None:
         say("" if answer.answered else "\nThe nearest pages:")
     marks = defaultdict(list)
     for number, citation in enumerate(answer.citations, 1):
-        place = citation.page + ("" if citation.locator == "start" else f", {citation.locator}")
-        marks[f"{citation.title}  [{place}]"].append(f"[{number}]")
-    for place, numbers in marks.items():
-        say(f"{''.join(numbers)} {place}", dim=True)
+        where = citation.page + ("" if citation.locator == "start" else f", {citation.locator}")
+        marks[f"{citation.title}  [{where}]"].append(f"[{number}]")
+    for where, numbers in marks.items():
+        say(f"{''.join(numbers)} {where}", dim=True)
     for near in answer.nearest:
         say(f"  {near.title}  [{near.page}]")
     for note in answer.notes:

@@ -14,7 +14,17 @@ from copydesk.cli.options import (
     Relate,
     open_project,
 )
-from copydesk.cli.terminal import command, counted, say, say_json, say_table, short_path, tell
+from copydesk.cli.server_choice import choice
+from copydesk.cli.terminal import (
+    command,
+    counted,
+    place,
+    say,
+    say_json,
+    say_table,
+    short_path,
+    tell,
+)
 
 commands = typer.Typer()
 
@@ -53,7 +63,7 @@ def query(
         return
     if not hits:
         has_pages = project.status().pages or project.namespaces()
-        tell("No page matches." if has_pages else f"{project.path} has no pages yet.")
+        tell("No page matches." if has_pages else f"{place(project.path)} has no pages yet.")
     elif table:
         rows = (
             (f"{hit.score:.2f}", hit.id, hit.title, hit.place.removeprefix(f"{hit.id}, "))
@@ -131,7 +141,7 @@ def status(path: ProjectPath = None, as_json: AsJson = False) -> None:
     if as_json:
         say_json(state)
         return
-    say(f"Project:   {state.path}\nPages:     {state.pages}")
+    say(f"Project:   {place(state.path)}\nPages:     {state.pages}")
     say("Sources:   " + ", ".join(f"{number} {name}" for name, number in state.sources))
     say(f"To audit:  {state.audit_samples}\nConflicts: {state.conflicts}")
     for failed in state.failed:
@@ -141,7 +151,7 @@ def status(path: ProjectPath = None, as_json: AsJson = False) -> None:
         )
     if state.sources.pending or state.audit_samples:
         say(f"\nTo decide what waits: {command(state.path, 'ingest', '--interactive')}")
-    elif not state.pages and not (state.path / "charter.yaml").exists():
+    elif not (state.pages or choice.in_use) and not (state.path / "charter.yaml").exists():
         say(f"\nTo start a project here: {command(state.path, 'init')}")
 
 
@@ -227,9 +237,9 @@ def conflicts(
         return
     titles = {page.source_id: page.title for page in project.pages("source")} if found else {}
     for conflict in found:
-        place = " › ".join(filter(None, [conflict.page, conflict.section]))
+        where = " › ".join(filter(None, [conflict.page, conflict.section]))
         say(
-            f"{conflict.id}  {place}: {conflict.reason}",
+            f"{conflict.id}  {where}: {conflict.reason}",
             bold=True,
         )
         sides = conflict.model_dump()

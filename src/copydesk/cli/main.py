@@ -32,6 +32,7 @@ from copydesk.cli import (
 )
 from copydesk.cli.help_groups import GroupedHelp
 from copydesk.cli.options import ProjectPath
+from copydesk.cli.server_choice import note_choice
 from copydesk.cli.terminal import INTERRUPTED
 from copydesk.errors import CopydeskError, UsageError
 from copydesk.prose.escaping import printable
@@ -67,11 +68,20 @@ def _show_version(asked: bool) -> None:
 def _before_any_command(
     context: typer.Context,
     path: ProjectPath = None,
+    server: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="Run the command on a team's server, with the token in COPYDESK_TOKEN."
+            " By default, COPYDESK_REMOTE.",
+        ),
+    ] = None,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
+    note_choice(context.invoked_subcommand or "", server)
     if path and context.invoked_subcommand:  # --path may also stand before the command
         context.default_map = {context.invoked_subcommand: {"path": path}}
 
@@ -110,7 +120,7 @@ def _restart_unless_utf8() -> None:
 
 def _narrowed(arguments: list[str]) -> typer.Typer:
     """The app with only the module of the command named, since Typer prepares all that it has."""
-    named = arguments[2:3] if arguments[:1] == ["--path"] else arguments[:1]
+    named = arguments[2:3] if arguments[:1] in (["--path"], ["--server"]) else arguments[:1]
     for group in app.registered_groups:
         module = group.typer_instance
         for command in module.registered_commands if module and not module.info.name else ():

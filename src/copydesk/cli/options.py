@@ -1,9 +1,11 @@
 """The options that many commands share, and the project that they name."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
+
+from copydesk.cli.server_choice import choice, chosen_server
 
 if TYPE_CHECKING:
     from copydesk.project import Project
@@ -68,4 +70,11 @@ def open_project(
     from copydesk.cli.terminal import TerminalMonitor
     from copydesk.project import Project
 
-    return Project(path, settings=settings, by=by, _monitor=TerminalMonitor(quiet))
+    monitor = TerminalMonitor(quiet)
+    if (url := chosen_server(path)) is None:
+        return Project(path, settings=settings, by=by, _monitor=monitor)
+    from copydesk.cli.server_project import ServerProject
+
+    project = ServerProject(url, path, settings, by, monitor.warn)
+    choice.in_use = project.url
+    return cast(Project, project)

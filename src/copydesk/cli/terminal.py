@@ -13,6 +13,7 @@ from typing import Any
 
 import typer
 
+from copydesk.cli.server_choice import choice
 from copydesk.prose.escaping import printable
 
 INTERRUPTED = 130  # the exit status after Ctrl-C
@@ -83,8 +84,17 @@ def telling_names(uris: Iterable[str]) -> dict[str, str]:
     return {uri: names.get(uri, uri) for uri in parts}
 
 
+def place(project: Path) -> str:
+    """Where the wiki is: in this folder, or on a server."""
+    return choice.in_use or str(project)
+
+
 def command(project: Path, *words: object) -> str:
     """A command that can be pasted as it is, from where the user stands."""
+    if choice.in_use:
+        words = ("pending",) if "--interactive" in words else words
+        server = [] if choice.flag is None else ["--server", choice.in_use]
+        return shlex.join(["copydesk", *server, *map(str, words)])
     from copydesk.records.layout import Layout
 
     where = [] if Layout.find(None).root == project else ["--path", short_path(project)]

@@ -3,7 +3,7 @@
 - query, export, health: look at the wiki
 - conflicts, edit_pages, memories, build: write to it
 - retract, purge/, undo: take things back
-- uploads, failures, import_manifest, agent_documents, agent_diffs: other ways into the queue
+- uploads, sent_files, failures, import_manifest, agent_documents, agent_diffs: other ways in
 - init, maintenance, background_lint: make and look after a project
 - sanitize: what people and agents type
 """

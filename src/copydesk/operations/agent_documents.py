@@ -1,5 +1,6 @@
 """A document that an agent brings. It takes the ordinary path, with the embedded models alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from copydesk.errors import UsageError
@@ -12,7 +13,7 @@ from copydesk.pipeline.propose.duplicates import twins_of
 from copydesk.pipeline.propose.intake import Intake
 from copydesk.pipeline.propose.options import Options
 from copydesk.pipeline.propose.read import Reading, Request, reading
-from copydesk.pipeline.propose.stages import IngestPlan, propose
+from copydesk.pipeline.propose.stages import IngestPlan, count, propose
 from copydesk.prose.escaping import escape_markdown
 from copydesk.prose.words import slug
 from copydesk.readers.registry import check_preferences
@@ -22,10 +23,12 @@ from copydesk.records.charter_file import load_charter
 from copydesk.records.document import Document
 from copydesk.records.edit import short_id
 from copydesk.records.layout import is_local
-from copydesk.records.manifest import Entry
+from copydesk.records.manifest import Counts, Entry, Header
+from copydesk.records.reports import RunReport
 from copydesk.settings import EMBEDDED
 from copydesk.sources.agent_sources import TextSource
 from copydesk.sources.source import Source
+from copydesk.wiki.store.wiki import now
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,26 @@ def offer_document(job: Job, origin: Source) -> Offered:
     waiting = job.ledger.proposals.waiting(own.id)
     is_withheld = _is_sensitive(job.ledger, charter.charter, own, document)
     return Offered(own, waiting.entry if waiting else None, None if is_withheld else document)
+
+
+def offer_documents(job: Job, origins: Sequence[Source]) -> RunReport:
+    """Offer each in turn. The report has the lines that wait."""
+    entries = []
+    for origin in origins:
+        try:
+            waiting = offer_document(job, origin).waiting
+        except UsageError as refusal:
+            job.run.outcome.failures.append(str(refusal))
+            continue
+        if waiting:  # without its conflicts, which may quote other lines that wait
+            entries.append(waiting.model_copy(update={"conflicts": []}))
+    counts = count(Counts(), entries)
+    return RunReport(
+        **dict(job.run.outcome),
+        header=Header(run_id=job.run.id, mode="dry-run", created_at=now(), counts=counts),
+        entries=entries,
+        pending=job.ledger.proposals.count(),
+    )
 
 
 def _read(job: Job, origin: Source) -> tuple[Reading, Document]:

@@ -21,6 +21,7 @@ from copydesk.pipeline.propose.options import Options
 from copydesk.pipeline.propose.stages import IngestPlan
 from copydesk.readers.registry import check_preferences
 from copydesk.records.charter_file import CharterFile
+from copydesk.records.layout import Layout
 from copydesk.records.reports import RunReport
 from copydesk.sources.discovery import discover
 from copydesk.sources.private_networks import AddressGuard
@@ -51,6 +52,13 @@ def safe_name(given: str) -> tuple[str, str]:
     return f"_{stem}" if _DEVICE.fullmatch(stem) else stem, suffix
 
 
+def make_uploads_folder(layout: Layout) -> None:
+    if not layout.uploads.is_dir():
+        layout.uploads.mkdir(exist_ok=True)
+        notice = "# Originals, with any secrets still in them.\n*\n"
+        (layout.uploads / ".gitignore").write_text(notice)
+
+
 def store_upload(job: Job, name: str, content: BinaryIO) -> Path:
     """Keep a file in uploads/.
 
@@ -58,9 +66,7 @@ def store_upload(job: Job, name: str, content: BinaryIO) -> Path:
     """
     folder = job.layout.uploads
     stem, suffix = safe_name(name)
-    if not folder.is_dir():
-        folder.mkdir()
-        (folder / ".gitignore").write_text("# Originals, with any secrets still in them.\n*\n")
+    make_uploads_folder(job.layout)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
         draft = Path(scratch, "upload")
         with draft.open("wb") as file:

@@ -1,6 +1,8 @@
 """Read and write manifests as JSON Lines, however an editor saved them."""
 
+import itertools
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -34,15 +36,43 @@ def json_line(record: BaseModel) -> str:
     return line if line.isascii() else _TO_ESCAPE.sub(lambda c: f"\\u{ord(c[0]):04x}", line)
 
 
+def check_destination(path: Path) -> None:
+    """Fail before the work is done, not after."""
+    if path.is_dir():
+        raise UsageError("is a folder; name a file for the manifest, such as run.jsonl", path)
+    if (
+        path.is_file()
+        and (text := read_text(path)).strip()
+        and not re.search("run_header|proposal_id|file_hash", text)
+    ):
+        raise UsageError("exists and is no manifest; name another file", path)
+    nearest = next(folder for folder in path.absolute().parents if folder.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise UsageError(
+            f"cannot be written, as {nearest} is no folder that you may write to", path
+        )
+
+
+def set_aside(path: Path) -> Path:
+    """Rename a manifest with the first free number, and return its new path."""
+    names = (path.with_name(f"{path.stem}.{n}{path.suffix}") for n in itertools.count(1))
+    return path.rename(next(name for name in names if not name.exists()))
+
+
 def write_manifest(path: Path, records: Iterable[Header | Entry]) -> None:
     text = "".join(json_line(record) + "\n" for record in records)
     replace_file(path, text.encode(errors="backslashreplace"))
 
 
 def read_manifest(path: Path) -> Manifest:
+    return parse_manifest(read_text(path), path)
+
+
+def parse_manifest(text: str, path: Path) -> Manifest:
+    """`path` is only what errors call it."""
     manifest = Manifest(path)
     first_seen: dict[str, int] = {}
-    for number, fields in _objects(path):
+    for number, fields in _objects(text, path):
         if fields.get("kind") == "run_header":
             manifest.header = _header(fields, path, number) or manifest.header
         elif "source_uri" in fields and not {"proposal_id", "source_id"} & fields.keys():
@@ -56,13 +86,13 @@ def read_manifest(path: Path) -> Manifest:
         if manifest.foreign and (manifest.entries or manifest.header):
             message = "a line has lost its source_id and proposal_id; restore them or delete it"
             raise UsageError(message, path, number)
-    if not (manifest.header or manifest.entries or manifest.foreign or read_text(path).strip()):
+    if not (manifest.header or manifest.entries or manifest.foreign or text.strip()):
         raise UsageError("is empty; `copydesk pending` writes the waiting lines again", path)
     return manifest
 
 
-def _objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+def _objects(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
         try:

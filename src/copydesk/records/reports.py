@@ -59,6 +59,10 @@ class Hit(BaseModel):
         return ", ".join(filter(None, [self.id, self.locator, standing]))
 
 
+class OpenConflict(Conflict):
+    fingerprint: str = Field(description="Changes with anything that a ruling would do.")
+
+
 class Ruling(Conflict):
     """A conflict that has been settled."""
 

@@ -3,21 +3,16 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from copydesk.api.callers import Body, CallersJob, EditorsJob, TheDesk
+from copydesk.api.callers import Body, CallersJob, EditorsJob
 from copydesk.ledger.conflicts import Side
 from copydesk.operations.conflicts import fingerprint, resolve, rulings
-from copydesk.records.edit import Conflict
-from copydesk.records.reports import Outcome, Ruling
+from copydesk.records.reports import OpenConflict, Outcome, Ruling
 
 router = APIRouter(tags=["Conflicts"])
 
 
-class OpenConflict(Conflict):
-    fingerprint: str = Field(description="Changes with anything that a ruling would do.")
-
-
 class NewRuling(Body):
-    id: str
+    conflict_id: str
     side: Side
     text: str | None = Field(None, description="With merged, what replaces both sides.")
     fingerprint: str | None = Field(None, description="Refuse if the conflict has changed since.")
@@ -39,13 +34,13 @@ def settled(job: EditorsJob) -> list[Ruling]:
 
 
 @router.post("/rulings")
-def rule(desk: TheDesk, job: EditorsJob, body: NewRuling) -> Outcome:
+def rule(job: EditorsJob, body: NewRuling) -> Outcome:
     """Settle a conflict. Sending one's own ruling again gives the run that made it."""
-    asked = (body.id, body.side, body.text, job.run.actor)
+    asked = (body.conflict_id, body.side, body.text, job.run.actor)
     with job.wiki.locked():
         for ruling in rulings(job.ledger):
             if (ruling.id, ruling.side, ruling.text, ruling.by) == asked:
                 return Outcome(run_id=ruling.run_id)
-        resolve(job, body.id, body.side, body.text, seen=body.fingerprint)
-    desk.upkeep.note_write()
+        resolve(job, body.conflict_id, body.side, body.text, seen=body.fingerprint)
+    job.publish(embed=False)
     return job.run.outcome

@@ -19,12 +19,12 @@ class NewMemory(Body):
 
 
 class NewNote(Body):
-    page: str
+    page_id: str
     text: str
 
 
 class NewLink(Body):
-    page: str
+    page_id: str
     to: str
     rel: str = "references"
 
@@ -40,23 +40,16 @@ def memories(
 @router.post("/memories")
 def remember(project: WritersProject, body: NewMemory) -> Remembered:
     """Keep a text as a page. The same title and category updates that page."""
-    return project.remember(
-        body.text,
-        title=body.title,
-        category=body.category,
-        links=body.links,
-        source=body.source,
-        rel=body.rel,
-    )
+    return project.remember(**dict(body))
 
 
 @router.post("/notes")
 def note(project: WritersProject, body: NewNote) -> Outcome:
     """Add a signed line to a page's notes."""
-    return project.note(body.page, body.text)
+    return project.note(**dict(body))
 
 
 @router.post("/links")
 def link(project: WritersProject, body: NewLink) -> Outcome:
     """Add a link from one page to another."""
-    return project.link(body.page, body.to, rel=body.rel)
+    return project.link(**dict(body))

@@ -3,9 +3,9 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from copydesk.api.callers import Body, Caller, CallersProject
+from copydesk.api.callers import Body, Caller, CallersProject, Parameters
 from copydesk.records import reports
 from copydesk.records.answers import Answer
 from copydesk.records.tokens import Token
@@ -13,9 +13,16 @@ from copydesk.records.tokens import Token
 router = APIRouter(tags=["Reading"])
 
 _LONGEST_QUESTION = 10_000
-_MOST_TOKENS = 1_000_000
 
-PageName = Annotated[str, Query(alias="id", max_length=1000, description="An id, title or alias.")]
+Tokens = Annotated[int, Field(ge=1, le=1_000_000)]
+
+
+class Search(Parameters):
+    text: str = Field(max_length=_LONGEST_QUESTION)
+    top_k: int = Field(12, ge=1, le=1000)
+    category: str | None = None
+    budget: Tokens = 1200
+    ns: str | None = None
 
 
 class Question(Body):
@@ -27,16 +34,29 @@ class Question(Body):
 
 class Prompt(Body):
     prompt: str
-    budget: int = Field(600, ge=1, le=_MOST_TOKENS)
-
-
-class PromptContext(BaseModel):
-    text: str
+    budget: Tokens = 600
 
 
 class Statement(Body):
     claim: str = Field(max_length=_LONGEST_QUESTION)
     relate: bool = Field(False, description="Also ask the server's chat model.")
+
+
+class Listing(Parameters):
+    category: str | None = None
+
+
+class OnePage(Parameters):
+    page_id: str = Field(max_length=1000, description="An id, title or alias.")
+
+
+class PagePart(OnePage):
+    max_tokens: Tokens | None = None
+
+
+class Edges(OnePage):
+    rel: str | None = None
+    direction: Literal["out", "in", "both"] = "both"
 
 
 @router.get("/me")
@@ -46,16 +66,9 @@ async def me(token: Caller) -> Token:
 
 
 @router.get("/search")
-def search(
-    project: CallersProject,
-    q: Annotated[str, Query(max_length=_LONGEST_QUESTION)],
-    top_k: Annotated[int, Query(ge=1, le=1000)] = 12,
-    category: str | None = None,
-    budget: Annotated[int, Query(ge=1, le=_MOST_TOKENS)] = 1200,
-    ns: str | None = None,
-) -> list[reports.Hit]:
+def search(project: CallersProject, asked: Annotated[Search, Query()]) -> list[reports.Hit]:
     """The best pages, each with its matching passages, together within `budget` tokens."""
-    return project.query(q, top_k, category=category, budget=budget, ns=ns)
+    return project.query(**dict(asked))
 
 
 @router.post("/ask")
@@ -63,19 +76,19 @@ def ask(project: CallersProject, token: Caller, body: Question) -> Answer:
     """A cited answer, or that the wiki does not say. The server's settings choose the model."""
     if body.save:
         token.check_may_write()
-    return project.ask(body.question, ns=body.ns, max_words=body.max_words, save=body.save)
+    return project.ask(**dict(body))
 
 
 @router.post("/context")
-def context(project: CallersProject, body: Prompt) -> PromptContext:
+def context(project: CallersProject, body: Prompt) -> str:
     """The few pages that bear on a prompt, as text for an agent; empty where none does."""
-    return PromptContext(text=project.context(body.prompt, budget=body.budget))
+    return project.context(**dict(body))
 
 
 @router.post("/ground")
 def ground(project: CallersProject, body: Statement) -> list[reports.Evidence]:
     """The quotes that support or contradict a statement."""
-    return project.ground(body.claim, relate=body.relate)
+    return project.ground(**dict(body))
 
 
 @router.get("/status")
@@ -85,27 +98,18 @@ def status(project: CallersProject) -> reports.Status:
 
 
 @router.get("/pages")
-def pages(project: CallersProject, category: str | None = None) -> list[reports.PageSummary]:
+def pages(project: CallersProject, asked: Annotated[Listing, Query()]) -> list[reports.PageSummary]:
     """Every page, or those of one category, by id."""
-    return project.pages(category)
+    return project.pages(**dict(asked))
 
 
 @router.get("/page")
-def page(
-    project: CallersProject,
-    name: PageName,
-    max_tokens: Annotated[int | None, Query(ge=1)] = None,
-) -> reports.PageView:
+def page(project: CallersProject, asked: Annotated[PagePart, Query()]) -> reports.PageView:
     """One page, cut to `max_tokens` if that is given."""
-    return project.page(name, max_tokens=max_tokens)
+    return project.page(**dict(asked))
 
 
 @router.get("/related")
-def related(
-    project: CallersProject,
-    name: PageName,
-    rel: str | None = None,
-    direction: Literal["out", "in", "both"] = "both",
-) -> list[reports.Relation]:
+def related(project: CallersProject, asked: Annotated[Edges, Query()]) -> list[reports.Relation]:
     """The pages that this one links to, cites or contradicts, and those that do so to it."""
-    return project.related(name, rel=rel, direction=direction)
+    return project.related(**dict(asked))

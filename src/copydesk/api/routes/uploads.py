@@ -1,71 +1,77 @@
-"""Documents on their way into the queue."""
+"""Documents on their way into the queue: first the files, then a run on them."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, File, Form, UploadFile
+from fastapi import APIRouter, Depends, Query, Request
+from pydantic import Field
 
-from copydesk.api.callers import TheDesk, WritersJob
-from copydesk.desk.forms import MOST_FILES
-from copydesk.errors import StoreError, UsageError
-from copydesk.job import Job
-from copydesk.operations.agent_documents import offer_document
-from copydesk.operations.uploads import offer, public_url, store_upload
-from copydesk.records.actors import is_agent
+from copydesk.api.callers import Body, TheDesk, Writer, WritersJob
+from copydesk.operations.agent_documents import offer_documents
+from copydesk.operations.sent_files import SentFiles
+from copydesk.pipeline import modes
+from copydesk.pipeline.propose.options import Options
 from copydesk.records.charter_file import load_charter
-from copydesk.records.manifest import Counts, Header
 from copydesk.records.reports import RunReport
-from copydesk.sources.agent_sources import permitted_source
-from copydesk.sources.files import FileSource
-from copydesk.wiki.store.wiki import now
 
 router = APIRouter(tags=["Proposing"])
 
+_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
-@router.post("/uploads")
+
+class Inventory(Body):
+    files: dict[str, str] = Field(description="The SHA-256 of each file, by its name.")
+    folders: list[str] = Field([], description="Your other files in these are deleted.")
+    recursive: bool = True
+
+
+class NewRun(Body):
+    sources: list[str] = Field(
+        min_length=1, description="Names of files or folders that you sent, or public URLs."
+    )
+    mode: Literal["dry-run", "auto"] = Field("dry-run", description="Only an editor may use auto.")
+    recursive: bool = True
+    force: bool = False
+    max_cost: float | None = None
+    limit: int | None = Field(None, le=10**9)
+    audit_rate: float = 0.1
+
+
+async def _content(request: Request) -> bytes:
+    return await request.body()
+
+
+@router.put("/uploads", openapi_extra={"requestBody": {"content": _BYTES}})
 def upload(
-    desk: TheDesk,
+    token: Writer,
     job: WritersJob,
-    files: Annotated[list[UploadFile], File(default_factory=list)],
-    urls: Annotated[list[str], Form(default_factory=list, description="Public addresses.")],
-) -> RunReport:
-    """Judge and draft documents, which then wait in the queue. The same file is kept once."""
-    if not 0 < len(files) + len(urls) <= MOST_FILES:
-        raise UsageError(f"send between 1 and {MOST_FILES} files or addresses at a time")
-    charter = load_charter(desk.charter_path)
-    addresses = [public_url(url) for url in urls]
+    name: Annotated[str, Query(description="Of your choice, such as runbooks/ramp.pdf.")],
+    content: Annotated[bytes, Depends(_content)],
+) -> None:
+    """Keep a file among your own. Other bytes under the same name are its next version."""
+    SentFiles(job, token.name).store(name, content)
+
+
+@router.post("/uploads/inventory")
+def inventory(token: Writer, job: WritersJob, body: Inventory) -> list[str]:
+    """Say which files you have. The answer names those that have yet to be sent."""
+    sent = SentFiles(job, token.name)
+    sent.keep_only([*body.files], body.folders, recursive=body.recursive)
+    return [name for name, digest in body.files.items() if not sent.has(name, digest)]
+
+
+@router.post("/runs")
+def ingest(desk: TheDesk, token: Writer, job: WritersJob, body: NewRun) -> RunReport:
+    """Judge and draft documents. The `header` and the `entries` are a manifest's lines."""
+    options = Options(**body.model_dump(exclude={"sources", "mode"}))
+    if body.mode == "auto" or body.force or body.limit:
+        token.check_is_editor()
     job = replace(job, settings=desk.with_current_limits())
+    sent = SentFiles(job, token.name)
     with desk.proposing:
-        try:
-            paths = [store_upload(job, file.filename or "", file.file) for file in files]
-        except OSError as error:
-            raise StoreError(f"uploads/ cannot be written ({error.strerror})") from error
-        if is_agent(job.run.actor):
-            return _offer_as_agent(job, paths, addresses)
-        return offer(job, charter, paths, addresses)
-
-
-def _offer_as_agent(job: Job, paths: Sequence[Path], addresses: Sequence[str]) -> RunReport:
-    """What an agent brings waits for a person, as it does over MCP."""
-    origins = [permitted_source(address, job.layout, job.settings) for address in addresses]
-    origins += (FileSource(path, True, job.settings.readers.max_file_mb) for path in paths)
-    entries = []
-    for origin in origins:
-        try:
-            waiting = offer_document(job, origin).waiting
-        except UsageError as refusal:
-            job.run.outcome.failures.append(str(refusal))
-            continue
-        if waiting:  # without its conflicts, which may quote other lines that wait
-            entries.append(waiting.model_copy(update={"conflicts": []}))
-    header = Header(
-        run_id=job.run.id, mode="dry-run", created_at=now(), counts=Counts(documents=len(entries))
-    )
-    return RunReport(
-        **job.run.outcome.model_dump(),
-        header=header,
-        entries=entries,
-        pending=job.ledger.proposals.count(),
-    )
+        if token.role == "agent":
+            return offer_documents(job, sent.sources(body.sources, recursive=body.recursive))
+        plan = sent.plan(body.sources, load_charter(desk.charter_path), options)
+        if body.mode == "auto":
+            return modes.auto(job, plan, None, options.audit_rate)
+        return modes.dry_run(job, plan, None)

@@ -93,7 +93,7 @@ def _erase(job: Job, sources: list[SourceRow], old_copies: list[int], traces: Tr
     clean = partial(without_mentions, sources=sources, traces=traces)
     scrub_manifests(layout.manifests, {*ids, *old_lines}, clean)
     for source in sources:
-        if (file := Path(layout.uri_of(source.key))).parent == layout.uploads:
+        if layout.uploads in (file := Path(layout.uri_of(source.key))).parents:
             file.unlink(missing_ok=True)  # the desk's own copy, and not the original
     forget_replies(layout.cache, ids, traces.are_in)
     for vectors in layout.cache.glob("embeddings.db*"):

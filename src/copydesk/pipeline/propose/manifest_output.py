@@ -1,7 +1,5 @@
 """Where a run's manifest goes, without losing decisions that an older one holds."""
 
-import itertools
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,28 +10,10 @@ from copydesk.errors import StoreError, UsageError
 from copydesk.job import Job
 from copydesk.pipeline.propose.candidate import redacted_line
 from copydesk.records.manifest import Entry, Header
-from copydesk.records.manifest_file import read_manifest, write_manifest
-from copydesk.records.validation import read_text
+from copydesk.records.manifest_file import read_manifest, set_aside, write_manifest
 
 # How copydesk names a manifest: by its run, or by its schedule and the time.
 _OWN_NAME = re.compile(r"(?P<series>.+)-\d{8}-\d{6}(?:-[0-9a-f]+)?\.jsonl")
-
-
-def check_destination(path: Path) -> None:
-    """Fail before the work is done, not after."""
-    if path.is_dir():
-        raise UsageError("is a folder; name a file for the manifest, such as run.jsonl", path)
-    if (
-        path.is_file()
-        and (text := read_text(path)).strip()
-        and not re.search("run_header|proposal_id|file_hash", text)
-    ):
-        raise UsageError("exists and is no manifest; name another file", path)
-    nearest = next(folder for folder in path.absolute().parents if folder.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise UsageError(
-            f"cannot be written, as {nearest} is no folder that you may write to", path
-        )
 
 
 def save_manifest(
@@ -46,8 +26,7 @@ def save_manifest(
     path = (path or job.layout.manifests / f"{header.run_id}.jsonl").absolute()
     try:
         if path.is_file() and _is_worth_keeping(job, path, header.run_id):
-            names = (path.with_name(f"{path.stem}.{n}{path.suffix}") for n in itertools.count(1))
-            kept = path.rename(next(name for name in names if not name.exists()))
+            kept = set_aside(path)
             job.warn(f"{path.name} held decisions or edits not yet applied, so it is now {kept}")
         write_manifest(path, [header, *(redacted_line(job, entry) for entry in entries)])
         _prune_repeats(job, path, entries)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from copydesk.errors import UsageError
 from copydesk.models.chat import Chat
-from copydesk.pipeline.propose.manifest_output import check_destination
 from copydesk.records.layout import Layout
+from copydesk.records.manifest_file import check_destination
 from copydesk.settings import Settings
 
 
