@@ -17,6 +17,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--regenerate", action="store_true", help="rewrite generated files instead of checking them"
     )
+    parser.addoption(
+        "--api-examples", type=int, default=5, help="generated requests for each route of the API"
+    )
 
 
 def pytest_itemcollected(item):

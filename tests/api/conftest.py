@@ -1,5 +1,7 @@
+from pathlib import Path
+
 import pytest
-from support.newsroom import FAULT, MANUAL, PICNIC, Newsroom
+from support.newsroom import FAULT, MANUAL, PICNIC, TOPIC, Newsroom
 from support.team import serving
 
 SENSITIVE = (
@@ -19,6 +21,7 @@ def newsroom(tmp_path_factory):
         room.drop(f"{name}.md", text)
     decisions = {"manual.md": "admit", "minutes.md": "archive", "picnic.md": "discard"}
     room.review(room.propose(), decisions)
+    room.project.link("archive/dome-minutes", TOPIC)
     return room
 
 
@@ -31,3 +34,18 @@ def room(newsroom, tmp_path):
 def team(room):
     with serving(room) as team:
         yield team
+
+
+@pytest.fixture(scope="session")
+def unchanged(newsroom, tmp_path_factory):
+    """A server for the tests that leave its wiki as it is."""
+    with serving(newsroom.copy_to(tmp_path_factory.mktemp("unchanged"))) as team:
+        yield team
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """On one worker, so that the wiki is made once."""
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.xdist_group("api"))

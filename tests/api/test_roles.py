@@ -1,6 +1,7 @@
 """What a token that is not an editor's can see and do, by every route."""
 
 import re
+from itertools import product
 
 import httpx
 import pytest
@@ -20,6 +21,7 @@ HIDDEN = re.compile(
     "Tamarind|minutes|Marzipane|picnic|Verdigrane|shutter|Quillfeather|appraisal", re.IGNORECASE
 )
 ARCHIVED = "archive/dome-minutes"
+NAMES = (ARCHIVED, "Dome minutes", "archive/dome-minute", TOPIC)
 ASKED = "Who met in the dome, what jammed, and what about the staff and the cake?"
 
 
@@ -28,43 +30,46 @@ def leaks(text, asked):
     return HIDDEN.findall(text.replace(asked, ""))
 
 
-def addresses(paths, source_id):
-    """Every route that reads, with values that lead to the hidden documents."""
+def requests(paths, source_id):
+    """Every route that reads, with the values for its parameters that lead to hidden documents."""
+    found = {}
     for path, methods in paths.items():
-        for name in (ARCHIVED, "Dome minutes", "archive/dome-minute", TOPIC, source_id):
-            for category in ({}, {"category": "archive"}) if "get" in methods else ():
-                query = {
-                    "page_id": name,
-                    "text": ASKED,
-                    "id": name,
-                    "source": source_id,
-                    "q": ASKED,
-                } | category
-                yield re.sub(r"\{.*?\}", name, path), query, name
+        taken = {given["name"] for given in methods.get("get", {}).get("parameters", ())}
+        for name, category in product([*NAMES, source_id], [None, "archive"]):
+            values = {"page_id": name, "source": source_id, "category": category}
+            values |= {"q": ASKED, "text": ASKED}
+            query = tuple((key, value) for key, value in values.items() if value and key in taken)
+            found[re.sub(r"\{.*?\}", name, path), query] = name
+    return [(path, dict(query), name) for (path, query), name in found.items()]
 
 
 @pytest.fixture
-def linked(room):
-    """The archived page is one step from a topic."""
-    room.project.link(ARCHIVED, TOPIC)
-    return next(e.source_id for e in room.project.pending().entries if e.sensitive)
+def team(unchanged):
+    return unchanged
+
+
+@pytest.fixture(scope="module")
+def sensitive(unchanged):
+    lines = unchanged.editor.get("/queue").json()
+    return next(line["entry"]["source_id"] for line in lines if line["entry"]["sensitive"])
 
 
 @pytest.mark.parametrize("role", ["reader", "agent"])
-def test_the_api_shows_only_what_was_admitted(team, linked, role):
+def test_the_api_shows_only_what_was_admitted(team, sensitive, role):
     client = team.client(team.tokens[role])
     paths = client.get("/openapi.json").json()["paths"]
-    for path, query, name in addresses(paths, linked):
-        assert not leaks(client.get(team.url + path, params=query).text, name), path
+    for path, query, name in requests(paths, sensitive):
+        answer = client.get(team.url + path, params=query)
+        assert answer.status_code != 422 and not leaks(answer.text, name), path
     for route, field in {"/ask": "question", "/context": "prompt", "/ground": "claim"}.items():
         assert not leaks(client.post(route, json={field: ASKED}).raise_for_status().text, ASKED)
     refused = client.post("/notes", json={"page_id": ARCHIVED, "text": "Seen."})
     assert refused.status_code == (403 if role == "reader" else 404)
     assert "Tamarind" in team.editor.get("/page", params={"page_id": ARCHIVED}).text
-    assert "Verdigrane" in team.editor.get("/queue").text
+    assert ARCHIVED in team.editor.get("/related", params={"page_id": TOPIC}).text
 
 
-def test_mcp_shows_only_what_was_admitted(team, linked):
+def test_mcp_shows_only_what_was_admitted(team):
     with team.over_mcp("reader") as reader:
         said = [
             reader("list"),
@@ -82,12 +87,13 @@ def test_mcp_shows_only_what_was_admitted(team, linked):
     assert not leaks("\n".join(said), ARCHIVED)
 
 
-def test_the_desk_shows_a_reader_only_what_was_admitted(team, linked):
+def test_the_desk_shows_a_reader_only_what_was_admitted(team, sensitive):
+    assert httpx.get(f"{team.url}/wiki").headers["location"].startswith("/sign-in")
     reader = team.at_the_desk("reader")
     assert reader.title == "Wiki" and reader.texts("//header/nav/a") == ["Wiki", "Graph"]
     routes = create_app(Desk(Workspace(Layout(team.room.root)))).routes
     paths = get_openapi(title="desk", version="1", routes=routes)["paths"]
-    for path, query, name in addresses(paths, linked):
+    for path, query, name in requests(paths, sensitive):
         text = reader.client.get(path, params=query).text.replace(name, "")
         assert not leaks(text, name.rpartition("/")[2].replace("-", " ")), path
     form = {"token": reader.tree.xpath("//*[@name='token']/@value")[0], "q": ASKED, "save": "1"}
@@ -104,23 +110,21 @@ def test_only_an_editor_decides_and_a_reader_writes_nothing(team):
         return {p.removeprefix("/api/v1/") for p, a in answers.items() if a.status_code != 403}
 
     assert allowed(team.reader) == {"ask", "context", "ground"}
-    assert not allowed(team.agent) & {"decisions", "rulings", "reviews", "retractions", "undos"}
+    proposing = {"memories", "notes", "links", "uploads", "uploads/inventory", "runs"}
+    assert allowed(team.agent) - allowed(team.reader) == proposing
+    assert team.agent.post("/runs", json={"sources": ["a"], "mode": "auto"}).status_code == 403
     assert team.reader.post("/ask", json={"question": ASKED, "save": True}).status_code == 403
 
 
-def test_the_desk_takes_a_token_until_it_is_revoked(team):
-    assert httpx.get(f"{team.url}/wiki").headers["location"].startswith("/sign-in")
-    queue = team.at_the_desk("editor").decide("discard")
-    assert team.room.project.audit()[0].by == "human:the-editor"
-    team.room.project.revoke_token("the-editor")
-    assert visit(queue.client).title == "Sign in"
-    assert "revoked" in team.at_the_desk("editor").text
-
-
-def test_the_password_works_beside_tokens(room):
+def test_the_desk_takes_a_token_until_it_is_revoked_and_the_password_too(room):
     with serving(room, Access(password="a long passphrase")) as team:
-        door = visit(httpx.Client(base_url=team.url, follow_redirects=True))
+        queue = team.at_the_desk("editor").decide("discard")
+        room.project.revoke_token("the-editor")
+        door = visit(queue.client)
+        assert door.title == "Sign in" and "revoked" in team.at_the_desk("editor").text
         door.send("/sign-in", name="Ana", password="a long passphrase").decide("discard")
-        assert team.at_the_desk("reader").title == "Wiki"
         assert team.client("a long passphrase").get("/me").status_code == 401
-    assert room.project.audit()[0].by == "human:Ana"
+    assert [record.by for record in room.project.audit(limit=2)] == [
+        "human:Ana",
+        "human:the-editor",
+    ]

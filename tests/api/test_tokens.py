@@ -2,6 +2,7 @@ import json
 
 import pytest
 from support.loopback import Response, serve
+from support.team import command
 
 from copydesk.errors import Forbidden, NoSuchPage, ServerUnavailable, UsageError
 from copydesk.records.reports import PageView, Remembered
@@ -10,7 +11,9 @@ from copydesk.remote.client import Client
 
 
 def test_a_token_is_shown_once_and_stored_nowhere(room):
-    made = json.loads(room.run("token", "add", "ana", "--role", "editor", "--json")[0])
+    made = json.loads(
+        command("token", "add", "ana", "--role", "editor", "--json", "--path", room.root)
+    )
     assert made.keys() == {"name", "role", "token"}
     assert room.files_with(made["token"]) == []
     assert [(token.name, token.role) for token in room.project.tokens()] == [("ana", "editor")]

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 
 from copydesk.errors import CopydeskError, Forbidden, NoSuchPage, UsageError
@@ -54,7 +55,7 @@ async def _as_json(request: Request, error: Exception) -> JSONResponse:
     return refusal(next(statuses, 503), str(error))
 
 
-def show_errors_as_json(app: FastAPI) -> None:
+def show_errors_as_json(app: Starlette) -> None:
     """A route raises HTTPException(404, "why"), or any CopydeskError."""
     for kind in (HTTPException, RequestValidationError, CopydeskError):
         app.add_exception_handler(kind, _as_json)

@@ -8,6 +8,7 @@ from starlette.applications import Starlette
 from starlette.types import Receive, Scope, Send
 
 from copydesk.agents.server import create_server
+from copydesk.api.errors import show_errors_as_json
 from copydesk.records.servers import API
 from copydesk.workspace import Workspace
 
@@ -34,7 +35,7 @@ class McpRoute:
 
 
 def _app(workspace: Workspace, *, read_only: bool) -> Starlette:
-    return create_server(workspace, read_only=read_only).streamable_http_app(
+    app = create_server(workspace, read_only=read_only).streamable_http_app(
         streamable_http_path=MCP,
         json_response=True,
         stateless_http=True,
@@ -42,3 +43,5 @@ def _app(workspace: Workspace, *, read_only: bool) -> Starlette:
         # A web page can point a name of its own at us, but has no token.
         transport_security=TransportSecuritySettings(validate_host=False),
     )
+    show_errors_as_json(app)
+    return app

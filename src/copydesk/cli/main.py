@@ -32,7 +32,7 @@ from copydesk.cli import (
 )
 from copydesk.cli.help_groups import GroupedHelp
 from copydesk.cli.options import ProjectPath
-from copydesk.cli.server_choice import note_choice
+from copydesk.cli.server_choice import choosing
 from copydesk.cli.terminal import INTERRUPTED
 from copydesk.errors import CopydeskError, UsageError
 from copydesk.prose.escaping import printable
@@ -81,7 +81,7 @@ def _before_any_command(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    note_choice(context.invoked_subcommand or "", server)
+    context.with_resource(choosing(context.invoked_subcommand or "", server))
     if path and context.invoked_subcommand:  # --path may also stand before the command
         context.default_map = {context.invoked_subcommand: {"path": path}}
 

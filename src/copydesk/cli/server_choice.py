@@ -1,6 +1,8 @@
 """Whether a command runs on this machine or on a team's server."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,12 +27,17 @@ class _Choice:
 choice = _Choice()
 
 
-def note_choice(command: str, flag: str | None) -> None:
+@contextmanager
+def choosing(command: str, flag: str | None) -> Iterator[None]:
+    """While one command runs. `flag` is the value of --server."""
     choice.command = command
     choice.flag = flag
-    choice.in_use = None
-    if flag is not None and command in _OF_THIS_MACHINE:
-        raise cannot_run(f"`copydesk {command}`")
+    try:
+        if flag is not None and command in _OF_THIS_MACHINE:
+            raise cannot_run(f"`copydesk {command}`")
+        yield
+    finally:
+        vars(choice).update(vars(_Choice()))
 
 
 def chosen_server(path: Path | None) -> str | None:
@@ -42,8 +49,8 @@ def chosen_server(path: Path | None) -> str | None:
 
 def cannot_run(what: str) -> UsageError:
     here = "leave out --server" if choice.flag is not None else "give --path DIR"
-    because = "" if choice.flag is not None else f", and {REMOTE_VARIABLE} names one"
+    because = "" if choice.flag is not None else f", which {REMOTE_VARIABLE} asks for"
     return UsageError(
-        f"{what} cannot run remotely, on a server{because}; run it on the server's own machine,"
+        f"{what} cannot run remotely{because}; run it on the server's own machine,"
         f" or {here} to use a project here"
     )
