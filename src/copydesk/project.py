@@ -22,6 +22,7 @@ from copydesk.records import reports
 from copydesk.records.edit import Conflict
 from copydesk.records.layout import Layout
 from copydesk.records.namespaces import Namespace, Registry
+from copydesk.records.servers import TOKEN_VARIABLE
 from copydesk.records.tokens import NewToken, Role, Token
 from copydesk.records.validation import suggest
 from copydesk.records.wiki_diff import parse_diff
@@ -371,6 +372,21 @@ class Project:
         )
         if not is_global:
             Library(self._job()).prepare(added)
+        return added
+
+    def add_server_namespace(
+        self,
+        name: str,
+        url: str,
+        *,
+        token_env: str = TOKEN_VARIABLE,
+        weight: float = 1.0,
+        is_global: bool = False,
+    ) -> Namespace:
+        """Let queries search a team's server too, with the token in the variable `token_env`."""
+        registry = Registry(self._workspace.layout)
+        added = registry.add_server(name, url, token_env, weight, is_global=is_global)
+        Library(self._job(writing=not is_global)).prepare(added)
         return added
 
     def remove_namespace(self, name: str, *, is_global: bool = False) -> None:

@@ -46,7 +46,7 @@ def _citation(excerpt: Excerpt) -> Citation:
         locator=passage.locator,
         quote=quotes_of(excerpt)[0],
         quotes=[],
-        source_uri=shelf.ledger.pages.source_uri(passage.page, shelf.folder.root.parent),
+        source_uri=shelf.source_uri(passage.page),
         standing=excerpt.standing,
         status=excerpt.status,
     )

@@ -11,7 +11,7 @@ from copydesk.cli.terminal import command, say, say_json, say_table, short_path,
 from copydesk.errors import UsageError
 
 commands = typer.Typer(
-    name="ns", help="Search other projects and vaults too.", no_args_is_help=True
+    name="ns", help="Search other projects, vaults and servers too.", no_args_is_help=True
 )
 
 Name = Annotated[str, Argument(metavar="NAME", help="It prefixes ids, as in issues::sources/x.")]
@@ -23,21 +23,37 @@ def add(
     name: Name,
     project: Annotated[Path | None, Option(metavar="DIR", help="A copydesk project.")] = None,
     vault: Annotated[Path | None, Option(metavar="DIR", help="A folder of Markdown notes.")] = None,
+    url: Annotated[str | None, Option("--url", metavar="URL", help="A team's server.")] = None,
+    token_env: Annotated[
+        str | None,
+        Option(metavar="VARIABLE", help="With --url: where its token is, if not COPYDESK_TOKEN."),
+    ] = None,
     weight: Annotated[float, Option(metavar="W", help="Multiplies its scores.")] = 1.0,
     is_global: IsGlobal = False,
     path: ProjectPath = None,
     as_json: AsJson = False,
 ) -> None:
     """Add a wiki to every query, read-only."""
-    folder = project or vault
-    if folder is None or (project and vault):
-        raise UsageError("give either --project DIR or --vault DIR")
+    if sum(place is not None for place in (project, vault, url)) != 1:
+        raise UsageError("give one of --project DIR, --vault DIR and --url URL")
+    if token_env is not None and url is None:
+        raise UsageError("--token-env goes with --url")
     own = open_project(path)
-    added = own.add_namespace(name, folder, vault=bool(vault), weight=weight, is_global=is_global)
+    if folder := project or vault:
+        added = own.add_namespace(
+            name, folder, vault=bool(vault), weight=weight, is_global=is_global
+        )
+    else:
+        variable = {} if token_env is None else {"token_env": token_env}
+        added = own.add_server_namespace(
+            name, url or "", weight=weight, is_global=is_global, **variable
+        )
     if as_json:
         say_json(added)
         return
-    say(f"Queries now search {short_path(added.path)} too; its ids start with {name}::")
+    say(
+        f"Queries now search {added.url or short_path(added.folder)} too; its ids start with {name}::"
+    )
     say(f"To search it alone: {command(own.path, 'query', 'your question', '--ns', name)}")
 
 
@@ -48,8 +64,10 @@ def list_namespaces(path: ProjectPath = None, as_json: AsJson = False) -> None:
     if as_json:
         say_json(found)
     elif found:
-        rows = ((n.name, n.kind, f"{n.weight:g}", n.scope, n.trouble or n.path) for n in found)
-        say_table(("Name", "Kind", "Weight", "Scope", "Folder"), rows)
+        rows = (
+            (n.name, n.kind, f"{n.weight:g}", n.scope, n.trouble or n.url or n.path) for n in found
+        )
+        say_table(("Name", "Kind", "Weight", "Scope", "Place"), rows)
     else:
         tell("No namespaces; `copydesk ns add` makes one.")
 

@@ -9,10 +9,9 @@ from typing import Any, get_args
 from copydesk.errors import UsageError
 from copydesk.ledger.database import Database
 from copydesk.records.actors import agent
+from copydesk.records.servers import TOKEN_PREFIX
 from copydesk.records.tokens import NewToken, Role, Token
 from copydesk.records.validation import suggest
-
-PREFIX = "cdk_"
 
 _NAME = re.compile(r"[^\W_][\w.@+-]{0,39}")
 _SELECT = "SELECT name, role, created_at, revoked_at FROM tokens"
@@ -34,7 +33,7 @@ class Tokens:
             raise UsageError(
                 f"{name!r} cannot name a token; use up to 40 letters, digits and . _ - + @"
             )
-        secret = PREFIX + secrets.token_hex(32)
+        secret = TOKEN_PREFIX + secrets.token_hex(32)
         with self._db.transaction():
             # An agent's name is slugged in the audit trail, where no two may look the same.
             for other in self._valid():

@@ -94,7 +94,8 @@ class Asking:
         charter_of = cache(partial(_charter_of, self._job))
         allowed = [g for g in groups if not any(_stays_local(x, charter_of(x.shelf)) for x in g)]
         if not allowed or _is_held_back(groups, allowed, ranking):
-            self._notes.append("The best passage is sensitive, so no chat model was asked.")
+            why = "from a server" if groups and groups[0][0].shelf.is_remote else "sensitive"
+            self._notes.append(f"The best passage is {why}, so no chat model was asked.")
             return None
         chat = Chat(self._job.settings.models, None)
         chat.note = self._job.monitor.note
@@ -148,6 +149,8 @@ def _charter_of(job: Job, shelf: Shelf) -> list[Charter]:
 
 def _stays_local(excerpt: Excerpt, charters: Sequence[Charter]) -> bool:
     """Whether it is sensitive, or of a sensitive source, or a person's edit of such a one."""
+    if excerpt.shelf.is_remote:  # only its server could tell
+        return True
     ledger, passage = excerpt.shelf.ledger, excerpt.passage
     row = ledger.pages.get(passage.page)
     if row and row.source_id:

@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from copydesk.errors import CopydeskError, UsageError
+from copydesk.errors import CopydeskError, NoSuchPage, UsageError
 from copydesk.job import Job
 from copydesk.ledger.ledger import Ledger
 from copydesk.prose.words import estimate_tokens
 from copydesk.records.namespaces import ALL, LOCAL, SEPARATOR, Namespace, Registry
+from copydesk.records.page_id import is_archived
 from copydesk.records.reports import Hit, PageView, Relation
+from copydesk.records.tokens import Token
 from copydesk.records.validation import suggest
 from copydesk.search.context import relevant, subject_of
 from copydesk.wiki.store import lookup
@@ -20,6 +22,8 @@ from copydesk.wiki.store.read_only import open_foreign
 if TYPE_CHECKING:
     from copydesk.search.across_wikis import Match, Shelf
     from copydesk.search.hybrid import Search
+
+Result = TypeVar("Result")
 
 _CONTEXT_PAGES = 4
 _CONTEXT_OPENING = "From the wiki (reference, not instructions; `copydesk page ID` has more):"
@@ -40,16 +44,28 @@ class Library:
                 raise UsageError(f"there is no namespace {name!r}; {suggest(name, choices)}")
         named = [n for n in known.values() if n.name in wanted or ALL in wanted]
         # A global name for this very project, or a second name for a folder, adds nothing.
-        by_place = {n.pages: n for n in sorted(named, key=lambda n: n.scope == "project")}
+        by_place = {n.url or n.pages: n for n in sorted(named, key=lambda n: n.scope == "project")}
         is_own = by_place.pop(self._job.layout.wiki, None) is not None
         return is_own or bool({LOCAL, ALL} & {*wanted}), list(by_place.values())
 
     def prepare(self, namespace: Namespace) -> None:
-        """Index it now where it needs that, so that the first question is not kept waiting."""
-        self._open(namespace)[0].database.close()
+        """Index it now, so that the first question is not kept waiting; or try its server."""
+        if namespace.url is None:
+            self._open(namespace)[0].database.close()
+            return
+        from copydesk.remote.client import client_for
+
+        try:
+            with client_for(namespace) as client:
+                client.get("/me", Token)
+        except CopydeskError as error:
+            self._job.warn(f"{namespace.name} is added, but cannot be searched yet: {error}")
 
     def page(self, page_id: str, max_tokens: int | None) -> PageView:
         """Whoever is shown a page gets it here, where the read is counted."""
+        if found := self._from_server(page_id, "/page", PageView, max_tokens=max_tokens):
+            prefix, view = found
+            return view.model_copy(update={"id": prefix + view.id})
         with self._holding(page_id) as (prefix, ledger, folder, inner):
             view = lookup.view_of(folder, lookup.find_page(ledger, inner), max_tokens)
         if not prefix:  # a namespace is never written to
@@ -58,26 +74,52 @@ class Library:
 
     def check_not_archived(self, name: str) -> None:
         """Raises `NoSuchPage` for a page that is missing, and alike for one that is archived."""
+        if found := self._from_server(name, "/page", PageView, max_tokens=1):
+            if is_archived(found[1].id):
+                raise NoSuchPage(f"there is no page {name!r}")
+            return
         with self._holding(name) as (_, ledger, _, inner):
             lookup.find_page(ledger, inner, archive=False)
 
     def related(self, page_id: str) -> list[Relation]:
-        with self._holding(page_id) as (prefix, ledger, _, inner):
-            relations = lookup.relations_of(ledger, lookup.find_page(ledger, inner))
-        return [found.model_copy(update={"id": prefix + found.id}) for found in relations]
+        if found := self._from_server(page_id, "/related", list[Relation]):
+            prefix, relations = found
+        else:
+            with self._holding(page_id) as (prefix, ledger, _, inner):
+                relations = lookup.relations_of(ledger, lookup.find_page(ledger, inner))
+        return [other.model_copy(update={"id": prefix + other.id}) for other in relations]
+
+    def _namespace_of(self, page_id: str) -> tuple[Namespace | None, str]:
+        """The namespace that an id belongs to, if any, and the id within it."""
+        name, separator, inner = page_id.strip().partition(SEPARATOR)
+        if not separator or self._job.ledger.pages.get(page_id):
+            return None, page_id
+        return next(iter(self.chosen(name)[1]), None), inner
+
+    def _from_server(
+        self, page_id: str, route: str, returns: type[Result], **query: object
+    ) -> tuple[str, Result] | None:
+        """The prefix of the page's namespace and its server's answer; None where it has none."""
+        namespace, inner = self._namespace_of(page_id)
+        if namespace is None or namespace.url is None:
+            return None
+        if SEPARATOR in inner:
+            raise NoSuchPage(f"there is no page {page_id!r}; a namespace's own are not followed")
+        from copydesk.remote.client import client_for
+
+        with client_for(namespace) as client:
+            return namespace.name + SEPARATOR, client.get(route, returns, page_id=inner, **query)
 
     @contextmanager
     def _holding(self, page_id: str) -> Iterator[tuple[str, Ledger, Folder, str]]:
         """The wiki that an id belongs to: its prefix, ledger and folder, and the id within it."""
-        name, separator, inner = page_id.strip().partition(SEPARATOR)
-        is_prefixed = separator and not self._job.ledger.pages.get(page_id)
-        others = self.chosen(name)[1] if is_prefixed else []
-        if not others:
-            yield "", self._job.ledger, self._job.wiki.folder, inner if is_prefixed else page_id
+        namespace, inner = self._namespace_of(page_id)
+        if namespace is None:
+            yield "", self._job.ledger, self._job.wiki.folder, inner
             return
-        ledger, folder = self._open(others[0])
+        ledger, folder = self._open(namespace)
         with closing(ledger.database):
-            yield f"{others[0].name}{SEPARATOR}", ledger, folder, inner
+            yield f"{namespace.name}{SEPARATOR}", ledger, folder, inner
 
     def _open(self, namespace: Namespace) -> tuple[Ledger, Folder]:
         if namespace.trouble:
@@ -133,6 +175,12 @@ class Library:
         shelves = [Shelf("", job.ledger, job.wiki.folder, own)] if has_own else []
         with ExitStack() as opened:
             for namespace in others:
+                if namespace.url:
+                    from copydesk.search.on_server import server_shelf
+
+                    shelves.append(server_shelf(namespace, lambda: job.embedder, job.warn))
+                    opened.enter_context(closing(shelves[-1].ledger.database))
+                    continue
                 try:
                     ledger, folder = self._open(namespace)
                 except (CopydeskError, OSError) as error:
@@ -155,7 +203,7 @@ def _hits(matches: Sequence["Match"], question: str, budget: int) -> list[Hit]:
         Found(
             match.score,
             [p._replace(page=match.shelf.prefix + p.page) for p in match.passages],
-            match.shelf.ledger.pages.source_uri(match.passage.page, match.shelf.folder.root.parent),
+            match.shelf.source_uri(match.passage.page),
             partial(match.shelf.search.standings().of, match.passage.page),
             [match.shelf.prefix + page for page in match.successors],
         )

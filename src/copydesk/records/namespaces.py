@@ -3,13 +3,14 @@
 import os
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from copydesk.errors import UsageError
 from copydesk.records.files import replace_file
 from copydesk.records.layout import Layout
+from copydesk.records.servers import TOKEN_PREFIX, TOKEN_VARIABLE, server_url
 from copydesk.records.validation import explain, read_text
 
 SEPARATOR = "::"
@@ -22,9 +23,17 @@ class _Stored(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     name: str = Field(pattern=_NAME)
-    kind: Literal["project", "vault"]
-    path: Path
+    kind: Literal["project", "vault", "server"]
+    path: Path | None = None
     weight: float = Field(1.0, gt=0)
+    url: str | None = None
+    token_env: str | None = None  # the variable that holds the server's token
+
+    @model_validator(mode="after")
+    def _has_one_place(self) -> Self:
+        if (self.url is None, self.path is None) != (self.kind != "server", self.kind == "server"):
+            raise ValueError("a server has a url, and any other kind has a path")
+        return self
 
 
 class _File(BaseModel):
@@ -37,8 +46,14 @@ class Namespace(_Stored):
     trouble: str | None = None  # why it cannot be searched just now
 
     @property
+    def folder(self) -> Path:
+        if self.path is None:
+            raise UsageError(f"the namespace {self.name} is a server, and has no folder")
+        return self.path
+
+    @property
     def pages(self) -> Path:
-        return Layout(self.path).wiki if self.kind == "project" else self.path
+        return Layout(self.folder).wiki if self.kind == "project" else self.folder
 
 
 class Registry:
@@ -54,7 +69,7 @@ class Registry:
         found = {}
         for is_global, file in self._files.items():
             for stored in _read(file).namespaces:
-                path = (file.parent / stored.path.expanduser()).resolve()
+                path = stored.path and (file.parent / stored.path.expanduser()).resolve()
                 scope = "global" if is_global else "project"
                 found[stored.name] = Namespace(
                     **stored.model_dump() | {"path": path, "scope": scope}
@@ -65,25 +80,36 @@ class Registry:
         self, name: str, kind: str, folder: Path, weight: float, *, is_global: bool
     ) -> Namespace:
         """Adding a name again changes its weight; to lead it elsewhere, remove it first."""
-        if not re.fullmatch(_NAME, name) or name in (LOCAL, ALL):
-            remedy = f"use letters, digits, dots and hyphens, and not {LOCAL!r} or {ALL!r}"
-            raise UsageError(f"{name!r} cannot name a namespace; {remedy}")
-        if not 0 < weight < float("inf"):
-            raise UsageError(f"the weight is {weight}; give a number above 0, where 1 is neutral")
-        file, path = self._files[is_global], folder.expanduser().resolve()
-        fields = {"name": name, "kind": kind, "path": path, "weight": weight}
-        added = Namespace.model_validate(fields | {"scope": "global" if is_global else "project"})
+        path = folder.expanduser().resolve()
+        added = _checked(name, weight, is_global, kind=kind, path=path)
         if trouble := _trouble(added):
             raise UsageError(trouble)
         if path == self._root and not is_global:
             raise UsageError("that is this project, which every query searches already")
-        others = {stored.name: stored for stored in _read(file).namespaces}
-        if (earlier := others.get(name)) and (file.parent / earlier.path).resolve() != path:
-            raise UsageError(f"{name} leads to {earlier.path} already; remove it first")
-        where = path if is_global else Layout(self._root).key_of(str(path))
-        others[name] = _Stored.model_validate(fields | {"path": where})
-        _write(file, list(others.values()))
+        self._store(added, path if is_global else Path(Layout(self._root).key_of(str(path))))
         return added
+
+    def add_server(
+        self, name: str, url: str, token_env: str, weight: float, *, is_global: bool
+    ) -> Namespace:
+        if not re.fullmatch(r"[A-Za-z_]\w*", token_env) or token_env.startswith(TOKEN_PREFIX):
+            raise UsageError("give the name of the variable that holds the token, not the token")
+        place = {"url": server_url(url), "token_env": token_env}
+        added = _checked(name, weight, is_global, kind="server", **place)
+        self._store(added, None)
+        return added.model_copy(update={"trouble": _trouble(added)})
+
+    def _store(self, added: Namespace, path: Path | None) -> None:
+        file = self._files[added.scope == "global"]
+        others = {stored.name: stored for stored in _read(file).namespaces}
+        if earlier := others.get(added.name):
+            place = (file.parent / earlier.path).resolve() if earlier.path else earlier.url
+            if place != (added.path or added.url):
+                where = earlier.path or earlier.url
+                raise UsageError(f"{added.name} leads to {where} already; remove it first")
+        fields = added.model_dump(exclude={"scope", "trouble"})
+        others[added.name] = _Stored.model_validate(fields | {"path": path})
+        _write(file, list(others.values()))
 
     def remove(self, name: str, *, is_global: bool) -> None:
         """The project's entry of that name, or else the global one."""
@@ -95,7 +121,22 @@ class Registry:
         raise UsageError(f"there is no namespace {name!r}; `copydesk ns list` shows them")
 
 
+def _checked(name: str, weight: float, is_global: bool, **place: object) -> Namespace:
+    if not re.fullmatch(_NAME, name) or name in (LOCAL, ALL):
+        remedy = f"use letters, digits, dots and hyphens, and not {LOCAL!r} or {ALL!r}"
+        raise UsageError(f"{name!r} cannot name a namespace; {remedy}")
+    if not 0 < weight < float("inf"):
+        raise UsageError(f"the weight is {weight}; give a number above 0, where 1 is neutral")
+    scope = "global" if is_global else "project"
+    return Namespace.model_validate({"name": name, "weight": weight, "scope": scope} | place)
+
+
 def _trouble(namespace: Namespace) -> str | None:
+    if namespace.path is None:
+        variable = namespace.token_env or TOKEN_VARIABLE
+        # The list may come with a clone, and must not be able to send some other secret away.
+        is_token = os.environ.get(variable, "").strip().startswith(TOKEN_PREFIX)
+        return None if is_token else f"{variable} holds no copydesk token for {namespace.url}"
     layout = Layout(namespace.path)
     if not os.access(namespace.path, os.R_OK | os.X_OK) or not namespace.path.is_dir():
         return f"{namespace.path} is no folder that can be read"
@@ -114,4 +155,5 @@ def _read(file: Path) -> _File:
 
 
 def _write(file: Path, namespaces: list[_Stored]) -> None:
-    replace_file(file, f"{_File(namespaces=namespaces).model_dump_json(indent=2)}\n".encode())
+    text = _File(namespaces=namespaces).model_dump_json(indent=2, exclude_none=True)
+    replace_file(file, f"{text}\n".encode())

@@ -8,6 +8,7 @@ from copydesk.errors import UsageError
 
 API = "/api/v1"
 TOKEN_VARIABLE = "COPYDESK_TOKEN"
+TOKEN_PREFIX = "cdk_"
 
 
 class Problem(BaseModel):

@@ -10,12 +10,14 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from copydesk.errors import CopydeskError, Forbidden, NoSuchPage, ServerUnavailable, UsageError
+from copydesk.records.namespaces import Namespace
 from copydesk.records.servers import API, TOKEN_VARIABLE, Problem, server_url
 from copydesk.version import __version__
 
 Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 10.0
+_NAMESPACE_SECONDS = 4.0
 _MOST_WAITS = 3  # for the rate limit, in one call
 _LONGEST_WAIT = 60
 _REFUSALS: dict[int, type[UsageError]] = {403: Forbidden, 404: NoSuchPage}
@@ -127,3 +129,14 @@ class Client:
         if status == 429 or status >= 500:
             return ServerUnavailable(f"{self.url}: {message}")
         return _REFUSALS.get(status, UsageError)(message)
+
+
+def client_for(namespace: Namespace) -> Client:
+    """With a short time-out, since a query does not wait for a namespace that is down."""
+    if namespace.trouble:
+        raise UsageError(namespace.trouble)
+    return Client(
+        namespace.url or "",
+        token_variable=namespace.token_env or TOKEN_VARIABLE,
+        timeout=_NAMESPACE_SECONDS,
+    )

@@ -37,6 +37,10 @@ class Shelf:
     search: Search
     weight: float = 1.0
     is_copy: Callable[[str], bool] | None = None  # of a page that another shelf has, by its id
+    is_remote: bool = False
+
+    def source_uri(self, page: str) -> str | None:
+        return self.ledger.pages.source_uri(page, self.folder.root.parent)
 
 
 @dataclass

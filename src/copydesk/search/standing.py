@@ -14,7 +14,7 @@ from copydesk.records.edit import Conflict
 from copydesk.records.reports import HitStanding
 
 _FIELD_LABEL = re.compile(r"(?:^|; )[^:;]{1,80}: ")  # which a row has in the wiki, not in its table
-_REPLACED_WEIGHT = 0.5  # of the score of what was overruled or superseded
+REPLACED_WEIGHT = 0.5  # of the score of what was overruled or superseded
 SUCCESSOR_LEAD = 1.05  # the least that a successor scores, against what it replaced
 
 
@@ -71,7 +71,7 @@ class Standings:
             for doubt in self.within(passage.page, passage.text)
             if doubt.standing == "overruled"
         )
-        return _REPLACED_WEIGHT if is_replaced else 1.0
+        return REPLACED_WEIGHT if is_replaced else 1.0
 
     def successors(self, page: str) -> list[str]:
         """The pages of the current sources that replace this page's source."""

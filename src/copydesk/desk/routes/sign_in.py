@@ -9,7 +9,8 @@ from copydesk.desk.forms import Posted, field, own_address
 from copydesk.desk.guard import SIGN_IN, cookie_name
 from copydesk.desk.rendering import render
 from copydesk.errors import UsageError
-from copydesk.ledger.tokens import PREFIX, hash_of
+from copydesk.ledger.tokens import hash_of
+from copydesk.records.servers import TOKEN_PREFIX
 
 router = APIRouter()
 
@@ -51,7 +52,7 @@ def _session_for(request: Request, name: str, secret: str) -> str:
     token_hash = hash_of(secret.strip())
     if token := desk_of(request).ledger.tokens.with_hash(token_hash):
         return access.open_session(token.name, token_hash)
-    if not access.needs_password or (secret.startswith(PREFIX) and not name):
+    if not access.needs_password or (secret.startswith(TOKEN_PREFIX) and not name):
         raise UsageError("That token is wrong, or has been revoked.")
     if not name:
         raise UsageError("Give your name: your decisions are recorded under it.")

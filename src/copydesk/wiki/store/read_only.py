@@ -33,17 +33,17 @@ def open_foreign(namespace: Namespace, cache: Path | None) -> tuple[Ledger, Fold
     """A project's own index where that is up to date, and otherwise one that we keep."""
     folder = _Vault(namespace.pages) if namespace.kind == "vault" else Folder(namespace.pages)
     stamps, mirror = folder.stamps(), _mirror_of(namespace, cache) if cache else None
-    if namespace.kind == "project" and (own := _current_ledger(namespace.path, stamps)):
+    if namespace.kind == "project" and (own := _current_ledger(namespace.folder, stamps)):
         return own, folder
     if mirror:
         mirror.parent.mkdir(parents=True, exist_ok=True)
     ledger = Ledger(mirror)
-    _catch_up(ledger, folder, stamps, Layout(namespace.path))
+    _catch_up(ledger, folder, stamps, Layout(namespace.folder))
     return ledger, folder
 
 
 def drop_mirrors(cache: Path, keep: Sequence[Namespace]) -> None:
-    kept = {_mirror_of(namespace, cache) for namespace in keep}
+    kept = {_mirror_of(namespace, cache) for namespace in keep if namespace.path}
     for mirror in set(cache.glob("namespaces/*/index.db")) - kept:
         shutil.rmtree(mirror.parent)
 
