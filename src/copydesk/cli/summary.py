@@ -190,7 +190,7 @@ def _next_steps(report: RunReport, project: Path) -> list[tuple[str, str]]:
     manifest = short_path(report.manifest) if report.manifest else None
     audits = sum(entry.audit_sample and entry.decision is None for entry in report.entries)
     if report.applied.get("admit"):
-        steps.append((command(project, "query", "your question"), "Search the wiki"))
+        steps.append((command(project, "ask", "your question"), "Ask the wiki"))
     if report.pages:
         steps.append((command(project, "changes"), "Read what changed"))
     if report.conflicts:

@@ -35,9 +35,10 @@ def render_source(
     """
     texts = [(segment.locator, inert(segment.text)) for segment in document.segments]
     lines = ["", f"# {escape_markdown(title)}", ""]
-    if briefing.strip():
+    record = list(_record(claims, set_links))
+    if briefing.strip() and record[:1] != [escape_markdown(briefing)]:  # a ticket's opens with it
         lines += [escape_markdown(briefing), ""]
-    lines += _record(claims, set_links)
+    lines += record
     if claims:
         lines += ["## Claims", ""]
         passages = [(locator, passage_of("\n".join(text).strip())) for locator, text in texts]
