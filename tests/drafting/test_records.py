@@ -93,10 +93,10 @@ def test_a_guess_or_a_pointer_makes_no_section(comment):
         "When I set the dial to low, the lift works.",
     ],
 )
-def test_a_workaround_in_plain_prose_is_a_section_that_the_row_points_to(comment):
+def test_a_workaround_in_plain_prose_is_a_section_and_stands_in_the_row(comment):
     draft = ticket("Thanks for the report.", comment)
     assert sections(draft) == {"Workaround": comment}
-    assert draft.row.cells["Status"] == "Fixed in 2.4. The ticket gives a workaround."
+    assert draft.row.cells["Status"] == f"Fixed in 2.4. Workaround: {comment}"
 
 
 def test_the_surest_workaround_is_taken_with_its_code():
@@ -130,7 +130,6 @@ def test_steps_towards_a_fault_and_the_use_of_a_new_feature_are_no_workarounds()
     [
         ({"summary": "Fix flaky unit test of the doors"}, "Housekeeping"),
         ({"resolution": {"name": "Cannot Reproduce"}}, "Other reports"),
-        ({"resolution": {"name": "Won't Fix"}}, "Known issues"),
     ],
 )
 def test_a_ticket_that_teaches_nothing_has_a_row_only_on_a_wanted_topic(fields, section):
@@ -218,28 +217,10 @@ def sizes(*drafts):
     return {page.removeprefix("topics/"): len(rows) for page, rows in pages_of(*drafts).items()}
 
 
-def test_among_many_tickets_a_page_needs_four_titles_or_three_rows_that_teach():
-    taught = faults(3, "Lamp", comments=["Warming the oil first fixes it."])
-    drafts = [*faults(4, "Doors"), *faults(3, "Bell"), *taught]
-    assert sizes(*drafts) == {"doors": 4, "lamp": 3}
-
-
-@pytest.mark.parametrize(
-    "title",
-    [
-        "Hoist: Latch problem",
-        "Undo the latch changes made in OPS-858",
-        "How to oil a rusty latch pin",
-    ],
-)
-def test_among_many_tickets_a_title_that_says_too_little_makes_no_row(title):
-    assert sizes(filed(title, "Doors"), *faults(10, "Doors")) == {"doors": 10}
-
-
-def test_a_page_that_mostly_repeats_a_somewhat_larger_one_is_not_made():
-    shared = faults(8, "Doors", "Gates")
-    assert sizes(*shared, *faults(2, "Doors")) == {"doors": 10}
-    assert sizes(*shared, *faults(20, "Doors")) == {"doors": 28, "gates": 8}
+def test_among_many_tickets_a_component_needs_two_and_each_has_its_row():
+    lasting = filed("Latch problem", "Doors", resolution={"name": "Won't Fix"})
+    drafts = [*faults(8, "Doors"), lasting, *faults(2, "Bell"), *faults(1, "Lamp")]
+    assert sizes(*drafts) == {"doors": 9, "bell": 2}
 
 
 def test_a_word_in_another_sense_puts_no_row_on_a_components_page():
@@ -266,7 +247,8 @@ def test_a_thing_that_several_titles_name_gathers_their_rows_across_components()
         for component, its_titles in titles.items()
         for title in its_titles
     ]
-    assert sizes(*drafts, *faults(2, "Bell")) == {"sensors": 4, "beltdrive": 4}
+    components = {name.lower(): 2 for name in titles}
+    assert sizes(*drafts) == {**components, "sensors": 4, "beltdrive": 4}
 
 
 def test_a_lone_ticket_joins_a_page_that_its_title_names():

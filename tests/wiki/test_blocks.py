@@ -9,6 +9,9 @@ from support.newsroom import block
 
 from copydesk import UsageError
 from copydesk.ledger.ledger import Ledger
+from copydesk.records.document import Document, Segment
+from copydesk.records.edit import Claim
+from copydesk.wiki.pages.source_page import render_source
 
 LEAD = "The North Ramp is the *hydraulic* vehicle ramp at the north berth. It is painted green."
 STEPS = """\
@@ -364,3 +367,10 @@ def test_the_preview_shows_blocks_as_they_land(room):
     room.review(report)
     added = "".join(f"{line[1:]}\n" for line in lines[3:] if line)
     assert added.split("\n---\n")[1] == room.pages()[RAMP].split("\n---\n")[1]
+
+
+def test_a_briefing_that_the_record_opens_with_is_written_once():
+    briefing = "It stalls. Fixed in 2.4."
+    top = Claim.of("s-1", text=briefing, locator="summary", quote="It stalls", section="")
+    document = Document(title="OPS-1", segments=[Segment(locator="summary", text="It stalls")])
+    assert render_source("s-1", "OPS-1", briefing, [top], document).count(briefing) == 1

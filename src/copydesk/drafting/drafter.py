@@ -43,10 +43,7 @@ class Row:
     section: str
     cells: dict[str, str]  # Markdown, by header
     claim: Claim
-    is_reworded: bool = False  # by a chat model, in place of the ticket's title
-    has_lesson: bool = False  # it tells of a cause or a workaround
     is_minor: bool = False  # it teaches nothing: a chore, or a report that was dismissed
-    is_thin: bool = False  # it cannot be understood alone
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from itertools import combinations
 
 from copydesk.drafting.catalogue import Catalogue
 from copydesk.drafting.drafter import Draft
@@ -19,11 +18,7 @@ from copydesk.records.edit import Topic
 
 # The share of a new page that one source makes: by its genre where it gives only a row.
 _PASSAGES, _ROW = 2 / 3, {"prose": 1 / 3, "decision": 1 / 3, "ticket": 1 / 3}
-_CATEGORY = 1 / 2
-# Among many tickets, the share of a row that has only a title, that also tells of a cause or a
-# workaround, and that a chat model wrote.
-_MANY_TICKETS, _BARE, _WITH_LESSON, _REWORDED = 10, 1 / 4, 3 / 8, 1 / 2
-_COMPARABLE = 3  # a page that is more times as large as another is too broad to replace it
+_COMPONENT, _MANY_TICKETS = 1 / 2, 10  # among many, a component needs two tickets for a page
 _MOST_PAGES = 2  # that a record's title puts its row on
 _STUB = 60  # words that a long document shows; fewer count as a row does
 _SUBSTANTIAL, _MUCH_MENTIONED = 300, 3  # words; sources
@@ -72,7 +67,6 @@ def choose_homes(
     options = {source: offers.options(source) for source in sorted(drafts)}
     reach = _weights(options, drafts, catalogue)
     dropped = {topic for topic, weight in reach.items() if weight < 1}
-    with_documents = {o.topic for s in options if drafts[s].genre != "ticket" for o in options[s]}
     # Dropping a page frees its documents for others, so choose again until no thin one is left.
     while True:
         chosen = {
@@ -81,37 +75,15 @@ def choose_homes(
         }
         weights = _weights(chosen, drafts, catalogue)
         thin = {topic: reach[topic] for topic, weight in weights.items() if weight < 1}
-        if thin:
-            least = min(thin.values())
-            dropped |= {topic for topic in thin if thin[topic] == least}
-        elif repeated := _repeated(chosen, drafts, new=weights.keys() - with_documents):
-            dropped.add(repeated)
-        else:
+        if not thin:
             return {source: [o.topic for o in found] for source, found in chosen.items()}
+        least = min(thin.values())
+        dropped |= {topic for topic in thin if thin[topic] == least}
 
 
 def is_left_over(topic: Topic) -> bool:
     """Whether it is a page for the records that have no topic."""
     return topic.title == _OTHER_DECISIONS
-
-
-def _repeated(
-    chosen: Mapping[str, list[_Option]], drafts: Mapping[str, Draft], new: Collection[Topic]
-) -> Topic | None:
-    """The smallest new page that has most of its tickets in common with a somewhat larger one."""
-    tickets: dict[Topic, set[str]] = defaultdict(set)
-    for source, found in chosen.items():
-        draft = drafts[source]
-        is_placed_by_code = draft.genre == "ticket" and draft.row and not draft.row.is_reworded
-        for option in found if is_placed_by_code else ():
-            tickets[option.topic].add(source)
-    pages = sorted(tickets, key=lambda topic: (len(tickets[topic]), topic.page))
-    for smaller, larger in combinations(pages, 2):
-        own, other = tickets[smaller], tickets[larger]
-        is_comparable = len(own) < len(other) <= _COMPARABLE * len(own)
-        if smaller in new and is_comparable and len(own & other) > max(1, len(own) / 2):
-            return smaller
-    return None
 
 
 def _best(options: Sequence[_Option], draft: Draft) -> list[_Option]:
@@ -186,13 +158,9 @@ class _Offers:
         """Its components and subjects, and the known topics that its title names."""
         draft, catalogue = self._drafts[source], self._catalogue
         is_rare = len(self._subjects) < _MANY_TICKETS
-        subjects = self._subjects[source]
-        share = _share_among_many(draft)
-        shares = dict.fromkeys(subjects, _ROW["ticket"] if is_rare else share)
+        shares = dict.fromkeys(self._subjects[source], _ROW["ticket"])
         for name, suffices in draft.topics.items():
-            # One of several components, which the title does not name, says less of the ticket.
-            is_aside = share == _BARE and len(draft.topics) > 1 and name not in subjects
-            shares[name] = 1 if suffices or is_rare else share / (1 + is_aside)
+            shares[name] = 1 if suffices or is_rare else _COMPONENT
         found = [
             _Option(topic, Reason.CHOSEN, share=share)
             for name, share in shares.items()
@@ -204,7 +172,7 @@ class _Offers:
             is_known = catalogue.exists(topic) or catalogue.is_wanted(topic)
             if is_known and not is_singular_of and mention.key not in self._products:
                 found.append(_Option(topic, Reason.NAMED, (mention.start, -mention.end)))
-        if draft.row and (draft.row.is_minor or (draft.row.is_thin and not is_rare)):
+        if draft.row and draft.row.is_minor:
             return [option for option in found if catalogue.is_wanted(option.topic)]
         return found
 
@@ -267,7 +235,7 @@ class _Offers:
             named = [topic for _, topic in self._catalogue.mentions(category, is_title=True)]
             own = None if fold(category) in COMMON else propose(category)
             for rank, topic in enumerate(filter(None, [*named[:1], own])):
-                yield _Option(topic, Reason.FILED, (rank, 0), _CATEGORY if draft.row else None)
+                yield _Option(topic, Reason.FILED, (rank, 0), _COMPONENT if draft.row else None)
         if draft.genre == "decision" and (topic := propose(_OTHER_DECISIONS)):
             yield _Option(topic, Reason.LEFT_OVER)
 
@@ -298,12 +266,6 @@ class _Offers:
         """Whether nothing stands before it but a word that many titles begin with."""
         before = title[: mention.start].split()
         return not before or (len(before) == 1 and self._openers[before[0]] > 9)
-
-
-def _share_among_many(ticket: Draft) -> float:
-    if ticket.row and ticket.row.is_reworded:
-        return _REWORDED
-    return _WITH_LESSON if ticket.row and ticket.row.has_lesson else _BARE
 
 
 def _words(folder: str) -> str:

@@ -10,7 +10,7 @@ from copydesk.drafting.pieces import length
 from copydesk.drafting.rows import make_row, source_link
 from copydesk.drafting.ticket_cues import Cue
 from copydesk.drafting.ticket_sections import SECTIONS, linked_changes, pieces_of, stated_sections
-from copydesk.drafting.ticket_titles import is_chore, is_thin
+from copydesk.drafting.ticket_titles import is_chore
 from copydesk.prose.escaping import escape_markdown, unescape_markdown
 from copydesk.prose.sentences import is_finished
 from copydesk.prose.tables import markdown_table
@@ -27,7 +27,6 @@ _SOLVED = ("fixed", "done", "resolved", "implemented", "completed")
 _NO_FAULT = re.compile(
     r"invalid|reproduce|not a|not our|designed|duplicate|works|incomplete|info", re.I
 )
-_DECLINED = re.compile(r"won['’]?t|declin|reject|obsolete|abandon|cancel", re.IGNORECASE)
 _LESSONS = ("Cause", "Workaround")  # the sections that a row tells of
 _CELL_WORDS, _DESCRIPTION_READ = 40, 3000  # words; characters
 _DAY = re.compile(r"\d{4}-\d\d-\d\d$")
@@ -140,11 +139,6 @@ class Ticket:
         return self._fields.get("Resolution", "").lower() in _SOLVED
 
     @property
-    def _is_dismissed(self) -> bool:
-        resolution = self._fields.get("Resolution", "")
-        return bool(_NO_FAULT.search(resolution) or _DECLINED.search(resolution))
-
-    @property
     def _is_granted(self) -> bool:
         return self._is_solved and not self._is_fault
 
@@ -177,8 +171,8 @@ class Ticket:
         told = () if self._is_granted else _LESSONS
         lessons = {c.section: c for c in reversed(sections) if c.section in told}
         for section in (section for section in _LESSONS if section in lessons):
-            # Only a chat model's words stand alone. A lifted sentence needs its ticket.
-            if problem and (brief := _in_a_cell(lessons[section])):
+            # A cause in the ticket's own words seldom reads right without the discussion.
+            if (problem or section == "Workaround") and (brief := _in_a_cell(lessons[section])):
                 outcome.append(f"{section}: {brief}")
                 quotes = [*quotes, *lessons[section].quotes]
             else:
@@ -193,13 +187,9 @@ class Ticket:
         }
         is_upkeep = is_chore(self._fields.get("Type", ""), self._summary)
         section = HOUSEKEEPING if is_upkeep and "Workaround" not in lessons else self._heading()
-        return replace(
-            make_row(self._source_id, section, cells, "summary", [*dict.fromkeys(quotes)]),
-            is_reworded=bool(problem),
-            has_lesson=bool(lessons),
-            is_minor=section == HOUSEKEEPING or (self._is_dismissed and not lessons),
-            is_thin=not problem and is_thin(summary),
-        )
+        row = make_row(self._source_id, section, cells, "summary", [*dict.fromkeys(quotes)])
+        is_dead_end = section in (OTHER_REPORTS, OTHER_REQUESTS) and "Resolution" in self._fields
+        return replace(row, is_minor=section == HOUSEKEEPING or (is_dead_end and not lessons))
 
     def _heading(self) -> str:
         resolution = self._fields.get("Resolution", "")
