@@ -39,7 +39,7 @@ def reads(room):
 
 def test_each_empty_panel_says_what_will_fill_it(client):
     found = panels(client)
-    assert len(found) == 8 and all(panel.find_class("vacant") for panel in found.values())
+    assert len(found) == 9 and all(panel.find_class("vacant") for panel in found.values())
     assert client.get("/health?run=r-0").status_code == 404
 
 

@@ -247,9 +247,10 @@ def test_a_kill_does_not_lose_the_question_about_a_restricted_ticket(room, cloud
     assert by_name(room.project.pending())["OBS-1"].change == "missing"
 
 
-def test_a_newly_restricted_ticket_is_asked_about_once(cloud, mirror):
+@pytest.mark.parametrize("audit_rate", [0, 1])
+def test_a_newly_restricted_ticket_is_asked_about_once(cloud, mirror, audit_rate):
     issue = cloud.add("Tamarind audit")
-    mirror()
+    mirror(audit_rate=audit_rate)
     cloud.edit(issue, security={"name": "Staff"})
     assert [(len(night.entries), night.pending) for night in (mirror(), mirror())] == [
         (1, 1),

@@ -119,7 +119,8 @@ def record_line(
         judgement=judgement,
     )
     ledger.proposals.save(proposal)
-    if ledger.proposals.awaits_audit(line.source.id, line.source.version):
+    asks_more = entry.change == "missing" or entry.redraft or entry.proposed_by
+    if not asks_more and ledger.proposals.awaits_audit(line.source.id, line.source.version):
         return  # --force has judged it again, and a sample with gaps is no longer random
     # A person may have decided the document while this run was judging it.
     if ledger.sources[line.source.id].standing == line.source.standing:
