@@ -8,6 +8,7 @@ from hypothesis import settings
 from support.newsroom import FAULT, MANUAL, PICNIC, Newsroom
 
 _OWN_VARIABLES = ("WIKI_", "COPYDESK_", "PREFECT_", "OPENAI_", "ANTHROPIC_", "GEMINI_", "JIRA_")
+_OWN_VARIABLES += ("CLAUDE", "CODEX_")  # the tests may be run by a coding agent
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -55,6 +56,7 @@ def own_environment(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("PREFECT_HOME", str(tmp_path_factory.mktemp("prefect")))
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         yield
 
 

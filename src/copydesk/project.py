@@ -19,6 +19,7 @@ from copydesk.operations.init import scaffold
 from copydesk.operations.query import Library
 from copydesk.operations.sanitize import scrubbed
 from copydesk.records import reports
+from copydesk.records.actors import agent, agent_in_shell
 from copydesk.records.edit import Conflict
 from copydesk.records.layout import Layout
 from copydesk.records.namespaces import Namespace, Registry
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from copydesk.pipeline.modes import Reviewer
     from copydesk.records.answers import Answer
     from copydesk.records.changes import Changes
+    from copydesk.records.conversation import Captured
     from copydesk.records.model_check import ModelCheck
     from copydesk.records.wikitoolkit import ImportReport
     from copydesk.triage.calibration_report import CalibrationReport
@@ -50,7 +52,8 @@ class Project:
     """A copydesk project: `path`, else the nearest folder upward with a copydesk.toml, else here.
 
     `settings` override the environment and copydesk.toml, and are nested as in that file.
-    `by` names the person behind the decisions; by default, the user's login.
+    `by` names the person behind the decisions; by default, the user's login, or the coding agent
+    that runs this process.
 
     A verb raises `UsageError` for a bad call, and then has changed nothing. It raises `StoreError`
     where the project cannot be read or written. What it could do only in part is in the
@@ -68,7 +71,7 @@ class Project:
         layout = Layout.find(path)
         chosen = load_settings(layout.settings).with_flags(settings or {})
         self._workspace = Workspace(layout, chosen, _monitor)
-        self._actor = person(by)
+        self._actor = (None if by else agent_in_shell()) or person(by)
 
     def _job(self, *, writing: bool = True) -> Job:
         return self._workspace.job(self._actor, writing=writing)
@@ -351,6 +354,22 @@ class Project:
         with self._workspace.searching(None) as (job, search):
             found = Library(job).context(search, prompt, budget)
         return found and without_tokens(found)
+
+    def preferences(self) -> str:
+        """The memories of the category `preference`, as text for an agent, within their budget."""
+        from copydesk.operations.preferences import briefing
+
+        return briefing(self._workspace.wiki(), self._workspace.settings.agents.preference_tokens)
+
+    def capture(self, transcript: AnyPath) -> "Captured":
+        """Queue the prompts and conclusions in a coding agent's transcript, as one document."""
+        from copydesk.operations.capture import capture
+        from copydesk.records.charter_file import load_charter
+        from copydesk.sources.transcripts import read_transcript
+
+        conversation = read_transcript(Path(transcript), self._workspace.monitor.warn)
+        load_charter(self._workspace.layout.charter)  # before a project is made for nothing
+        return capture(self._workspace.job(agent(conversation.agent)), conversation)
 
     def namespaces(self) -> list[Namespace]:
         """The other wikis and vaults that queries search."""

@@ -154,6 +154,7 @@ class AgentSettings(Table):
     trust_documents: bool = False
     folders: list[Annotated[str, Field(min_length=1)]] = []  # relative to the project
     answer_tokens: int = Field(4000, ge=500)
+    preference_tokens: int = Field(500, ge=0)
 
 
 class ApiSettings(Table):

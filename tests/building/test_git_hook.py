@@ -39,6 +39,20 @@ def test_it_runs_beside_an_earlier_hook(yard, script, hooks):
     wait_for_update(yard)
 
 
+def test_an_earlier_hook_still_runs_where_no_link_can_be_made(yard, monkeypatch):
+    def refuse(*_):
+        raise OSError(1314, "A required privilege is not held by the client")
+
+    yard.git("init", "-q")
+    yard.put({".git/hooks/post-commit": PYTHON})
+    (yard.folder / ".git/hooks/post-commit").chmod(0o755)
+    monkeypatch.setattr("pathlib.Path.symlink_to", refuse)
+    yard.build(git_hook=True)
+    commit(yard)
+    assert (yard.folder / "ran").exists()
+    wait_for_update(yard)
+
+
 def test_a_worktree_gets_it_and_a_disabled_hook_stays_off(yard, tmp_path):
     main = tmp_path / "main"
     yard.git("init", "-q", main)

@@ -111,6 +111,14 @@ def test_a_source_that_drifts_out_of_scope_is_put_to_a_person(room):
     assert "Halden" not in room.text().replace("halden", "")
 
 
+def test_a_file_named_in_another_case_is_the_same_source(room):
+    """A hard link stands in for a file system that ignores case."""
+    room.admit("manual.md", MANUAL)
+    (room.folder / "Inbox").mkdir()
+    (room.folder / "Inbox/manual.md").hardlink_to(room.inbox / "manual.md")
+    assert not room.propose(room.folder / "Inbox").entries
+
+
 def test_a_moved_file_keeps_its_page(room):
     room.admit("manual.md", MANUAL)
     names = list(room.pages())

@@ -1,18 +1,25 @@
-"""Wire a project into a coding agent, and out again, around what the user has there."""
+"""Wire a folder's coding agent to a wiki, and out again, around what the user has there."""
 
-from collections.abc import Callable, Iterator
+import os
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
-from copydesk.agents.hosts import HOSTS
-from copydesk.agents.wiring import Piece, Unusable
+from copydesk.agents.hosts import HOSTS, Host
+from copydesk.agents.settings_file import Unusable
+from copydesk.agents.wiring import MANAGED, Command, Piece
 from copydesk.errors import UsageError
 from copydesk.records.files import replace_file
+from copydesk.records.layout import LINK, Layout
 from copydesk.records.validation import read_text
 from copydesk.wiki.pages.page_bytes import encoded_like
+
+# It stands unquoted in commands for sh, PowerShell and cmd.exe.
+_PLAIN_ADDRESS = re.compile(r"https?://[\w.:\[\]-]+(/[\w.~/-]*)?", re.ASCII)
 
 
 class Part(BaseModel):
@@ -23,35 +30,115 @@ class Part(BaseModel):
 
 def status(root: Path, host: str) -> list[Part]:
     parts = []
-    for piece in HOSTS[host]:
+    pieces = HOSTS[host](server_of(root, host))
+    for piece in _wanted(root, pieces, capture=None):
         text = _text(root / piece.file)
         with _editing(root / piece.file):
             if text and piece.is_foreign(text):
                 state = "yours"
             elif text is None or piece.removed(text) == text:
-                state = "missing"
+                places = pieces.instructions if piece in pieces.instructions else ()
+                state = "outdated" if any(_is_there(root, p) for p in places) else "missing"
             else:
                 state = "installed" if piece.added(text) == text else "outdated"
         parts.append(Part.model_validate({"file": piece.file, "what": piece.what, "state": state}))
     return parts
 
 
-def install(root: Path, host: str) -> list[str]:
-    """Returns the files that changed."""
-    return _rewrite(root, host, lambda piece, text: piece.added(text))
+def server_of(root: Path, host: str) -> str | None:
+    """The team's server that the agent is wired to, if any."""
+    piece = HOSTS[host](None).server
+    with _editing(root / piece.file):
+        return piece.server_in(_text(root / piece.file))
+
+
+def install(
+    root: Path, host: str, wiki: Path | str | None = None, *, capture: bool | None = None
+) -> list[str]:
+    """Wire `root` to a project's folder or a server's address. Returns the files that changed.
+
+    Where `wiki` or `capture` is None, that stays as it is.
+    """
+    server = server_of(root, host) if wiki is None else wiki if isinstance(wiki, str) else None
+    if server and not _PLAIN_ADDRESS.fullmatch(server):
+        raise UsageError("give the server as https://HOST[:PORT][/PATH], in plain characters")
+    pieces = HOSTS[host](server)
+    wanted = _wanted(root, pieces, capture)
+    unwanted = [piece for piece in _all(pieces) if piece not in wanted]
+    if isinstance(wiki, Path) and wiki != root:
+        wanted.append(_link(root, wiki))
+    elif server:
+        unwanted += _link_unless_shared(root, host)
+    return _rewrite(root, add=wanted, remove=unwanted)
 
 
 def uninstall(root: Path, host: str) -> list[str]:
-    return _rewrite(root, host, lambda piece, text: text and piece.removed(text))
+    pieces = [*_all(HOSTS[host](None)), *_link_unless_shared(root, host)]
+    return _rewrite(root, add=[], remove=pieces)
 
 
-def _rewrite(root: Path, host: str, edit: Callable[[Piece, str | None], str | None]) -> list[str]:
+def _all(host: Host) -> list[Piece]:
+    return [host.server, *host.instructions, *host.others, host.capture]
+
+
+def _wanted(root: Path, host: Host, capture: bool | None) -> list[Piece]:
+    # A file is the user's if something would be left of it without our block.
+    theirs = (p for p in host.instructions if (root / p.file).is_symlink() or _without(root, p))
+    pieces: list[Piece] = [host.server, next(theirs, host.instructions[-1]), *host.others]
+    if capture is None:
+        capture = _is_there(root, host.capture)
+    return [*pieces, host.capture] if capture else pieces
+
+
+def _without(root: Path, piece: Piece) -> str | None:
+    text = _text(root / piece.file)
+    with _editing(root / piece.file):
+        return text and piece.removed(text)
+
+
+def _is_there(root: Path, piece: Piece) -> bool:
+    return _without(root, piece) != _text(root / piece.file)
+
+
+def _link(root: Path, project: Path) -> Piece:
+    if not Layout(project).exists():
+        raise UsageError("is no project; run this in the wiki's folder, or give --path", project)
+    if Layout(root).settings.is_file() or Layout(root).ledger.is_file():
+        remedy = "to let its agents search this wiki too, run `copydesk ns add` there"
+        raise UsageError(f"is a project itself; {remedy}", root)
+    link = Command(LINK, f"# {MANAGED}: the project to use here.\n{_path_to(project, root)}\n")
+    text = _text(root / LINK)
+    if text and link.is_foreign(text) and Layout.find(root).root != project:
+        raise UsageError("is your own, and leads to another project; delete it", root / LINK)
+    return link
+
+
+def _path_to(project: Path, root: Path) -> str:
+    if project.drive != root.drive:
+        return project.as_posix()
+    relative = os.path.relpath(project, root).replace(os.sep, "/")
+    return relative if relative.startswith("..") else f"./{relative}"  # or # would be a comment
+
+
+def _link_unless_shared(root: Path, host: str) -> list[Piece]:
+    """The link, to be removed, unless another agent in the folder goes by it."""
+    if not (root / LINK).exists():
+        return []
+    for other in HOSTS.keys() - {host}:
+        is_wired = any(_is_there(root, piece) for piece in HOSTS[other](None).others)
+        if is_wired and not server_of(root, other):
+            return []
+    return [Command(LINK, "")]
+
+
+def _rewrite(root: Path, add: Sequence[Piece], remove: Sequence[Piece]) -> list[str]:
     """Every file is worked out before any is written, so that a bad one changes nothing."""
-    before = {piece.file: _text(root / piece.file) for piece in HOSTS[host]}
+    before = {piece.file: _text(root / piece.file) for piece in (*add, *remove)}
     after = dict(before)
-    for piece in HOSTS[host]:
+    for piece in (*add, *remove):
+        text = after[piece.file]
         with _editing(root / piece.file):
-            after[piece.file] = edit(piece, after[piece.file])
+            after[piece.file] = piece.added(text) if piece in add else text and piece.removed(text)
     changed = [file for file in after if after[file] != before[file]]
     for file in changed:
         _write(root, root / file, after[file])

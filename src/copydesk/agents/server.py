@@ -13,6 +13,7 @@ from pydantic import Field
 
 from copydesk.agents import answers
 from copydesk.agents.agent_project import AgentProject, AgentThread
+from copydesk.agents.hosts import READING_TOOLS
 from copydesk.agents.paging import SPARE_TOKENS, paged
 from copydesk.errors import UsageError
 from copydesk.records.tokens import Token
@@ -51,7 +52,7 @@ def create_server(project: Path | Workspace | None, *, read_only: bool = False) 
 
     # A project each, so that no question waits for a write, and no write for a long document.
     looking = _Looking(AgentThread(project))
-    for name in ("ask", "query", "page", "related", "list", "status", "ground", "conflicts"):
+    for name in READING_TOOLS:
         offer(name, getattr(looking, name), _LOOKS)
     if read_only:
         offer("lint", looking.lint, _LOOKS)

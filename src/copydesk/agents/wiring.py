@@ -3,14 +3,12 @@
 A piece turns a file's text into its new text, where None is no file.
 """
 
-import json
 import re
-from collections.abc import MutableMapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
+from copydesk.agents.settings_file import SettingsFile, Unusable
 
 MANAGED = "Managed by `copydesk install`"
 _BEGIN = f"<!-- copydesk:agents:begin. {MANAGED}; write your own text outside this block. -->"
@@ -18,12 +16,9 @@ _END = "<!-- copydesk:agents:end -->"
 _BLOCK = re.compile(
     rf"^<!-- copydesk:agents:begin\b.*?^{_END}[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE
 )
-
-Table = MutableMapping[str, Any]
-
-
-class Unusable(ValueError):
-    """The file is not in a shape that can be edited safely."""
+# A hook's command as any release has written it, and so as no user has changed it.
+_AS_WRITTEN = re.compile(r"copydesk(?: --server \S+)? \w+ --hook(?: \|\||;) exit 0")
+_SERVER_ADDRESS = re.compile(r"""["'](https?://[^"'\s]+)/api/v1/mcp["']""")
 
 
 class Piece(Protocol):
@@ -90,60 +85,140 @@ class Command:
 class Server:
     file: str
     table: str
-    entry: dict[str, Any]
+    entry_for: Callable[[str | None], dict[str, Any]]  # a team's server, or None for this machine
+    server: str | None
     what = "MCP server"
 
     def added(self, text: str | None) -> str:
-        settings = _Settings(self.file, text)
+        settings = SettingsFile(self.file, text)
         servers = settings.table(self.table)
-        if "copydesk" in servers:
-            return text or ""
-        servers["copydesk"] = self.entry
+        entry = self.entry_for(self.server)
+        if text and (self.is_foreign(text) or servers.get("copydesk") == entry):
+            return text
+        servers["copydesk"] = entry
         return settings.text() or ""
 
     def removed(self, text: str) -> str | None:
-        settings = _Settings(self.file, text)
-        if settings.table(self.table).get("copydesk") != self.entry:
+        settings = SettingsFile(self.file, text)
+        if self.is_foreign(text) or settings.table(self.table).pop("copydesk", None) is None:
             return text
-        del settings.table(self.table)["copydesk"]
         return settings.text()
 
     def is_foreign(self, text: str) -> bool:
-        return bool(
-            _Settings(self.file, text).table(self.table).get("copydesk", self.entry) != self.entry
-        )
+        return self._entry_in(text) not in (None, self.entry_for(self.server_in(text)))
+
+    def server_in(self, text: str | None) -> str | None:
+        """The team's server that the file names now."""
+        found = _SERVER_ADDRESS.search(str(self._entry_in(text)))
+        return found[1] if found else None
+
+    def _entry_in(self, text: str | None) -> object:
+        return SettingsFile(self.file, text).table(self.table).get("copydesk")
 
 
 @dataclass(frozen=True)
-class Hook:
+class Default:
+    """A top-level setting, unless the user has set it."""
+
+    what: str
     file: str
-    event: str
-    entry: dict[str, Any]
-    what = "prompt hook"
+    key: str
+    value: int
 
     def added(self, text: str | None) -> str:
-        settings = _Settings(self.file, text)
-        groups = self._groups(settings)
-        if any(self._is_ours(hook) for group in groups for hook in group.get("hooks", [])):
-            return text or ""
-        groups.append({"hooks": [self.entry]})
+        settings = SettingsFile(self.file, text)
+        if text and self.key in settings.root:
+            return text
+        settings.root[self.key] = self.value
         return settings.text() or ""
 
     def removed(self, text: str) -> str | None:
-        settings, was_there = _Settings(self.file, text), False
-        groups = self._groups(settings)
-        for group in [group for group in groups if any(map(self._is_ours, group.get("hooks", [])))]:
-            group["hooks"], was_there = [h for h in group["hooks"] if not self._is_ours(h)], True
-            if not group["hooks"]:
-                groups.remove(group)
-        if not groups:
-            del settings.table("hooks")[self.event]
-        return settings.text() if was_there else text
+        settings = SettingsFile(self.file, text)
+        return settings.text() if settings.root.pop(self.key, None) == self.value else text
+
+    def is_foreign(self, text: str) -> bool:
+        return bool(SettingsFile(self.file, text).root.get(self.key, self.value) != self.value)
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """Names in a list of tools that the agent may call without asking."""
+
+    file: str
+    table: str
+    key: str
+    names: Sequence[str]
+    what = "reading allowed"
+
+    def added(self, text: str | None) -> str:
+        settings = SettingsFile(self.file, text)
+        listed = self._listed(settings)
+        missing = [name for name in self.names if name not in listed]
+        listed += missing
+        return (settings.text() if missing else text) or ""
+
+    def removed(self, text: str) -> str | None:
+        settings = SettingsFile(self.file, text)
+        listed = self._listed(settings)
+        if not any(name in listed for name in self.names):
+            return text
+        listed[:] = [name for name in listed if name not in self.names]
+        if not listed:
+            del settings.table(self.table)[self.key]
+        return settings.text()
 
     def is_foreign(self, text: str) -> bool:
         return False
 
-    def _groups(self, settings: "_Settings") -> list[dict[str, Any]]:
+    def _listed(self, settings: SettingsFile) -> list[object]:
+        listed = settings.table(self.table).setdefault(self.key, [])
+        if not isinstance(listed, list):
+            raise Unusable(f"{self.table}.{self.key} is not a list; mend it")
+        return listed
+
+
+@dataclass(frozen=True)
+class Hook:
+    what: str
+    file: str
+    event: str
+    verb: str  # copydesk's command
+    entry: dict[str, Any]
+
+    def added(self, text: str | None) -> str:
+        """A command that the user has changed stays as it is, and so does a hook's timeout."""
+        settings = SettingsFile(self.file, text)
+        groups = self._groups(settings)
+        ours = [hook for group in groups for hook in group.get("hooks", []) if self._is_ours(hook)]
+        outdated = [
+            hook
+            for hook in ours
+            if hook["command"] != self.entry["command"] and _AS_WRITTEN.fullmatch(hook["command"])
+        ]
+        if ours and not outdated:
+            return text or ""
+        for hook in outdated:
+            hook.update({key: value for key, value in self.entry.items() if key != "timeout"})
+        if not ours:
+            groups.append({"hooks": [self.entry]})
+        return settings.text() or ""
+
+    def removed(self, text: str) -> str | None:
+        settings = SettingsFile(self.file, text)
+        groups = self._groups(settings)
+        with_ours = [group for group in groups if any(map(self._is_ours, group.get("hooks", [])))]
+        for group in with_ours:
+            group["hooks"] = [hook for hook in group["hooks"] if not self._is_ours(hook)]
+            if not group["hooks"]:
+                groups.remove(group)
+        if not groups:
+            del settings.table("hooks")[self.event]
+        return settings.text() if with_ours else text
+
+    def is_foreign(self, text: str) -> bool:
+        return False
+
+    def _groups(self, settings: SettingsFile) -> list[dict[str, Any]]:
         groups = settings.table("hooks").setdefault(self.event, [])
         if not isinstance(groups, list) or not all(
             isinstance(group, dict) and isinstance(group.get("hooks", []), list) for group in groups
@@ -151,45 +226,6 @@ class Hook:
             raise Unusable(f"hooks.{self.event} is not a list of hooks; mend it")
         return groups
 
-    @staticmethod
-    def _is_ours(hook: object) -> bool:
-        return isinstance(hook, dict) and "copydesk context --hook" in str(hook.get("command"))
-
-
-class _Settings:
-    """A JSON or TOML file, written back in the style that it came in."""
-
-    def __init__(self, file: str, text: str | None) -> None:
-        self._text, self._is_toml = text or "", file.endswith(".toml")
-        self._opened: set[str] = set()
-        try:
-            self._root: Table = (
-                tomlkit.parse(self._text)
-                if self._is_toml
-                else json.loads(self._text.strip() or "{}")
-            )
-        except (ValueError, TOMLKitError) as error:
-            kind = "TOML" if self._is_toml else "JSON without comments"
-            raise Unusable(f"is not valid {kind} ({error}); mend it") from error
-        if not isinstance(self._root, dict):
-            raise Unusable("holds no JSON object; mend it")
-
-    def table(self, key: str) -> Table:
-        self._opened.add(key)
-        if key not in self._root:
-            self._root[key] = tomlkit.table(is_super_table=True) if self._is_toml else {}
-        if not isinstance(table := self._root[key], dict):
-            raise Unusable(f"{key} is no table of settings; mend it")
-        return table
-
-    def text(self) -> str | None:
-        for key in self._opened:
-            if not self._root[key]:
-                del self._root[key]
-        ending = self._text[len(self._text.rstrip()) :] if self._text.strip() else "\n"
-        if self._is_toml:
-            written = tomlkit.dumps(self._root).rstrip()
-            return written + ending if written else None
-        indent = re.search(r"\n([ \t]+)", self._text)
-        written = json.dumps(self._root, indent=indent[1] if indent else 2, ensure_ascii=False)
-        return written + ending if self._root else None
+    def _is_ours(self, hook: object) -> bool:
+        command = str(hook.get("command")) if isinstance(hook, dict) else ""
+        return re.search(rf"copydesk(?: --\w+ \S+)* {self.verb} --hook", command) is not None

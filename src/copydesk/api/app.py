@@ -13,6 +13,7 @@ from copydesk.api.gate import HEALTH, OPENAPI, Gate
 from copydesk.api.mcp import MCP, McpRoute
 from copydesk.api.routes import (
     conflicts,
+    conversations,
     editing,
     health,
     manifests,
@@ -35,6 +36,7 @@ ROUTERS = [
     manifests.router,
     conflicts.router,
     editing.router,
+    conversations.router,
 ]
 
 

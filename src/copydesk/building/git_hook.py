@@ -19,6 +19,11 @@ _CALLING_EARLIER = f"""\
 earlier="$(dirname "$0")/{_EARLIER}/post-commit"
 if [ -x "$earlier" ]; then exec "$earlier" "$@"; fi
 """
+_FORWARDING = """\
+#!/bin/sh
+kept="$(dirname "$0")/../{name}"
+if [ -x "$kept" ]; then exec "$kept" "$@"; fi
+"""
 # Hooks can be shared by worktrees and repositories, and a rebase needs its files left alone.
 # The outer shell ends at once, so that a `wait` further down does not wait for us.
 _BLOCK = """\
@@ -74,5 +79,9 @@ class GitHook:
         called = self.path.parent / _EARLIER / "post-commit"
         called.parent.mkdir(exist_ok=True)
         called.unlink(missing_ok=True)
-        called.symlink_to(f"../{kept.name}")
+        try:
+            called.symlink_to(f"../{kept.name}")
+        except OSError:  # Windows allows links only to the privileged
+            called.write_bytes(_FORWARDING.format(name=kept.name).encode())
+            called.chmod(0o755)
         self.path.rename(kept)

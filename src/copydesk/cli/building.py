@@ -51,8 +51,10 @@ def build(
 ) -> None:
     """Index a repository or a vault, offline."""
     from copydesk.building.freshness import pages_if_current
-    from copydesk.records.layout import Layout
+    from copydesk.records.layout import LINK, Layout, nearest_folder
 
+    if folder is None and not remove and (nearest_folder(path) / LINK).is_file():
+        folder = nearest_folder(path)  # it is wired to a wiki elsewhere, which gets its pages
     if folder and vault is None and not (git_hook or remove or as_json):
         whole = folder.expanduser().resolve()
         if pages := pages_if_current(Layout.find(path), whole):

@@ -17,7 +17,7 @@ GROUPS = {
     "Take back": ["undo", "retract"],
     "Edit pages": ["remember", "memories", "note", "link", "merge", "delete", "apply-diff"],
     "Connect code, agents and other wikis": [
-        *("build", "upsert", "mcp", "context", "claude", "codex", "gemini", "ns"),
+        *("build", "upsert", "mcp", "context", "capture", "claude", "codex", "gemini", "ns"),
         *("sync", "import-wiki"),
     ],
     "Share with a team": ["token"],

@@ -185,7 +185,9 @@ def _open_editor(text: str, name: str) -> str | None:
         path = Path(scratch, name)
         path.write_text(text, "utf-8")
         try:
-            subprocess.run([*shlex.split(editor, posix=os.name == "posix"), path], check=True)
+            words = shlex.split(editor, posix=os.name == "posix")  # or else quotes are kept
+            words = words if os.name == "posix" else [word.strip('"') for word in words]
+            subprocess.run([*words, path], check=True)
         except (OSError, ValueError, subprocess.CalledProcessError) as error:
             tell(f"The editor {editor!r} failed ({error}); set EDITOR.", fg="red")
             return None

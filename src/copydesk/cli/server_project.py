@@ -17,6 +17,7 @@ from copydesk.project import Project
 from copydesk.records import reports
 from copydesk.records.answers import Answer
 from copydesk.records.changes import Changes
+from copydesk.records.conversation import Captured
 from copydesk.records.edit import Conflict
 from copydesk.records.layout import Layout
 from copydesk.records.manifest_file import check_destination, set_aside, write_manifest
@@ -38,6 +39,7 @@ CALLS = {
     "query": Call("GET", "/search", list[reports.Hit]),
     "ask": Call("POST", "/ask", Answer),
     "context": Call("POST", "/context", str),
+    "preferences": Call("GET", "/preferences", str),
     "ground": Call("POST", "/ground", list[reports.Evidence]),
     "status": Call("GET", "/status", reports.Status),
     "pages": Call("GET", "/pages", list[reports.PageSummary]),
@@ -105,6 +107,15 @@ class ServerProject:
             return [*self._client.get("/rulings", list[reports.Ruling])]
         found = self._client.get("/conflicts", list[reports.OpenConflict])
         return [Conflict(**case.model_dump(exclude={"fingerprint"})) for case in found]
+
+    def capture(self, transcript: Path) -> Captured:
+        """The transcript stays here, and its secrets are taken out before the rest is sent."""
+        from copydesk.operations.sanitize import scrubbed
+        from copydesk.sources.transcripts import read_transcript
+
+        conversation = read_transcript(transcript, self._warn)
+        conversation.turns = scrubbed(conversation.turns, self._warn)
+        return self._client.post("/conversations", Captured, **dict(conversation))
 
     def _run(self, verb: str, /, *args: Any, **keywords: Any) -> Any:
         given = _arguments(verb, args, keywords)

@@ -91,14 +91,17 @@ def place(project: Path) -> str:
 
 def command(project: Path, *words: object) -> str:
     """A command that can be pasted as it is, from where the user stands."""
+    from subprocess import list2cmdline
+
+    from copydesk.records.layout import nearest_folder
+
+    join = list2cmdline if os.name == "nt" else shlex.join
     if choice.in_use:
         words = ("pending",) if "--interactive" in words else words
         server = [] if choice.flag is None else ["--server", choice.in_use]
-        return shlex.join(["copydesk", *server, *map(str, words)])
-    from copydesk.records.layout import Layout
-
-    where = [] if Layout.find(None).root == project else ["--path", short_path(project)]
-    return shlex.join(["copydesk", *map(str, words), *where])
+        return join(["copydesk", *server, *map(str, words)])
+    where = [] if nearest_folder(None) == project else ["--path", short_path(project)]
+    return join(["copydesk", *map(str, words), *where])
 
 
 class TerminalMonitor:

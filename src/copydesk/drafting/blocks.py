@@ -74,7 +74,7 @@ def _belongs(piece: Piece, group: list[Piece]) -> bool:
     last = group[-1]
     if (piece.locator, piece.headings) != (last.locator, last.headings):
         return False
-    if "row" in (piece.kind, last.kind):
+    if "row" in (piece.kind, last.kind) or piece.is_prompt or last.is_prompt:
         return False
     if piece.kind != "paragraph" or last.markdown.endswith(":"):
         return True

@@ -70,6 +70,8 @@ def is_claim(block: Block) -> bool:
     """Whether it states something, and is no signpost, caption, fragment or list of links."""
     if block.size > _LONGEST_CLAIM or any(map(_APPARATUS.fullmatch, block.headings)):
         return False
+    if block.pieces[0].is_prompt:
+        return False
     if not re.search(r"\w", block.markdown) or addresses_a_model(block.text):
         return False
     if _SAYS_NOTHING.match(block.text) and block.size < _SIGNPOST:

@@ -12,6 +12,7 @@ from copydesk.drafting.markup import plain, tidy
 from copydesk.prose.escaping import fenced
 from copydesk.prose.sentences import is_finished, sentences
 from copydesk.prose.words import estimate_tokens
+from copydesk.records.conversation import PROMPT
 from copydesk.records.document import Document
 
 if TYPE_CHECKING:
@@ -60,6 +61,11 @@ class Piece:
     headings: tuple[str, ...]  # those it stands under, outermost first, less the title
     has_code: bool = False
     is_adjacent: bool = False  # to the piece before, with no heading or link definition between
+
+    @property
+    def is_prompt(self) -> bool:
+        """Whether it is what a person asked of an agent, in a captured conversation."""
+        return self.source.startswith(PROMPT)
 
 
 def length(text: str) -> int:

@@ -20,6 +20,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from copydesk.errors import CopydeskError
+from copydesk.records.processes import OWN_GROUP
 
 _START_SECONDS = 300  # with no compiled bytecode, Prefect's own 20 s are not enough
 _STOP_SECONDS = 10
@@ -83,6 +84,7 @@ def _launch(
             stdout=subprocess.PIPE,
             stderr=log,
             start_new_session=True,  # Ctrl-C is for the run, which still has states to report
+            creationflags=OWN_GROUP,
         )
 
 

@@ -6,7 +6,7 @@ gains a standing, so it counts as no document and triage learns nothing from it.
 
 import hashlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from copydesk.errors import UsageError
@@ -47,6 +47,19 @@ def submit_diff(job: Job, text: str, reason: str) -> Entry | None:
     return None
 
 
+def propose_once(job: Job, wordings: Sequence[WikiDiff], reason: str) -> bool:
+    """Queue the first of these diffs for a person, unless any of them has been proposed before."""
+    with job.wiki.locked(), job.ledger.transaction():
+        if any(job.ledger.sources.with_content(_digest(diff)) for diff in wordings):
+            return False
+        _enqueue(job, wordings[0], shorten(reason, 500))
+    return True
+
+
+def _digest(diff: WikiDiff) -> str:
+    return hashlib.sha256(format_diff(diff).encode()).hexdigest()
+
+
 def _pin(diff: WikiDiff, change: Change) -> None:
     """Bind the blocks to the pages as they are. One that is out of date is the agent's to mend."""
     for block in diff.blocks:
@@ -57,7 +70,7 @@ def _pin(diff: WikiDiff, change: Change) -> None:
 
 def _enqueue(job: Job, diff: WikiDiff, reason: str) -> Entry:
     ledger, actor, text = job.ledger, job.run.actor, format_diff(diff)
-    digest = hashlib.sha256(text.encode()).hexdigest()
+    digest = _digest(diff)
     for twin in ledger.sources.with_content(digest):
         if waiting := ledger.proposals.waiting(twin.id):
             return waiting.entry

@@ -13,6 +13,7 @@ from typing import IO, Self, cast
 
 from copydesk.errors import DocumentError
 from copydesk.records.document import Document, Payload
+from copydesk.records.processes import OWN_GROUP
 from copydesk.settings import ReaderSettings
 
 _POSIX = os.name == "posix"
@@ -160,6 +161,7 @@ class _Worker:
                 env=_environment(),
                 pass_fds=handed,
                 start_new_session=True,  # out of reach of the terminal's Ctrl-C
+                creationflags=OWN_GROUP,
             )
         finally:
             os.close(lifeline)
@@ -230,7 +232,9 @@ class _Worker:
         import psutil
 
         try:
-            return float(self._usage.memory_info().rss) / 2**20
+            # In a virtual environment on Windows, the process is only the reader's launcher.
+            launched = [] if _POSIX else self._usage.children()
+            return float(sum(p.memory_info().rss for p in (self._usage, *launched))) / 2**20
         except psutil.Error:  # it has ended, which its pipe reports
             return 0
 

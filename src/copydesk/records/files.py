@@ -2,7 +2,11 @@
 
 import os
 import shutil
+import time
 from pathlib import Path
+
+# Windows refuses a rename while a virus scanner, an indexer or a reader has either file open.
+_WAITS = (0.01, 0.05, 0.2, 0.5, 1, 2) if os.name == "nt" else ()  # seconds
 
 
 def write_durably(path: Path, data: bytes) -> None:
@@ -10,6 +14,17 @@ def write_durably(path: Path, data: bytes) -> None:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
+
+
+def rename_over(draft: Path, target: Path) -> None:
+    for seconds in _WAITS:
+        try:
+            draft.replace(target)
+        except PermissionError:
+            time.sleep(seconds)
+        else:
+            return
+    draft.replace(target)
 
 
 def replace_file(path: Path, data: bytes) -> None:
@@ -23,7 +38,7 @@ def replace_file(path: Path, data: bytes) -> None:
         write_durably(draft, data)
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(path)
+        rename_over(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 

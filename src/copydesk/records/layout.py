@@ -7,9 +7,33 @@ from pathlib import Path
 
 from copydesk.errors import UsageError
 
+LINK = ".copydesk-link"  # in a folder that is no project, the path of the one that it uses
+
 
 def is_local(uri: str) -> bool:
     return re.match(r"(https?|agent)://", uri) is None
+
+
+def user_folder(variable: str, default: str) -> Path:
+    """copydesk's folder under one of the user's XDG folders."""
+    base = os.environ.get(variable) or os.path.expanduser(default)  # noqa: PTH111 - pathlib raises where there is no home
+    return Path(base, "copydesk")
+
+
+def has_project(folder: Path) -> bool:
+    """Whether it is a project, or links to one."""
+    return Layout(folder).settings.is_file() or (folder / LINK).is_file()
+
+
+def nearest_folder(path: str | os.PathLike[str] | None) -> Path:
+    """`path`, else the nearest folder upward that has a project, else the current folder."""
+    if path is None:
+        here = Path.cwd()
+        return next(filter(has_project, (here, *here.parents)), here)
+    folder = Path(path).expanduser().resolve()
+    if folder.exists() and not folder.is_dir():
+        raise UsageError("is a file; a project is a folder", folder)
+    return folder
 
 
 @dataclass(frozen=True)
@@ -18,16 +42,17 @@ class Layout:
 
     @classmethod
     def find(cls, path: str | os.PathLike[str] | None) -> "Layout":
-        """`path`, else the nearest folder upward that has settings, else the current folder."""
-        if path is None:
-            here = Path.cwd()
-            return next(
-                (cls(f) for f in (here, *here.parents) if cls(f).settings.is_file()), cls(here)
-            )
-        root = Path(path).expanduser().resolve()
-        if root.exists() and not root.is_dir():
-            raise UsageError("is a file; a project is a folder", root)
-        return cls(root)
+        """The project of `nearest_folder(path)`: that folder, or the one that it links to."""
+        folder = nearest_folder(path)
+        link = folder / LINK
+        if cls(folder).settings.is_file() or not link.is_file():
+            return cls(folder)
+        lines = link.read_text("utf-8-sig", errors="replace").splitlines()
+        named = next((line.strip() for line in lines if line.strip() and line[0] != "#"), "")
+        linked = cls(Path(os.path.normpath(folder / named)))
+        if not linked.exists():
+            raise UsageError(f"leads to {named!r}, where there is no project; mend the path", link)
+        return cls(linked.root.resolve())
 
     @property
     def settings(self) -> Path:
@@ -64,6 +89,10 @@ class Layout:
     @property
     def schedules(self) -> Path:
         return self.state / "schedules"
+
+    def exists(self) -> bool:
+        """Whether there is a project, which can do without settings."""
+        return any(map(os.path.exists, (self.settings, self.charter, self.state)))
 
     def key_of(self, uri: str) -> str:
         """How pages and the ledger name a source: relative to the project, so that it can move."""

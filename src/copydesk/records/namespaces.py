@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from copydesk.errors import UsageError
 from copydesk.records.files import replace_file
-from copydesk.records.layout import Layout
+from copydesk.records.layout import Layout, user_folder
 from copydesk.records.servers import TOKEN_PREFIX, TOKEN_VARIABLE, server_url
 from copydesk.records.validation import explain, read_text
 
@@ -61,8 +61,8 @@ class Registry:
 
     def __init__(self, layout: Layout) -> None:
         self._root = layout.root
-        config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")  # noqa: PTH111 - pathlib raises where there is no home
-        self._files = {True: Path(config, "copydesk", _FILE), False: layout.root / _FILE}
+        config = user_folder("XDG_CONFIG_HOME", "~/.config")
+        self._files = {True: config / _FILE, False: layout.root / _FILE}
 
     def all(self) -> list[Namespace]:
         """A project's entry hides a global one of the same name."""

@@ -24,6 +24,14 @@ def is_gone(uri: str) -> bool:
     return False
 
 
+def is_respelled(known: str, uri: str) -> bool:
+    """Whether two paths name one file in different case, as they can on macOS."""
+    try:
+        return known.casefold() == uri.casefold() and text_path(known).samefile(text_path(uri))
+    except OSError:  # one is not there, so they are not the same
+        return False
+
+
 def twins_of(sources: Sources, source: SourceRow) -> list[SourceRow]:
     version = sources.version(source.version)
     found = sources.with_content(version.text_hash) if version else []

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from copydesk.job import Job
 from copydesk.ledger.sources import SourceRow
 from copydesk.pipeline.propose.candidate import Candidate, record_line
-from copydesk.pipeline.propose.duplicates import is_gone, is_original, twins_of
+from copydesk.pipeline.propose.duplicates import is_gone, is_original, is_respelled, twins_of
 from copydesk.pipeline.propose.read import Reading, Request
 from copydesk.pipeline.propose.renamed import find_renames
 from copydesk.pipeline.propose.rulebook import Rulebook
@@ -209,7 +209,9 @@ class Intake:
         if source is None and document and is_local(uri):
             twins = self._sources.with_content(document.text_hash)
             twins += self._sources.with_content(result.file_hash or "")  # read by older readers
-            left = [twin for twin in twins if twin.id not in self._seen and self._has_left(twin)]
+            left = [
+                twin for twin in twins if twin.id not in self._seen and self._has_left(twin, uri)
+            ]
             source = min(left, key=lambda twin: twin.standing.held_version is None, default=None)
         if source is None:
             return self._sources.add(key, uri)
@@ -218,7 +220,9 @@ class Intake:
             return self._sources[source.id]
         return source
 
-    def _has_left(self, source: SourceRow) -> bool:
+    def _has_left(self, source: SourceRow, new_uri: str) -> bool:
+        if is_respelled(source.uri, new_uri):
+            return True
         return is_gone(source.uri) and is_gone(self._job.layout.uri_of(source.key))
 
     def _has_lost_its_original(self, source: SourceRow) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from copydesk.ledger.pages import PageRow
-from copydesk.prose.escaping import escape_markdown
+from copydesk.prose.escaping import escape_markdown, unescape_markdown
 from copydesk.prose.sentences import sentences
 from copydesk.prose.words import shorten, slug
 from copydesk.records.page_id import is_writable
@@ -98,6 +98,14 @@ def memory_of(folder: Folder, row: PageRow) -> Memory:
     page = Page(row.id, folder.text(f"{row.id}.md") or "")
     by, at = _signature(page)
     return Memory(**summary_of(row).model_dump(), kind=_kind(page), by=by, at=at)
+
+
+def text_of(folder: Folder, page_id: str) -> str:
+    """What a memory says, on one line, without its title, notes and links."""
+    page = Page(page_id, folder.text(f"{page_id}.md") or "")
+    ends = [section.start for name in ("Notes", "Links") if (section := page.section(name))]
+    body = re.sub(r"(?s)<!--.*?-->", "", "\n".join(page.lines[: min(ends, default=None)]))
+    return " ".join(unescape_markdown(re.sub(r"\A\s*# .*", "", body)).split())
 
 
 def _update(change: Change, page: Page, lines: list[str], *, by: str, may_replace: bool) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from copydesk.errors import StoreError, UsageError
 from copydesk.ledger.journal import FileWrite
 from copydesk.ledger.ledger import Ledger
-from copydesk.records.files import replace_file
+from copydesk.records.files import rename_over, replace_file
 from copydesk.wiki.store.wiki import Wiki
 
 _LEDGER = ".copydesk/ledger.db"
@@ -39,7 +39,7 @@ def back_up(wiki: Wiki, target: Path) -> None:
                 for path in (*loose, *_files(layout.wiki), *_files(layout.manifests)):
                     if path.is_file():
                         archive.write(path, path.relative_to(layout.root))
-            draft.replace(target)
+            rename_over(draft, target)
 
 
 def restore(wiki: Wiki, source: Path) -> Path | None:

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from copydesk.errors import UsageError
 from copydesk.ledger.journal import FileWrite
-from copydesk.records.files import sync_folder, write_durably
+from copydesk.records.files import rename_over, sync_folder, write_durably
 from copydesk.records.page_id import is_reserved
 from copydesk.wiki.pages.line_merge import merge_lines
 from copydesk.wiki.pages.page_bytes import encoded_like, page_text
@@ -115,7 +115,7 @@ class Folder:
             target.parent.mkdir(parents=True, exist_ok=True)
             if current is not None:
                 shutil.copymode(target, staged)
-            staged.replace(target)
+            rename_over(staged, target)
         for folder in {(self.root / write.path).parent for write in writes}:
             sync_folder(folder)
         return stamps
