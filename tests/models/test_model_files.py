@@ -46,10 +46,10 @@ def hub(monkeypatch, tmp_path):
     return running
 
 
-def holding(files):
+def holding(files, error_code="EntryNotFound"):
     def answer(revision, name):
         if name not in files:
-            return Response(status=404, headers={"X-Error-Code": "EntryNotFound"})
+            return Response(status=404, headers={"X-Error-Code": error_code})
         commit = revision if len(revision) == 40 else COMMIT
         etag = hashlib.sha256(files[name]).hexdigest()
         return Response(files[name], headers={"X-Repo-Commit": commit, "ETag": etag})
@@ -72,6 +72,11 @@ def test_a_model_is_fetched_once_at_its_revision(hub, name, revision):
         assert {asked_for for asked_for, _ in asked} == {revision}
         asked.clear()
         assert tokenizer_and_weights(name) == paths and asked == []
+
+
+def test_a_mirror_need_not_say_why_it_lacks_a_file(hub):
+    with hub(holding({"tokenizer.json": b"words", "model.onnx": b"weights"}, error_code="")):
+        assert Path(tokenizer_and_weights("ferry/small")[1]).read_bytes() == b"weights"
 
 
 def test_a_failing_hub_is_asked_once_and_the_ways_round_it_are_named(hub):

@@ -99,17 +99,23 @@ class _Hub:
     def _has(self, name: str) -> bool:
         """Asks once, whereas a download keeps trying an unreachable hub for half a minute."""
         from huggingface_hub import get_hf_file_metadata, hf_hub_url
-        from huggingface_hub.errors import OfflineModeIsEnabled, RemoteEntryNotFoundError
+        from huggingface_hub.errors import (
+            HfHubHTTPError,
+            OfflineModeIsEnabled,
+            RemoteEntryNotFoundError,
+        )
 
         url = hf_hub_url(self._repository, name, revision=self._revision)
         timeout = float(os.environ.get("HF_HUB_ETAG_TIMEOUT") or _HUB_TIMEOUT)
         try:
             get_hf_file_metadata(url, timeout=timeout)
-        except RemoteEntryNotFoundError:
-            return False
         except OfflineModeIsEnabled as error:
             raise OSError("it has not been downloaded, and HF_HUB_OFFLINE is set") from error
         except Exception as error:  # the hub's client and its HTTP library share no base
+            # A mirror may answer a bare 404, without the hub's code for a missing file.
+            is_bare = type(error) is HfHubHTTPError and error.response.status_code == 404
+            if is_bare or isinstance(error, RemoteEntryNotFoundError):
+                return False
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise OSError(
                 f"the hub did not supply it: {cause}. Without the hub, name a folder that holds "
