@@ -30,6 +30,15 @@ def test_a_procedure_comes_whole_under_its_heading(wiki):
     assert "   ```sh\n   cachectl flush --image NAME\n   ```" in text
 
 
+def test_a_passage_does_not_pass_under_another_pages_heading(room):
+    room.drop("dome.md", "# Dome\n\n## Frost\n\nIn a frost the dome shutter is kept closed.\n")
+    room.drop("note.md", "# Night note\n\nThe dome shutter stuck in the frost last night.\n")
+    room.review(room.propose(), {"dome.md": "admit", "note.md": "admit"})
+    text = room.project.ask("What happens to the dome shutter in a frost?").text
+    assert "(Frost) In a frost" in text
+    assert text.startswith("The dome shutter stuck") or "(Night note) The dome" in text
+
+
 @pytest.mark.parametrize("limit", [10, 16, 30])
 def test_an_answer_keeps_within_its_words(wiki, limit):
     for question in (WASHING, "How do I flush a single image?"):

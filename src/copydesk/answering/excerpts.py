@@ -31,6 +31,7 @@ class Excerpt:
     quotes: tuple[str, ...] = ()  # that a written sentence rests on; none where it is copied
     standing: HitStanding | None = None
     status: str | None = None  # of its ticket
+    needs_title: bool = False  # it follows another page's heading, and has none of its own
 
     @property
     def page(self) -> str:
@@ -59,6 +60,7 @@ class Excerpt:
     def label(self) -> str:
         """Its mark, and the heading that a copied passage needs: "all pages" is not "one page"."""
         heading = "" if self.quotes else self.passage.heading.rpartition(" › ")[2].rstrip(":：")
+        heading = shorten(self.passage.title, 40) if self.needs_title else heading
         is_telling = heading and not (self.status and heading.startswith(_TICKET_PARTS))
         said = "; ".join(filter(None, [self.mark, shorten(heading, 70) if is_telling else ""]))
         return f"({escape_markdown(said)})" if said else ""

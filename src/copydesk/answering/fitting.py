@@ -25,7 +25,9 @@ def fit(
 ) -> list[Excerpt]:
     """The first group always has a place, if only in part. `rarity` is of the asked stems."""
     chosen: list[Excerpt] = []
-    for group in groups:
+    for first, *others in groups:
+        is_under_another = any(x.label and x.page != first.page for x in chosen[-1:])
+        group = [replace(first, needs_title=is_under_another and not first.label), *others]
         room = max_words - sum(map(size_of, chosen))
         if sum(map(size_of, group)) <= room:
             chosen += group
