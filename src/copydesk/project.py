@@ -16,6 +16,7 @@ from copydesk.job import Job, Monitor
 from copydesk.ledger.conflicts import Side
 from copydesk.operations import memories
 from copydesk.operations.init import scaffold
+from copydesk.operations.promotion import counting
 from copydesk.operations.query import Library
 from copydesk.operations.sanitize import scrubbed
 from copydesk.records import reports
@@ -24,6 +25,7 @@ from copydesk.records.edit import Conflict
 from copydesk.records.layout import Layout
 from copydesk.records.namespaces import Namespace, Registry
 from copydesk.records.servers import TOKEN_VARIABLE
+from copydesk.records.promotion import Promotion, asking_project
 from copydesk.records.tokens import NewToken, Role, Token
 from copydesk.records.validation import suggest
 from copydesk.records.wiki_diff import parse_diff
@@ -75,6 +77,9 @@ class Project:
 
     def _job(self, *, writing: bool = True) -> Job:
         return self._workspace.job(self._actor, writing=writing)
+
+    def _asker(self) -> str:
+        return asking_project()
 
     @property
     def path(self) -> Path:
@@ -327,7 +332,9 @@ class Project:
         if top_k < 1 or budget < 1:
             raise UsageError("the number of hits and the budget must each be 1 or more")
         with self._workspace.searching(EMBEDDED_PER_QUERY) as (job, search):
-            return Library(job).query(search, text, top_k, _checked(category), budget, ns)
+            hits = Library(job).query(search, text, top_k, _checked(category), budget, ns)
+            counting.count(job, text, counting.best_of(hits), self._asker())
+        return hits
 
     def ask(
         self,
@@ -343,16 +350,19 @@ class Project:
         Where the wiki does not say, `answered` is false. `save` proposes the answer as a page.
         """
         job = self._job(writing=False)
-        return self._workspace.ask(
+        answer = self._workspace.ask(
             job, question, ns=ns, model=model, max_words=max_words, save=save
         )
+        counting.count(job, question, {cited.page for cited in answer.citations}, self._asker())
+        return answer
 
     def context(self, prompt: str, *, budget: int = 600) -> str:
         """The few pages that bear on a prompt, as text for an agent; empty where none does."""
         if budget < 1:
             raise UsageError("the budget must be 1 or more")
         with self._workspace.searching(None) as (job, search):
-            found = Library(job).context(search, prompt, budget)
+            found, page_ids = Library(job).context(search, prompt, budget)
+            counting.count(job, prompt, page_ids, self._asker())
         return found and without_tokens(found)
 
     def preferences(self) -> str:
@@ -413,6 +423,23 @@ class Project:
         registry = Registry(self._workspace.layout)
         registry.remove(name, is_global=is_global)
         drop_mirrors(self._workspace.layout.cache, keep=registry.all())
+
+    def promote(
+        self, to: str | None = None, *, dry_run: bool = False, force: bool = False
+    ) -> Promotion:
+        """Propose the pages that many questions retrieve to the namespace `to`, for its review.
+
+        A page goes once, until it changes or `force` is given. Nothing sensitive goes.
+        """
+        from copydesk.operations.promotion.sending import PROMOTER, promote
+        from copydesk.operations.promotion.targets import namespace_for, shared_wiki
+
+        own = self._workspace
+        shared = shared_wiki(
+            namespace_for(to, own.layout, own.settings),
+            lambda path: Workspace(Layout(path), monitor=own.monitor).job(PROMOTER),
+        )
+        return promote(self._job(writing=False), shared, dry_run=dry_run, force=force)
 
     def ground(self, claim: str, *, relate: bool = False) -> list[reports.Evidence]:
         """The quotes that support or contradict a statement. `relate` also asks a chat model."""

@@ -28,6 +28,7 @@ _NOT_FOR = {
     "jira": (),
     "sources": ("reconcile", "triage"),
     "lint": ("reconcile", "triage", "charter", "max_cost", "limit", "audit_rate"),
+    "promote": ("reconcile", "triage", "charter", "max_cost", "limit", "audit_rate"),
 }
 
 
@@ -102,7 +103,7 @@ class WikiSettings(Table):
     index_tokens: int = Field(4000, ge=200)
     page_tokens: int = Field(8000, ge=1)
     stale_days: int = Field(730, ge=1)
-    keep_questions: bool = True  # those that `ask` declined
+    keep_questions: bool = True  # those that `ask` declined, and the counts for `promote`
 
 
 def _check_pattern(pattern: str) -> str:
@@ -125,6 +126,12 @@ class ObsidianSettings(Table):
     folder: str = "copydesk"  # within the vault
     categories: list[str] = []
     namespaces: list[str] = ["local"]
+
+
+class PromotionSettings(Table):
+    to: str | None = None  # a namespace
+    questions: int = Field(3, ge=1)  # at least, that retrieved a page
+    projects: int = Field(2, ge=0)  # at least, from which those came
 
 
 class JiraSettings(Table):
@@ -168,6 +175,7 @@ class Schedule(Table):
     jira: str | None = None  # JQL
     sources: list[str] | None = None
     lint: bool = False
+    promote: bool = False
     cron: Annotated[str, AfterValidator(check_cron)]
     timezone: Annotated[str, AfterValidator(check_timezone)] = "UTC"
     charter: str | None = None
@@ -182,9 +190,12 @@ class Schedule(Table):
     @model_validator(mode="after")
     def _has_one_job(self) -> Self:
         jobs = {"jira": self.jira is not None, "sources": self.sources is not None}
-        given = [key for key, is_given in (jobs | {"lint": self.lint}).items() if is_given]
+        jobs |= {"lint": self.lint, "promote": self.promote}
+        given = [key for key, is_given in jobs.items() if is_given]
         if not given:
-            raise ValueError('has no job; add jira = "JQL", sources = ["FOLDER"] or lint = true')
+            raise ValueError(
+                'has no job; add jira = "JQL", sources = ["FOLDER"], lint = true or promote = true'
+            )
         if len(given) > 1:
             raise ValueError(f"has {' and '.join(given)}; give each a schedule of its own")
         if self.jira is not None and not self.jira.strip():
@@ -211,6 +222,7 @@ class Settings(Table):
     wiki: WikiSettings = WikiSettings()
     build: BuildSettings = BuildSettings()
     obsidian: ObsidianSettings = ObsidianSettings()
+    promotion: PromotionSettings = PromotionSettings()
     jira: JiraSettings = JiraSettings()
     dask: DaskSettings = DaskSettings()
     agents: AgentSettings = AgentSettings()

@@ -20,10 +20,17 @@ class Visitor(Project):
     the wiki that holds such text, and the rest is in the queue, which no verb here shows.
     """
 
-    def __init__(self, workspace: Workspace, actor: str, *, sees_all: bool) -> None:
+    def __init__(
+        self, workspace: Workspace, actor: str, *, sees_all: bool, asker: str = ""
+    ) -> None:
+        """`asker` stands for the project that the caller works in, if that is known."""
         self._workspace = workspace
         self._actor = actor
         self._sees_all = sees_all
+        self._asking_project = asker
+
+    def _asker(self) -> str:
+        return self._asking_project
 
     def query(
         self,

@@ -19,6 +19,7 @@ from copydesk.records.actors import agent
 from copydesk.records.layout import Layout
 from copydesk.records.manifest import Entry
 from copydesk.records.page_id import is_archived
+from copydesk.records.promotion import asking_project
 from copydesk.records.reports import Finding, Outcome
 from copydesk.records.tokens import Token
 from copydesk.records.wiki_diff import parse_diff
@@ -85,7 +86,10 @@ class AgentProject(Visitor):
         self._token = client if isinstance(client, Token) else None
         self.name = agent(client.name if isinstance(client, Token) else client)
         super().__init__(
-            workspace, self.name, sees_all=self._token is None or self._token.role == "editor"
+            workspace,
+            self.name,
+            sees_all=self._token is None or self._token.role == "editor",
+            asker="" if self._token else asking_project(),
         )
         self._warn = warn
         self.rights = workspace.settings.agents

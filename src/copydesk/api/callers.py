@@ -3,6 +3,7 @@
 Each `Writers` and `Editors` dependency refuses other roles with 403.
 """
 
+import re
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from copydesk.desk.desk import Desk, desk_of
 from copydesk.job import Job
+from copydesk.records.promotion import PROJECT_HEADER
 from copydesk.records.tokens import Token
 from copydesk.visitor import Visitor
 
@@ -54,12 +56,14 @@ Writer = Annotated[Token, Depends(_writer)]  # an editor or an agent
 Editor = Annotated[Token, Depends(editor)]
 
 
-async def _project(desk: TheDesk, token: Caller) -> Visitor:
-    return Visitor(desk.workspace, token.actor, sees_all=token.role == "editor")
+async def _project(request: Request, desk: TheDesk, token: Caller) -> Visitor:
+    named = request.headers.get(PROJECT_HEADER, "")
+    asker = named if re.fullmatch(r"p-[0-9a-f]{10}", named) else ""
+    return Visitor(desk.workspace, token.actor, sees_all=token.role == "editor", asker=asker)
 
 
-async def _writers_project(desk: TheDesk, token: Writer) -> Visitor:
-    return await _project(desk, token)
+async def _writers_project(request: Request, desk: TheDesk, token: Writer) -> Visitor:
+    return await _project(request, desk, token)
 
 
 async def _editors_project(desk: TheDesk, token: Editor) -> Visitor:

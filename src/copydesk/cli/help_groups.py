@@ -18,7 +18,7 @@ GROUPS = {
     "Edit pages": ["remember", "memories", "note", "link", "merge", "delete", "apply-diff"],
     "Connect code, agents and other wikis": [
         *("build", "upsert", "mcp", "context", "capture", "claude", "codex", "gemini", "ns"),
-        *("sync", "import-wiki"),
+        *("sync", "promote", "import-wiki"),
     ],
     "Share with a team": ["token"],
     "Maintain": ["lint", "reindex", "backup", "restore", "export"],

@@ -21,6 +21,7 @@ from copydesk.cli import (
     mcp,
     moving_in,
     namespaces,
+    promoting,
     remembering,
     scheduling,
     serving,
@@ -53,7 +54,7 @@ app = typer.Typer(
 for part in (
     *(ingesting, serving, tokens, scheduling, building),
     *(asking, looking, changes, editing, remembering, sharing, topics),
-    *(mcp, wiring, namespaces, checking, moving_in, sync),
+    *(mcp, wiring, namespaces, checking, moving_in, promoting, sync),
 ):
     app.add_typer(part.commands)
 

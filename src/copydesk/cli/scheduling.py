@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from copydesk.cli.options import ProjectPath
+from copydesk.cli.promoting import describe
 from copydesk.cli.terminal import (
     TerminalMonitor,
     counted,
@@ -59,7 +60,7 @@ def _show(served: "Served") -> None:
     rows = []
     for name, entry in served.schedules.items():
         ticks = islice(coming_ticks(entry.cron, entry.timezone), 2)
-        job = "lint" if entry.lint else "jira" if entry.jira else "sources"
+        job = next(key for key in ("jira", "sources", "lint", "promote") if getattr(entry, key))
         times = ", ".join(f"{tick:%a %Y-%m-%d %H:%M}" for tick in ticks)
         rows.append((name, job, entry.cron, entry.timezone, times))
     say_table(("Schedule", "Job", "Cron", "Time zone", "Next runs"), rows)
@@ -92,6 +93,8 @@ def _run_once(path: Path | None, name: str, *, quiet: bool) -> None:
     else:
         for failure in failures_of(result):
             tell(f"Failed: {failure}", fg="red")
-        if not quiet:
+        if result.promotion and not quiet:
+            describe(result.promotion)
+        elif not quiet:
             say("Lint errors: {errors}. Warnings: {warnings}.".format_map(result.figures))
         raise typer.Exit(1 if result.trouble else 0)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from copydesk.deployments.webhook import webhook_url
 from copydesk.errors import UsageError
+from copydesk.operations.promotion.targets import namespace_for
 from copydesk.pipeline.feeds.files import plan_sweep
 from copydesk.pipeline.propose.options import Options
 from copydesk.records.charter_file import load_charter
@@ -59,6 +60,8 @@ def _check(schedule: Schedule, layout: Layout, settings: Settings) -> None:
     options = Options(charter_of(schedule, layout), recursive=False, max_cost=schedule.max_cost)
     if schedule.sources:
         plan_sweep(sources_of(schedule, layout), options, layout, settings)
+    elif schedule.promote:
+        namespace_for(None, layout, settings)
     elif schedule.jira:
         Site.from_environment()
         restriction_of(schedule.jira)

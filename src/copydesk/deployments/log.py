@@ -54,6 +54,7 @@ def failures_of(result: Result) -> list[str]:
     return [
         *(f"{e.source_uri}: {e.reason}" for e in result.failed_lines if e.source_id not in lines),
         *(last.failures if last else []),
+        *(result.promotion.failures if result.promotion else []),
         *(
             f"{found.page}: {found.message} [{found.rule}]"
             for found in result.findings or []

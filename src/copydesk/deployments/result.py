@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from copydesk.errors import UsageError
 from copydesk.records.manifest import Entry
+from copydesk.records.promotion import Promotion
 from copydesk.records.reports import Finding, RunReport
 
 _MOST_IDS = 5
@@ -50,6 +51,7 @@ class Result:
     totals: Totals = field(default_factory=Totals)
     reports: list[RunReport] = field(default_factory=list)  # of this process's finished attempts
     findings: list[Finding] | None = None
+    promotion: Promotion | None = None
     error: Exception | None = None  # what stopped the last attempt
     overlapped: bool = False  # an earlier run was still under way, so this one did nothing
     retry_in: float | None = None  # seconds, if the run is not over
@@ -76,6 +78,8 @@ class Result:
             return f"it stopped with {type(self.error).__name__}"
         if rules := Counter(f.rule for f in self.findings or [] if f.severity == "error"):
             return f"lint found {rules.total()} error(s): {_tally(rules)}"
+        if self.promotion and self.promotion.failures:
+            return f"{len(self.promotion.failures)} page(s) could not be promoted"
         if failed := self.totals.failed:
             kinds = Counter(failed.values())
             return f"{len(failed)} document(s) failed: {_tally(kinds)} ({some([*failed])})"
@@ -90,6 +94,8 @@ class Result:
             for severity in ("error", "warning"):
                 rules = Counter(f.rule for f in self.findings if f.severity == severity)
                 figures[f"{severity}s"] = f"{rules.total()} ({_tally(rules)})" if rules else 0
+        if self.promotion:
+            figures |= Counter(f"pages {page.state}" for page in self.promotion.pages)
         if (totals := self.totals).run_ids:
             figures |= {
                 "admitted": totals.applied["admit"],

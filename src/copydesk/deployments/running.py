@@ -64,6 +64,8 @@ def _attempt(project: Project, schedule: Schedule, result: Result) -> None:
     try:
         if schedule.lint:
             result.findings = project.lint()
+        elif schedule.promote:
+            result.promotion = project.promote()
         else:
             report = _sweep(project, schedule, result)
             result.reports.append(report)
@@ -106,6 +108,8 @@ def _may_pass(result: Result) -> bool:
     """Whether trying again could help, with nobody mending anything."""
     if result.error:
         return not (isinstance(result.error, CopydeskError) and result.error.needs_person)
+    if result.promotion:
+        return bool(result.promotion.failures)
     if not result.reports or result.interrupted:
         return False
     last = result.reports[-1]

@@ -15,6 +15,7 @@ from copydesk.ledger.proposals import Proposals
 from copydesk.ledger.questions import Questions
 from copydesk.ledger.reads import Reads
 from copydesk.ledger.relations import Relations
+from copydesk.ledger.retrievals import Retrievals
 from copydesk.ledger.sources import Sources
 from copydesk.ledger.successions import Successions
 from copydesk.ledger.sweeps import Sweeps
@@ -46,4 +47,5 @@ class Ledger:
         self.questions = Questions(self.database)
         self.reads = Reads(self.database)
         self.tokens = Tokens(self.database)
+        self.retrievals = Retrievals(self.database)
         self.journal = Journal(self.database)

@@ -297,6 +297,14 @@ CREATE TABLE phrases (
     hash INTEGER NOT NULL, version INTEGER NOT NULL, PRIMARY KEY (hash, version)
 ) WITHOUT ROWID;
 CREATE TABLE sampled_versions (version INTEGER PRIMARY KEY);
+
+CREATE TABLE retrievals (
+    wiki TEXT NOT NULL, page TEXT NOT NULL, question TEXT NOT NULL, project TEXT NOT NULL,
+    UNIQUE (wiki, page, question, project)
+);
+CREATE TRIGGER newest_retrievals AFTER INSERT ON retrievals
+BEGIN DELETE FROM retrievals WHERE rowid <= new.rowid - 100000; END;
+CREATE TABLE promotions (mark TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 
 MIGRATIONS: list[tuple[str, str]] = [

@@ -145,10 +145,10 @@ class Library:
             matches = pooled_pages(shelves, text, top_k, category, job.embedder, job.warn)
             return _hits(matches, text, budget)
 
-    def context(self, own: "Search", prompt: str, budget: int) -> str:
-        """Empty where no page bears on the prompt."""
+    def context(self, own: "Search", prompt: str, budget: int) -> tuple[str, list[str]]:
+        """The text, and the pages in it. Empty where no page bears on the prompt."""
         if not subject_of(prompt):
-            return ""
+            return "", []
         from copydesk.search.across_wikis import pooled_pages
 
         with self.shelves(own, None) as shelves:
@@ -161,7 +161,7 @@ class Library:
         lines = [f"- {hit.title} [{hit.place}]: {hit.snippet}" for hit in hits]
         while lines and estimate_tokens(text := "\n".join([_CONTEXT_OPENING, *lines])) > budget:
             lines.pop()
-        return text if lines else ""
+        return text if lines else "", [hit.id for hit in hits[: len(lines)]]
 
     @contextmanager
     def shelves(self, own: "Search", ns: str | None) -> Iterator[list["Shelf"]]:

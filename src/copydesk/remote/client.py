@@ -11,6 +11,7 @@ from pydantic_core import to_json
 
 from copydesk.errors import CopydeskError, Forbidden, NoSuchPage, ServerUnavailable, UsageError
 from copydesk.records.namespaces import Namespace
+from copydesk.records.promotion import PROJECT_HEADER, asking_project
 from copydesk.records.servers import API, TOKEN_VARIABLE, Problem, server_url
 from copydesk.version import __version__
 
@@ -45,7 +46,11 @@ class Client:
             raise UsageError(f"{token_variable} holds characters that no token has")
         self._http = httpx.Client(
             base_url=self.url + API,
-            headers={"Authorization": f"Bearer {token}", "User-Agent": f"copydesk/{__version__}"},
+            headers={
+                "Authorization": f"Bearer {token}",
+                "User-Agent": f"copydesk/{__version__}",
+                PROJECT_HEADER: asking_project(),
+            },
             timeout=timeout or httpx.Timeout(None, connect=_CONNECT_SECONDS),
         )
 

@@ -47,6 +47,8 @@ def purge(job: Job, source_id: str) -> None:
     job.warn(
         "git history, backups and manifests kept outside manifests/ still hold whatever they held"
     )
+    if job.ledger.retrievals.has_promoted():
+        job.warn("so does a wiki to which pages were promoted; purge such a page there too")
 
 
 def _copies(job: Job, sources: list[SourceRow]) -> tuple[list[SourceRow], list[int]]:
@@ -115,6 +117,7 @@ def _erase(job: Job, sources: list[SourceRow], old_copies: list[int], traces: Tr
         ledger.erasure.blank_out(lambda text: bool(traces.phrases_in(text)))
         ledger.erasure.blank_summaries(tells)
         ledger.reads.forget_gone()
+        ledger.retrievals.forget()  # a digest would confirm a guess at a question or a title
         change.is_event = True
 
     job.wiki.commit(job.run, PURGE, ids[0], erase_history, ids[0])

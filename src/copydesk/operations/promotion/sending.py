@@ -1,0 +1,95 @@
+"""Put the much-read pages in a shared wiki's queue, each once until it changes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from copydesk.errors import UsageError
+from copydesk.job import Job
+from copydesk.operations.promotion.choosing import objection
+from copydesk.operations.promotion.counting import tally
+from copydesk.operations.promotion.documents import document_of
+from copydesk.pipeline import modes
+from copydesk.pipeline.feeds.files import FileFeed
+from copydesk.pipeline.propose.options import Options
+from copydesk.pipeline.propose.stages import IngestPlan
+from copydesk.prose.words import slug
+from copydesk.records.actors import agent, agent_uri
+from copydesk.records.charter_file import load_charter
+from copydesk.records.edit import short_id
+from copydesk.records.promotion import PromotedPage, Promotion
+from copydesk.records.reports import RunReport
+from copydesk.sources.agent_sources import TextSource
+from copydesk.wiki.pages.page import Page
+
+PROMOTER = agent("promotion")
+
+
+@dataclass(frozen=True)
+class SharedWiki:
+    name: str
+    address: str
+    offer: Callable[[Mapping[str, str]], RunReport]  # takes documents' texts, by their names
+
+
+def offer_locally(there: Job, documents: Mapping[str, str]) -> RunReport:
+    """A dry run in another project, with its charter and models."""
+    charter = load_charter(there.charter_path)
+    sources = [TextSource(agent_uri(PROMOTER, name), text) for name, text in documents.items()]
+    chat = Options().chat(there.layout, there.settings)
+    return modes.dry_run(there, IngestPlan(FileFeed(sources, [], False), charter, chat), None)
+
+
+def promote(job: Job, shared: SharedWiki, *, dry_run: bool, force: bool) -> Promotion:
+    if not job.settings.wiki.keep_questions:
+        raise UsageError("wiki.keep_questions is off, so no retrievals are counted")
+    job.wiki.sync(thorough=True)
+    least = job.settings.promotion
+    pages = [
+        p for p in tally(job) if p.questions >= least.questions and p.projects >= least.projects
+    ]
+    due = {}
+    for page, text in _cleared(job, pages):
+        name = _name_of(job.layout.root, page.id)
+        mark = short_id("sent", shared.address, name, text)
+        if job.ledger.retrievals.was_promoted(mark) and not force:
+            page.state = "sent"
+        else:
+            due[name] = (page, text, mark)
+    report = Promotion(to=shared.name, pages=pages, warnings=job.run.outcome.warnings)
+    if dry_run or not due:
+        return report
+    run = shared.offer({name: text for name, (_, text, _) in due.items()})
+    report.warnings += run.warnings
+    for name, (page, _, mark) in due.items():
+        line = next((entry for entry in run.entries if entry.source_uri.endswith(name)), None)
+        refusals = (failure for failure in run.failures if name in failure)
+        page.reason = line.error.message if line and line.error else next(refusals, None)
+        if page.reason or (run.interrupted and line is None):
+            page.state = "failed"
+            report.failures.append(f"{page.id}: {page.reason or 'the run was interrupted'}")
+        else:
+            page.state = "proposed" if line else "sent"
+            job.ledger.retrievals.note_promoted(mark)
+    return report
+
+
+def _cleared(job: Job, pages: list[PromotedPage]) -> list[tuple[PromotedPage, str]]:
+    """Those that may go, with their documents. The others are marked as held."""
+    charter = load_charter(job.charter_path).charter if job.charter_path.is_file() else None
+    cleared = []
+    for promoted in pages:
+        if row := job.ledger.pages.get(promoted.id):
+            page = Page(row.id, job.wiki.folder.text(f"{row.id}.md") or "")
+            text = document_of(job, row, page)
+            promoted.reason = objection(job, charter, row, page, text)
+            if promoted.reason:
+                promoted.state = "held"
+            else:
+                cleared.append((promoted, text))
+    return cleared
+
+
+def _name_of(project: Path, page_id: str) -> str:
+    """Stays the same, so that a changed page is the next version of the same source."""
+    return f"promoted/{slug(project.name) or 'wiki'}/{short_id(slug(page_id), page_id)}.md"
