@@ -153,7 +153,7 @@ class Job:
         """Give new passages their vectors. An older release's index is rebuilt first, whole."""
         follow_language(self.wiki, self.charter_path, self.monitor.note)
         if self.ledger.database.meta("recut") != "due":
-            self._embed(most)
+            self.embed_new_passages(most)
             if most is None:  # no question waits for this
                 self.index_vectors()
             return
@@ -161,7 +161,7 @@ class Job:
         pages = self.ledger.fulltext.cut_by_older_release()
         with self.monitor.stage("Cutting pages", len(pages)) as advance:
             cut_again(self.wiki, pages, advance)
-        self._embed(None)
+        self.embed_new_passages(None)
         self.ledger.database.set_meta("recut", "done")
         self.index_vectors()
 
@@ -172,7 +172,7 @@ class Job:
             with self.wiki.locked():
                 index.advance()
 
-    def _embed(self, most: int | None) -> None:
+    def embed_new_passages(self, most: int | None) -> None:
         waiting = self.ledger.fulltext.unembedded(self.settings.models.embedding)
         if not waiting:
             return

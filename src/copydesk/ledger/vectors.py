@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from copydesk.ledger.database import Database
+from copydesk.ledger.fulltext import BUILT
 
 VectorRow = tuple[int, str, bytes]  # a passage's number, category and vector
 LAST = 2**63 - 1  # no passage has a higher number
@@ -49,6 +50,16 @@ class StoredVectors:
     def within(self, span: Span, limit: int = -1) -> Iterator[VectorRow]:
         select = f"SELECT id, category, vector {_IN_SPAN} ORDER BY id LIMIT ?"
         return self._db.stream(select, *span, limit)
+
+    def of_page(self, page: str) -> list[bytes]:
+        return self._db.column(
+            "SELECT vector FROM passages WHERE page = ? AND +vector IS NOT NULL", page
+        )
+
+    def pages_waiting(self) -> set[str]:
+        """Those with a passage that has yet to be embedded."""
+        waiting = f"SELECT page FROM passages WHERE vector IS NULL AND category NOT IN {BUILT}"
+        return set(self._db.column(waiting))
 
     def of(self, numbers: Iterable[int]) -> list[VectorRow]:
         """Of those passages that are still there, and have a vector."""

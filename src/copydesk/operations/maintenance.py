@@ -8,10 +8,14 @@ from copydesk.wiki.lint import lint
 from copydesk.wiki.lint_cache import drop_cache
 from copydesk.wiki.repair import rebuild_index, repair_pages
 
+_EMBEDDED_PER_LINT = 300  # passages
+
 
 def check_wiki(job: Job, *, fix: bool) -> list[Finding]:
     if job.ledger.database.path is None:
         return []
+    job.wiki.sync(thorough=True)
+    job.embed_new_passages(_EMBEDDED_PER_LINT)  # before the lock, under which no model runs
     with job.wiki.locked():  # or a commit under way would show as drift
         job.wiki.sync(thorough=True)
         findings = lint(job.wiki)

@@ -1,7 +1,7 @@
 """Check the wiki. An error is something broken; a warning wants a person's judgement."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from copydesk.ledger.fulltext import Statement
@@ -19,6 +19,7 @@ from copydesk.wiki.lint_cache import (
     load_cache,
     save_cache,
 )
+from copydesk.wiki.lint_meaning import check_meanings
 from copydesk.wiki.lint_pairs import check_contradictions, check_duplicates, sketch_of
 from copydesk.wiki.pages.citations import lines_of
 from copydesk.wiki.pages.footnotes import OUR_FOOTNOTE
@@ -61,7 +62,7 @@ def lint(wiki: Wiki) -> list[Finding]:
     findings += _check_links(ledger, rows)
     findings += _check_citations(rows, source_pages, statements)
     findings += _check_standing(ledger)
-    findings += check_duplicates(ledger, [row for row in rows if not row.built_from], last, now)
+    findings += _check_duplicates(ledger, [row for row in rows if not row.built_from], last, now)
     findings += check_contradictions(ledger, statements, last, now)
     findings += _check_index(wiki, rows, last, now)
     for case in ledger.conflicts.open():
@@ -74,6 +75,14 @@ def lint(wiki: Wiki) -> list[Finding]:
 
 def _finding(rule: str, severity: Literal["error", "warning"], page: str, message: str) -> Finding:
     return Finding(rule=rule, severity=severity, page=page, message=message)
+
+
+def _check_duplicates(
+    ledger: Ledger, rows: list[PageRow], last: LintCache, now: LintCache
+) -> Iterable[Finding]:
+    """A page is reported once, by its words rather than by its meaning."""
+    found = [*check_meanings(ledger, rows, last, now), *check_duplicates(ledger, rows, last, now)]
+    return {finding.page: finding for finding in found}.values()
 
 
 def _check_unread(wiki: Wiki) -> Iterator[Finding]:

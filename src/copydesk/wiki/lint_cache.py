@@ -33,10 +33,17 @@ class CheckedStatement(BaseModel):
     disputes: list[tuple[str, str]]  # the digest of each that does, and the reason
 
 
+class Likeness(BaseModel):
+    digest: str  # of the page
+    nearest: list[str]  # the pages that were compared with it by meaning
+    alike: list[str]  # those of them that mean the same
+
+
 class LintCache(BaseModel):
     basis: str
     pages: dict[str, CheckedPage] = {}  # by id
     alike: dict[str, bool] = {}  # by the digests of two pages
+    likeness: dict[str, Likeness] = {}  # by id
     statements: dict[str, CheckedStatement] = {}  # by digest
     listed: dict[str, list[str]] = {}  # the pages that an index file lists, by its digest
 

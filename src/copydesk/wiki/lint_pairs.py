@@ -33,8 +33,7 @@ def check_duplicates(
         pair = now.pages[one].digest + now.pages[other].digest
         alike = now.alike.get(pair, last.alike.get(pair))
         if alike is None:
-            first, second = (_triples(ledger.fulltext.passages_of(page)) for page in (one, other))
-            alike = len(first & second) >= _ALIKE * max(len(first), len(second))
+            alike = shared_wording(ledger, one, other) >= _ALIKE
         now.alike[pair] = alike
         return alike
 
@@ -56,6 +55,12 @@ def check_duplicates(
                 yield Finding(
                     rule="near-duplicate", severity="warning", page=other, message=message
                 )
+
+
+def shared_wording(ledger: Ledger, one: str, other: str) -> float:
+    """The share of the longer page's word triples that the other has too."""
+    first, second = (_triples(ledger.fulltext.passages_of(page)) for page in (one, other))
+    return len(first & second) / max(len(first), len(second), 1)
 
 
 def _triples(passages: Sequence[Passage]) -> set[int]:

@@ -1,14 +1,17 @@
 """Say why a page may not leave this wiki."""
 
+from collections.abc import Iterable
+
 from copydesk.checking.sensitive import is_sensitive
 from copydesk.drafting.tickets import is_ticket
 from copydesk.job import Job
 from copydesk.ledger.fulltext import BUILT
 from copydesk.ledger.pages import PageRow
 from copydesk.records.charter import Charter
-from copydesk.wiki.pages.citations import CITATION, contents_of
-from copydesk.wiki.pages.links import resolve
+from copydesk.wiki.pages.citations import CITATION, contents_of, lines_of
+from copydesk.wiki.pages.links import links_to, resolve
 from copydesk.wiki.pages.page import Page
+from copydesk.wiki.pages.source_page import source_parts
 from copydesk.wiki.store.standing import is_superseded
 
 
@@ -31,6 +34,24 @@ def objection(job: Job, charter: Charter | None, row: PageRow, page: Page, text:
     is_disputed = row.source_id and ledger.conflicts.open(row.source_id)
     if is_disputed or any(case.conflict.page == row.id for case in ledger.conflicts.open()):
         return "it has an open conflict"
+    return None
+
+
+def covering(job: Job, row: PageRow, going: Iterable[PageRow]) -> str | None:
+    """A page among those `going` that has half or more of this source's text.
+
+    A question finds a source and its topic together, and the other wiki should not get both.
+    """
+    if not row.source_id:
+        return None
+    page = Page(row.id, job.wiki.folder.text(f"{row.id}.md") or "")
+    length = sum(len(text) for _, text in source_parts(page))
+    citing = {link.page for link in links_to(job.ledger, row)}
+    for other in (other for other in going if other.id in citing and not other.source_id):
+        lines = lines_of(Page(other.id, job.wiki.folder.text(f"{other.id}.md") or ""))
+        own = (line for line in lines if row.source_id in {c.source_id for c in line.citations})
+        if 0 < length <= 2 * sum(len(line.markdown) for line in own):
+            return other.id
     return None
 
 

@@ -13,7 +13,7 @@ from copydesk.prose.escaping import escape_markdown
 from copydesk.prose.quotes import wording
 from copydesk.records.layout import is_local
 from copydesk.redaction.gate import redacted
-from copydesk.wiki.pages.citations import CITATION, MARKER, lines_of
+from copydesk.wiki.pages.citations import CITATION, MARKER, Line, contents_of, lines_of
 from copydesk.wiki.pages.footnotes import take_footnotes
 from copydesk.wiki.pages.links import write_plain_links
 from copydesk.wiki.pages.markup import plain
@@ -54,14 +54,17 @@ class _Citer:
     def spelled_out(self, page: Page) -> str:
         """The page's text, without its title, copydesk's markup or links to other pages."""
         take_footnotes(page)
-        said = {c.claim_id: line.text for line in lines_of(page) for c in line.citations}
+        for notice in reversed(contents_of(page).notices):
+            if notice.kind == "from":  # each citation says that now
+                page.delete(notice.start, notice.end)
+        said = {c.claim_id: line for line in lines_of(page) for c in line.citations}
         for number, line in page.prose():
-            spelled = CITATION.sub(lambda c: self._citation(c[2], c[3], said.get(c[3], "")), line)
+            spelled = CITATION.sub(lambda c: self._citation(c[2], c[3], said.get(c[3])), line)
             page.lines[number] = MARKER.sub("", spelled)
         write_plain_links(page, lambda link: None)
         return re.sub(r"\n{3,}", "\n\n", "\n".join(_kept_lines(page))).strip()
 
-    def _citation(self, source_id: str, claim_id: str | None, said: str) -> str:
+    def _citation(self, source_id: str, claim_id: str | None, said: Line | None) -> str:
         row = self._wiki.ledger.pages.of_source(source_id)
         if row is None:
             return ""
@@ -69,9 +72,11 @@ class _Citer:
             text = self._wiki.folder.text(f"{row.id}.md") or ""
             self._evidence[source_id] = evidence_on(Page(row.id, text))
         self.cited[source_id] = row
+        if said is None or said.role == "row":  # a row draws on its whole source
+            return f" ({escape_markdown(f'Source: {row.title}')})"
         quote, locator = self._evidence[source_id].get(claim_id or "", ("", ""))
         place = ", ".join(filter(None, [row.title, "" if locator == "start" else locator]))
-        is_reworded = wording(plain(quote)) not in wording(said)
+        is_reworded = wording(plain(quote)) not in wording(said.text)
         words = f": “{plain(quote)}”" if is_reworded else ""
         return f" ({escape_markdown(f'Source: {place}{words}')})"
 

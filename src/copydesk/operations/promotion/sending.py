@@ -6,11 +6,12 @@ from pathlib import Path
 
 from copydesk.errors import UsageError
 from copydesk.job import Job
-from copydesk.operations.promotion.choosing import objection
+from copydesk.operations.promotion.choosing import covering, objection
 from copydesk.operations.promotion.counting import tally
 from copydesk.operations.promotion.documents import document_of
 from copydesk.pipeline import modes
 from copydesk.pipeline.feeds.files import FileFeed
+from copydesk.pipeline.propose.intake import Intake
 from copydesk.pipeline.propose.options import Options
 from copydesk.pipeline.propose.stages import IngestPlan
 from copydesk.prose.words import slug
@@ -32,12 +33,24 @@ class SharedWiki:
     offer: Callable[[Mapping[str, str]], RunReport]  # takes documents' texts, by their names
 
 
+@dataclass(frozen=True)
+class _Feed:
+    files: FileFeed
+
+    def fill(self, job: Job, intake: Intake) -> None:
+        self.files.fill(job, intake)
+        for line in intake.lines:
+            line.entry.proposed_by = PROMOTER
+
+
 def offer_locally(there: Job, documents: Mapping[str, str]) -> RunReport:
     """A dry run in another project, with its charter and models."""
     charter = load_charter(there.charter_path)
     sources = [TextSource(agent_uri(PROMOTER, name), text) for name, text in documents.items()]
     chat = Options().chat(there.layout, there.settings)
-    return modes.dry_run(there, IngestPlan(FileFeed(sources, [], False), charter, chat), None)
+    return modes.dry_run(
+        there, IngestPlan(_Feed(FileFeed(sources, [], False)), charter, chat), None
+    )
 
 
 def promote(job: Job, shared: SharedWiki, *, dry_run: bool, force: bool) -> Promotion:
@@ -77,17 +90,21 @@ def promote(job: Job, shared: SharedWiki, *, dry_run: bool, force: bool) -> Prom
 def _cleared(job: Job, pages: list[PromotedPage]) -> list[tuple[PromotedPage, str]]:
     """Those that may go, with their documents. The others are marked as held."""
     charter = load_charter(job.charter_path).charter if job.charter_path.is_file() else None
-    cleared = []
+    rows = {page.id: row for page in pages if (row := job.ledger.pages.get(page.id))}
+    texts = {}
+    for promoted in (page for page in pages if page.id in rows):
+        page = Page(promoted.id, job.wiki.folder.text(f"{promoted.id}.md") or "")
+        text = document_of(job, rows[page.id], page)
+        promoted.reason = objection(job, charter, rows[page.id], page, text)
+        if not promoted.reason:
+            texts[page.id] = text
+    going = [rows[page_id] for page_id in texts]
     for promoted in pages:
-        if row := job.ledger.pages.get(promoted.id):
-            page = Page(row.id, job.wiki.folder.text(f"{row.id}.md") or "")
-            text = document_of(job, row, page)
-            promoted.reason = objection(job, charter, row, page, text)
-            if promoted.reason:
-                promoted.state = "held"
-            else:
-                cleared.append((promoted, text))
-    return cleared
+        if promoted.id in texts and (topic := covering(job, rows[promoted.id], going)):
+            promoted.reason = f"{topic} has most of it, and goes in its place"
+        if promoted.reason:
+            promoted.state = "held"
+    return [(page, texts[page.id]) for page in pages if page.id in texts and not page.reason]
 
 
 def _name_of(project: Path, page_id: str) -> str:
