@@ -24,8 +24,8 @@ from copydesk.records.actors import agent, agent_in_shell
 from copydesk.records.edit import Conflict
 from copydesk.records.layout import Layout
 from copydesk.records.namespaces import Namespace, Registry
-from copydesk.records.servers import TOKEN_VARIABLE
 from copydesk.records.promotion import Promotion, asking_project
+from copydesk.records.servers import TOKEN_VARIABLE
 from copydesk.records.tokens import NewToken, Role, Token
 from copydesk.records.validation import suggest
 from copydesk.records.wiki_diff import parse_diff
@@ -333,7 +333,7 @@ class Project:
             raise UsageError("the number of hits and the budget must each be 1 or more")
         with self._workspace.searching(EMBEDDED_PER_QUERY) as (job, search):
             hits = Library(job).query(search, text, top_k, _checked(category), budget, ns)
-            counting.count(job, text, counting.best_of(hits), self._asker())
+            counting.count(job, text, counting.best_of(job, text, hits), self._asker())
         return hits
 
     def ask(
@@ -431,8 +431,8 @@ class Project:
 
         A page goes once, until it changes or `force` is given. Nothing sensitive goes.
         """
-        from copydesk.operations.promotion.sending import PROMOTER, promote
-        from copydesk.operations.promotion.targets import namespace_for, shared_wiki
+        from copydesk.operations.promotion.sending import promote
+        from copydesk.operations.promotion.targets import PROMOTER, namespace_for, shared_wiki
 
         own = self._workspace
         shared = shared_wiki(

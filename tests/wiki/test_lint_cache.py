@@ -40,3 +40,20 @@ def test_a_secret_that_was_typed_into_a_page_is_reported(room):
     (finding,) = (finding for finding in room.project.lint() if finding.rule == "secret")
     assert finding.page == "feed"
     assert "tr0ub4dor" not in finding.message
+
+
+def test_pages_that_mean_the_same_are_found_as_they_come_and_go(room):
+    def alike():
+        found = (f for f in room.project.lint() if f.rule == "near-duplicate")
+        return {(finding.page, finding.message) for finding in found}
+
+    remember = room.project.remember
+    remember("API keys are rotated every 90 days by the platform team.", title="Rotating API keys")
+    remember("TLS certificates are rotated every 60 days by a job.", title="Rotating certificates")
+    assert alike() == set()
+    remember("Every three months the platform team replaces the API keys.", title="Key rotation")
+    assert alike() == {
+        ("memories/rotating-api-keys", "means nearly the same as memories/key-rotation")
+    }
+    remember("The dome's key hangs on a hook that turns.", title="Key rotation")
+    assert alike() == set()

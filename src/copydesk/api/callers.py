@@ -66,8 +66,8 @@ async def _writers_project(request: Request, desk: TheDesk, token: Writer) -> Vi
     return await _project(request, desk, token)
 
 
-async def _editors_project(desk: TheDesk, token: Editor) -> Visitor:
-    return await _project(desk, token)
+async def _editors_project(request: Request, desk: TheDesk, token: Editor) -> Visitor:
+    return await _project(request, desk, token)
 
 
 def _job(desk: TheDesk, token: Caller) -> Job:

@@ -54,7 +54,7 @@ def export(
             raise NothingToExport(
                 "there is no page to export; `copydesk list` shows the categories"
             )
-        project_id = _project_id(job.layout) or _new_id(job.layout, keep=not dry_run)
+        project_id = id_of(job.layout, keep=not dry_run)
         bundle = _Bundle(Folder(destination), project_id, Export(path=destination), dry_run)
         if prune:
             bundle.prune(rows)
@@ -102,7 +102,10 @@ def _project_id(layout: Layout) -> str | None:
     return next(iter(read_text(path).split()), None) if path.is_file() else None
 
 
-def _new_id(layout: Layout, *, keep: bool) -> str:
+def id_of(layout: Layout, *, keep: bool) -> str:
+    """The project's id. If it has none, a new one, which is stored if it is to `keep` it."""
+    if known := _project_id(layout):
+        return known
     project_id = secrets.token_hex(6)
     if keep:
         replace_file(layout.root / _ID_FILE, f"{project_id}\n".encode())

@@ -1,5 +1,6 @@
 """Propose much-read pages to a shared wiki.
 
-`counting` notes what questions retrieve, `choosing` finds the pages that may go, `documents` writes
-them out with their citations, and `sending` puts those in the other wiki's queue.
+`counting` notes what questions retrieve, `choosing` says which pages may not go, `documents` writes
+the others out with their citations, `sending` sends those that are new, and `targets` reaches the
+other wiki.
 """

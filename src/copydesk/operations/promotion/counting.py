@@ -18,11 +18,18 @@ from copydesk.records.reports import Hit
 
 _TOP = 3  # hits
 _NEAR_BEST = 0.8  # of the best hit's score
+_OF_WORDS = 0.6  # of the question's
 
 
-def best_of(hits: Sequence[Hit]) -> list[str]:
-    """A search always finds something, so only the pages that lead its list count."""
-    return [hit.id for hit in hits[:_TOP] if hit.score >= _NEAR_BEST * hits[0].score]
+def best_of(job: Job, question: str, hits: Sequence[Hit]) -> Iterator[str]:
+    """The hits that lead, and have most of the question's words. A search always finds some."""
+    language = job.ledger.fulltext.language()
+    asked = set(terms(question, language))
+    for hit in hits[:_TOP]:
+        shown = " ".join([hit.title, *(f"{found.heading} {found.text}" for found in hit.passages)])
+        shared = asked.intersection(terms(shown, language))
+        if hit.score >= _NEAR_BEST * hits[0].score and len(shared) >= _OF_WORDS * len(asked):
+            yield hit.id
 
 
 def count(job: Job, question: str, page_ids: Iterable[str], project: str) -> None:
@@ -44,8 +51,8 @@ def _placed(job: Job, page_ids: Iterable[str]) -> Iterator[tuple[str, str]]:
         name, separator, inner = page_id.partition(SEPARATOR)
         if not separator or job.ledger.pages.get(page_id):
             yield "", page_id
-        else:
-            yield from ((_mark(path), inner) for path in [_projects(job).get(name)] if path)
+        elif path := _projects(job).get(name):  # a server counts for itself
+            yield _mark(path), inner
 
 
 def tally(job: Job) -> list[PromotedPage]:
@@ -82,7 +89,9 @@ def _counted_elsewhere(job: Job) -> Iterator[Retrieval]:
 
 def _projects(job: Job) -> dict[str, Path]:
     return {
-        n.name: n.path for n in Registry(job.layout).all() if n.kind == "project" and not n.trouble
+        n.name: n.folder
+        for n in Registry(job.layout).all()
+        if n.kind == "project" and not n.trouble
     }
 
 

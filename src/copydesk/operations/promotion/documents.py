@@ -9,10 +9,10 @@ from posixpath import basename
 
 from copydesk.job import Job
 from copydesk.ledger.pages import PageRow
+from copydesk.operations.sanitize import scrubbed
 from copydesk.prose.escaping import escape_markdown
 from copydesk.prose.quotes import wording
 from copydesk.records.layout import is_local
-from copydesk.redaction.gate import redacted
 from copydesk.wiki.pages.citations import CITATION, MARKER, Line, contents_of, lines_of
 from copydesk.wiki.pages.footnotes import take_footnotes
 from copydesk.wiki.pages.links import write_plain_links
@@ -42,7 +42,7 @@ def document_of(job: Job, row: PageRow, page: Page) -> str:
     parts += ["## References", "\n".join(f"- {line}" for line in references)]
     document = Page(page.id, "\n\n".join([f"# {escape_markdown(row.title)}", *filter(None, parts)]))
     document.set_meta(title=row.title, date=row.date)
-    return redacted(document.text)
+    return scrubbed(document.text, job.warn)
 
 
 class _Citer:

@@ -2,28 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from copydesk.errors import UsageError
 from copydesk.job import Job
+from copydesk.operations.export import id_of
 from copydesk.operations.promotion.choosing import covering, objection
 from copydesk.operations.promotion.counting import tally
 from copydesk.operations.promotion.documents import document_of
-from copydesk.pipeline import modes
-from copydesk.pipeline.feeds.files import FileFeed
-from copydesk.pipeline.propose.intake import Intake
-from copydesk.pipeline.propose.options import Options
-from copydesk.pipeline.propose.stages import IngestPlan
 from copydesk.prose.words import slug
-from copydesk.records.actors import agent, agent_uri
 from copydesk.records.charter_file import load_charter
 from copydesk.records.edit import short_id
+from copydesk.records.layout import Layout
 from copydesk.records.promotion import PromotedPage, Promotion
 from copydesk.records.reports import RunReport
-from copydesk.sources.agent_sources import TextSource
 from copydesk.wiki.pages.page import Page
-
-PROMOTER = agent("promotion")
 
 
 @dataclass(frozen=True)
@@ -31,26 +23,6 @@ class SharedWiki:
     name: str
     address: str
     offer: Callable[[Mapping[str, str]], RunReport]  # takes documents' texts, by their names
-
-
-@dataclass(frozen=True)
-class _Feed:
-    files: FileFeed
-
-    def fill(self, job: Job, intake: Intake) -> None:
-        self.files.fill(job, intake)
-        for line in intake.lines:
-            line.entry.proposed_by = PROMOTER
-
-
-def offer_locally(there: Job, documents: Mapping[str, str]) -> RunReport:
-    """A dry run in another project, with its charter and models."""
-    charter = load_charter(there.charter_path)
-    sources = [TextSource(agent_uri(PROMOTER, name), text) for name, text in documents.items()]
-    chat = Options().chat(there.layout, there.settings)
-    return modes.dry_run(
-        there, IngestPlan(_Feed(FileFeed(sources, [], False)), charter, chat), None
-    )
 
 
 def promote(job: Job, shared: SharedWiki, *, dry_run: bool, force: bool) -> Promotion:
@@ -63,7 +35,7 @@ def promote(job: Job, shared: SharedWiki, *, dry_run: bool, force: bool) -> Prom
     ]
     due = {}
     for page, text in _cleared(job, pages):
-        name = _name_of(job.layout.root, page.id)
+        name = _name_of(job.layout, page.id, dry_run=dry_run)
         mark = short_id("sent", shared.address, name, text)
         if job.ledger.retrievals.was_promoted(mark) and not force:
             page.state = "sent"
@@ -107,6 +79,10 @@ def _cleared(job: Job, pages: list[PromotedPage]) -> list[tuple[PromotedPage, st
     return [(page, texts[page.id]) for page in pages if page.id in texts and not page.reason]
 
 
-def _name_of(project: Path, page_id: str) -> str:
-    """Stays the same, so that a changed page is the next version of the same source."""
-    return f"promoted/{slug(project.name) or 'wiki'}/{short_id(slug(page_id), page_id)}.md"
+def _name_of(layout: Layout, page_id: str, *, dry_run: bool) -> str:
+    """Stays the same, so that a changed page is the next version of the same source.
+
+    The project's id is part of it, since two projects can have one name.
+    """
+    stem = short_id(slug(page_id), id_of(layout, keep=not dry_run), page_id)
+    return f"promoted/{slug(layout.root.name) or 'wiki'}/{stem}.md"
