@@ -10,7 +10,7 @@ KEY = "AKIA" + "Q3EGRZ7N4TXW2LMB"
 CAUSE = "The dome shutter of the Halden Telescope jammed because a Verdigrane roller had cracked."
 REPAIR = (
     f"The dome shutter is stuck again. Use the key {KEY} for its logs.",
-    f"# Cause\n\n{CAUSE}",
+    f"# Cause\n\n{CAUSE}\n\nWant me to open a ticket?",
 )
 WORDINGS = ["No, use uv instead of pip.", "Don't use pip, use uv.", "I told you: use uv, not pip."]
 
@@ -31,7 +31,7 @@ def test_a_conversation_is_judged_and_waits_with_no_secret_and_no_tool_output(ro
     (entry,) = report.entries
     assert (entry.source_id, entry.proposed_by) == (captured.source_id, "agent:claude-code")
     assert (entry.proposed_action, entry.needs_review) == ("admit", True)
-    assert [claim.text for claim in entry.claims] == [CAUSE]  # a prompt is no claim
+    assert [claim.text for claim in entry.claims] == [CAUSE]  # not the prompt, nor the offer
     assert not room.pages() and not room.files_with(KEY) and not room.files_with(HIDDEN)
     room.review(report, {entry.source_uri.rpartition("/")[2]: "admit"})
     assert "Verdigrane" in room.project.query("dome shutter roller")[0].snippet

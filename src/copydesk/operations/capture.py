@@ -21,6 +21,11 @@ from copydesk.wiki.pages.page import HEADING, closed, outside_code
 _FOLDER = "conversations"
 _ADDRESS = re.compile(rf"agent://[^/]+/{_FOLDER}/")
 _PROMPTS = re.compile(rf"(?m)^{re.escape(PROMPT)}(.*(?:\n>.*)*)")
+# A last paragraph that only asks what to do next, which would otherwise become a claim.
+_SIGN_OFF = re.compile(
+    r"(?:\A|\n\n)(?:Want me|Would you like|Do you want|Shall I|Should I|Let me know"
+    r"|If you(?:['’]d)? (?:want|like), I|You['’]re welcome)\b.{0,300}\Z"
+)
 _REMEMBERED = 500  # conversations, in which corrections are counted
 
 
@@ -55,7 +60,7 @@ def _subject(turn: Turn) -> str:
 
 def _section(turn: Turn) -> str:
     quoted = "\n> ".join(map(escape_markdown, turn.prompt.strip().split("\n")))
-    lines = closed(turn.conclusion.split("\n"))
+    lines = closed(_SIGN_OFF.sub("", turn.conclusion).split("\n"))
     for number, line in list(outside_code(enumerate(lines))):
         if heading := HEADING.fullmatch(line):  # its headings go below the turn's
             lines[number] = f"{'#' * min(len(heading[1]) + 2, 6)} {heading[2] or ''}"

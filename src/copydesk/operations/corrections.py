@@ -1,6 +1,7 @@
 """Propose as a preference what people have had to tell their agents three times."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from copydesk.errors import EmbeddingUnavailable
 from copydesk.job import Job
@@ -28,14 +29,19 @@ def propose_preferences(
     is_same = _comparison(job, [*new, *kept, *(rule for rules in by_prompt for rule in rules)])
     proposed = []
 
+    @cache
     def repeats_of(rule: str) -> list[str]:
         """At most one from each prompt."""
         found = (next((r for r in rules if is_same(rule, r)), None) for rules in by_prompt)
         return list(filter(None, found))
 
+    counted: set[str] = set()
     for rule in new:
+        if rule in counted:
+            continue
         # Two wordings may each be like a third, and less like each other.
         repeats = max(map(repeats_of, dict.fromkeys([rule, *repeats_of(rule)])), key=len)
+        counted.update(repeats)
         if len(repeats) < _TIMES or any(is_same(r, known) for r in repeats for known in kept):
             continue
         examples = " ".join(f"“{repeat}”" for repeat in dict.fromkeys(repeats))

@@ -1,6 +1,7 @@
 """Find the sentences of a prompt that tell an agent to do things otherwise. English only."""
 
 import re
+from functools import lru_cache
 
 from copydesk.prose.sentences import markdown_sentences
 from copydesk.prose.words import terms
@@ -50,6 +51,7 @@ def are_opposed(one: str, other: str) -> bool:
     return bool(wanted & other_rejected or rejected & other_wanted)
 
 
+@lru_cache(maxsize=4096)
 def _sides(rule: str) -> tuple[set[str], set[str]]:
     """The stems that it asks for, and of each thing that it rejects the first telling one."""
     clauses = ([t for t in terms(c) if t not in _PLAIN_VERBS] for c in _REJECTION.findall(rule))

@@ -6,6 +6,7 @@ Only the kinds of record named here are looked at, so a kind that an agent adds 
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,6 +18,7 @@ Record = dict[str, Any]
 # An empty prompt is a message in the user's role that the user did not type.
 Event = tuple[Literal["prompt", "answer", "tool"], str]
 
+_OPENING = 50  # records, which tell the agent, the conversation and its date
 # The agents put their own messages, and the output of `!command`, in the user's role.
 _NOT_TYPED = re.compile(
     r"<[a-z]+[-_][\w-]+[ >]|\[Request interrupted by user|I ran the following shell command:"
@@ -28,22 +30,24 @@ _COMMAND = re.compile(r"<command-name>(.*?)</.*?<command-args>(.+?)</command-arg
 def read_transcript(path: Path, warn: Callable[[str], None]) -> Conversation:
     if not path.is_file():
         raise UsageError("no such file", path)
-    records = list(_records(path, warn))
-    first = records[0] if records else {}
+    records = _records(path, warn)  # one at a time, since most of a large file is tools' output
+    opening = list(islice(records, _OPENING))
+    first = opening[0] if opening else {}
+    everything = chain(opening, records)
     try:
         if first.get("type") == "session_meta":
-            agent, name, events = "codex", first["payload"].get("id"), _codex(records)
+            agent, name, events = "codex", first["payload"].get("id"), _codex(everything)
         elif "projectHash" in first:
-            agent, name, events = "gemini-cli", first.get("sessionId"), _gemini(records)
-        elif any("sessionId" in record or "message" in record for record in records):
-            agent, name, events = "claude-code", _first(records, "sessionId"), _claude(records)
+            agent, name, events = "gemini-cli", first.get("sessionId"), _gemini(everything)
+        elif any("sessionId" in record or "message" in record for record in opening):
+            agent, name, events = "claude-code", _first(opening, "sessionId"), _claude(everything)
         else:
             raise UsageError("is no transcript of Claude Code, Codex or Gemini CLI", path)
         turns = _turns(events)
     except (AttributeError, KeyError, TypeError) as error:
         message = f"has a record in a shape that this release does not know ({error!r})"
         raise UsageError(message, path) from error
-    date = parse_date(str(_first(records, "timestamp"))[:10])
+    date = parse_date(str(_first(opening, "timestamp"))[:10])
     return Conversation(agent=agent, id=str(name or path.stem)[:200], date=date, turns=turns)
 
 
@@ -90,7 +94,7 @@ def _typed(texts: list[str]) -> Event:
     return "prompt", "\n\n".join(text for text in bare if text and not _NOT_TYPED.match(text))
 
 
-def _claude(records: list[Record]) -> Iterator[Event]:
+def _claude(records: Iterable[Record]) -> Iterator[Event]:
     aside = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
     for record in records:
         if any(map(record.get, aside)):
@@ -115,7 +119,7 @@ def _claude(records: list[Record]) -> Iterator[Event]:
             yield _typed(texts)
 
 
-def _codex(records: list[Record]) -> Iterator[Event]:
+def _codex(records: Iterable[Record]) -> Iterator[Event]:
     for payload in (record["payload"] for record in records if record.get("type") == "event_msg"):
         item = payload.get("item") or {}
         if payload["type"] == "item_completed" and item.get("type") == "UserMessage":
@@ -126,7 +130,7 @@ def _codex(records: list[Record]) -> Iterator[Event]:
             yield "answer", payload.get("last_agent_message") or ""
 
 
-def _gemini(records: list[Record]) -> Iterator[Event]:
+def _gemini(records: Iterable[Record]) -> Iterator[Event]:
     messages = {record["id"]: record for record in records if "id" in record}  # the last counts
     for message in messages.values():
         texts = _texts(message.get("displayContent") or message.get("content"))
