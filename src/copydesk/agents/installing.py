@@ -66,15 +66,17 @@ def install(
     wanted = _wanted(root, pieces, capture)
     unwanted = [piece for piece in _all(pieces) if piece not in wanted]
     if isinstance(wiki, Path) and wiki != root:
-        wanted.append(_link(root, wiki))
-    elif server:
-        unwanted += _link_unless_shared(root, host)
+        wanted.append(_link_to_project(root, wiki))
+    elif server and not _is_project(root):
+        # Without it, a bare `copydesk remember` would start a new wiki in the folder.
+        is_free = all(server_of(root, other) for other in _others_linked(root, host))
+        wanted += [_link(server)] if is_free else []
     return _rewrite(root, add=wanted, remove=unwanted)
 
 
 def uninstall(root: Path, host: str) -> list[str]:
-    pieces = [*_all(HOSTS[host](None)), *_link_unless_shared(root, host)]
-    return _rewrite(root, add=[], remove=pieces)
+    link = [] if _others_linked(root, host) else [_link("")]
+    return _rewrite(root, add=[], remove=[*_all(HOSTS[host](None)), *link])
 
 
 def _all(host: Host) -> list[Piece]:
@@ -100,13 +102,21 @@ def _is_there(root: Path, piece: Piece) -> bool:
     return _without(root, piece) != _text(root / piece.file)
 
 
-def _link(root: Path, project: Path) -> Piece:
+def _is_project(root: Path) -> bool:
+    return Layout(root).settings.is_file() or Layout(root).ledger.is_file()
+
+
+def _link(target: str) -> Piece:
+    return Command(LINK, f"# {MANAGED}: the wiki to use here.\n{target}\n")
+
+
+def _link_to_project(root: Path, project: Path) -> Piece:
     if not Layout(project).exists():
         raise UsageError("is no project; run this in the wiki's folder, or give --path", project)
-    if Layout(root).settings.is_file() or Layout(root).ledger.is_file():
+    if _is_project(root):
         remedy = "to let its agents search this wiki too, run `copydesk ns add` there"
         raise UsageError(f"is a project itself; {remedy}", root)
-    link = Command(LINK, f"# {MANAGED}: the project to use here.\n{_path_to(project, root)}\n")
+    link = _link(_path_to(project, root))
     text = _text(root / LINK)
     if text and link.is_foreign(text) and Layout.find(root).root != project:
         raise UsageError("is your own, and leads to another project; delete it", root / LINK)
@@ -120,15 +130,10 @@ def _path_to(project: Path, root: Path) -> str:
     return relative if relative.startswith("..") else f"./{relative}"  # or # would be a comment
 
 
-def _link_unless_shared(root: Path, host: str) -> list[Piece]:
-    """The link, to be removed, unless another agent in the folder goes by it."""
-    if not (root / LINK).exists():
-        return []
-    for other in HOSTS.keys() - {host}:
-        is_wired = any(_is_there(root, piece) for piece in HOSTS[other](None).others)
-        if is_wired and not server_of(root, other):
-            return []
-    return [Command(LINK, "")]
+def _others_linked(root: Path, host: str) -> list[str]:
+    """The other agents that are wired in a folder with a link."""
+    others = HOSTS.keys() - {host} if (root / LINK).exists() else ()
+    return [name for name in others if any(_is_there(root, p) for p in HOSTS[name](None).others)]
 
 
 def _rewrite(root: Path, add: Sequence[Piece], remove: Sequence[Piece]) -> list[str]:

@@ -19,7 +19,7 @@ from copydesk.records.answers import Answer
 from copydesk.records.changes import Changes
 from copydesk.records.conversation import Captured
 from copydesk.records.edit import Conflict
-from copydesk.records.layout import Layout
+from copydesk.records.layout import Layout, nearest_folder
 from copydesk.records.manifest_file import check_destination, set_aside, write_manifest
 from copydesk.records.namespaces import Namespace
 from copydesk.records.validation import read_text
@@ -88,7 +88,7 @@ class ServerProject:
         if flags := _given(settings or {}):
             raise UsageError(f"a server keeps to its own {flags[0]}; leave out the flag for that")
         self._client = Client(url)
-        self._layout = Layout.find(path)
+        self._layout = Layout(nearest_folder(path))
         self._warn = warn
         self.url = self._client.url
         self.path = self._layout.root  # where manifests go

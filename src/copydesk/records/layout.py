@@ -7,7 +7,7 @@ from pathlib import Path
 
 from copydesk.errors import UsageError
 
-LINK = ".copydesk-link"  # in a folder that is no project, the path of the one that it uses
+LINK = ".copydesk-link"  # in a folder that is no project, the project or server that it uses
 
 
 def is_local(uri: str) -> bool:
@@ -49,6 +49,8 @@ class Layout:
             return cls(folder)
         lines = link.read_text("utf-8-sig", errors="replace").splitlines()
         named = next((line.strip() for line in lines if line.strip() and line[0] != "#"), "")
+        if not is_local(named):  # never followed, or a cloned folder could say where a token goes
+            raise UsageError(f"this folder uses a server; run `copydesk --server {named} …`", link)
         linked = cls(Path(os.path.normpath(folder / named)))
         if not linked.exists():
             raise UsageError(f"leads to {named!r}, where there is no project; mend the path", link)
