@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from copydesk.records.changes import Changes
     from copydesk.records.conversation import Captured
     from copydesk.records.model_check import ModelCheck
+    from copydesk.records.sync import SyncReport
     from copydesk.records.wikitoolkit import ImportReport
     from copydesk.triage.calibration_report import CalibrationReport
 
@@ -54,6 +55,7 @@ class Project:
     """A copydesk project: `path`, else the nearest folder upward with a copydesk.toml, else here.
 
     `settings` override the environment and copydesk.toml, and are nested as in that file.
+    `env` names an [env.NAME] of that file; by default COPYDESK_ENVIRONMENT or WIKI_ENV does.
     `by` names the person behind the decisions; by default, the user's login, or the coding agent
     that runs this process.
 
@@ -68,10 +70,11 @@ class Project:
         *,
         settings: dict[str, Any] | None = None,
         by: str | None = None,
+        env: str | None = None,
         _monitor: Monitor | None = None,
     ) -> None:
         layout = Layout.find(path)
-        chosen = load_settings(layout.settings).with_flags(settings or {})
+        chosen = load_settings(layout.settings, env).with_flags(settings or {})
         self._workspace = Workspace(layout, chosen, _monitor)
         self._actor = (None if by else agent_in_shell()) or person(by)
 
@@ -480,7 +483,8 @@ class Project:
 
     def status(self) -> reports.Status:
         """Count the pages, sources and open conflicts, and list the documents that failed."""
-        return lookup.status_of(self._workspace.wiki().ledger, self.path)
+        status = lookup.status_of(self._workspace.wiki().ledger, self.path)
+        return status.model_copy(update={"environment": self._workspace.settings.environment})
 
     def audit(
         self, source: AnyPath | None = None, *, limit: int | None = None
@@ -558,6 +562,27 @@ class Project:
     ) -> list[reports.Memory]:
         """The pages that `remember` made, newest first."""
         return memories.listed(self._workspace.wiki(), category, limit)
+
+    def sync_push(self, *, dry_run: bool = False, force: Sequence[str] = ()) -> "SyncReport":
+        """Send new, changed and deleted memories, notes and links to `server.url`.
+
+        For the memories in `force`, this wiki's version replaces the server's in any case.
+        """
+        from copydesk.operations.sync.exchange import Exchange, client_for
+
+        with client_for(self._workspace.settings) as client:
+            exchange = Exchange(self._job(writing=False), client)
+            return exchange.run("push", dry_run=dry_run, force=force)
+
+    def sync_pull(
+        self, *, dry_run: bool = False, include_own: bool = False, force: Sequence[str] = ()
+    ) -> "SyncReport":
+        """The reverse of `sync_push`. What your token wrote comes only with `include_own`."""
+        from copydesk.operations.sync.exchange import Exchange, client_for
+
+        with client_for(self._workspace.settings) as client:
+            exchange = Exchange(self._job(writing=not dry_run), client)
+            return exchange.run("pull", dry_run=dry_run, force=force, include_own=include_own)
 
     def retract(self, source: AnyPath, *, purge: bool = False) -> reports.Outcome:
         """Take out all that only this source contributed: by its path, URL or source id."""

@@ -1,4 +1,7 @@
-"""Settings. A flag beats the environment, which beats copydesk.toml, which beats the default."""
+"""Settings. A flag beats a variable, which beats copydesk.toml, which beats the default.
+
+Within copydesk.toml, the [env.NAME] in force beats the rest.
+"""
 
 import os
 import re
@@ -17,6 +20,8 @@ from pydantic import (
 
 from copydesk.errors import UsageError
 from copydesk.records.cron import check_cron, check_timezone
+from copydesk.records.environments import chosen_environment, fault_in
+from copydesk.records.servers import server_url
 from copydesk.records.validation import KeyPath, explain, read_text
 
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
@@ -169,6 +174,19 @@ class ApiSettings(Table):
     body_mb: float = Field(8, gt=0)  # an upload has the limits of `fetch` and `readers`
 
 
+def _check_server(url: str) -> str:
+    try:
+        return server_url(url)
+    except UsageError as error:
+        raise ValueError(str(error)) from error
+
+
+class ServerSettings(Table):
+    """Where `sync` goes. The token comes from COPYDESK_TOKEN."""
+
+    url: Annotated[str, AfterValidator(_check_server)] | None = None
+
+
 class Schedule(Table):
     """Paths are relative to the project."""
 
@@ -215,6 +233,7 @@ def _check_schedule_name(name: str) -> str:
 
 
 class Settings(Table):
+    environment: str | None = None  # the [env.NAME] in force; in the file, the default one
     engine: Literal["auto", "inline", "prefect"] = "auto"
     models: ModelSettings = ModelSettings()
     readers: ReaderSettings = Field(default_factory=ReaderSettings)
@@ -227,10 +246,13 @@ class Settings(Table):
     dask: DaskSettings = DaskSettings()
     agents: AgentSettings = AgentSettings()
     api: ApiSettings = ApiSettings()
+    server: ServerSettings = ServerSettings()
     schedules: dict[Annotated[str, AfterValidator(_check_schedule_name)], Schedule] = {}
 
     def with_flags(self, flags: dict[str, Any]) -> "Settings":
         """These settings under `flags`, nested as in the file, where None means not given."""
+        if "environment" in flags:
+            raise UsageError("choose an environment with env=NAME, not among the settings")
         try:
             return Settings.model_validate(_merged(self.model_dump(), flags))
         except ValidationError as error:
@@ -254,33 +276,56 @@ def _variables() -> dict[str, Any]:
         raise UsageError(f"{error}; write lists as JSON", "a COPYDESK_ variable") from error
 
 
-def load_settings(path: Path) -> Settings:
+def load_settings(path: Path, environment: str | None = None) -> Settings:
+    """Every environment is checked, so that a mistake shows before the day that it is used."""
     text = read_text(path) if path.exists() else ""
+    written = _parsed(text, path)
+    overlays = written.pop("env", {})
+    _check(written, (), text, path)
+    if not (isinstance(overlays, dict) and all(isinstance(o, dict) for o in overlays.values())):
+        remedy = "give each environment a name, as in [env.dev.server]"
+        raise UsageError(f"env holds only tables; {remedy}", path, _line_of(text, ("env",)))
+    for name, overlay in overlays.items():
+        if fault := fault_in(overlay):
+            keys = ("env", name, *fault[0])
+            raise UsageError(f"in [env.{name}], {fault[1]}", path, _line_of(text, keys))
+        _check(_merged(written, overlay), ("env", name), text, path)
+    chosen = chosen_environment(environment, written.get("environment"), list(overlays), path)
+    named = {tier: os.environ.get(name) or None for tier, name in _MODEL_VARIABLES.items()}
     try:
-        written = tomllib.loads(text)
-        Settings.model_validate(written)
+        variables = _merged(_variables(), {"models": named})
+        merged = _merged(_merged(written, overlays.get(chosen, {})), variables)
+        return Settings.model_validate(merged | {"environment": chosen})
+    except ValidationError as error:
+        keys, message = explain(error, Settings)
+        raise UsageError(message, "COPYDESK_" + "__".join(map(str, keys)).upper()) from error
+
+
+def _parsed(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         cause, _, place = str(error).partition(" (at ")
         line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else text.count("\n") + 1
         remedy = "write key = \"text\", and a Windows path in 'single quotes'"
         raise UsageError(f"not valid TOML ({cause}); {remedy}", path, line) from error
-    except ValidationError as error:
-        keys, message = explain(error, Settings)
-        raise UsageError(message, path, _line_of(text, keys)) from error
-    named = {tier: os.environ.get(name) or None for tier, name in _MODEL_VARIABLES.items()}
+
+
+def _check(written: dict[str, Any], within: KeyPath, text: str, path: Path) -> None:
     try:
-        variables = _merged(_variables(), {"models": named})
-        return Settings.model_validate(_merged(written, variables))
+        Settings.model_validate(written)
     except ValidationError as error:
         keys, message = explain(error, Settings)
-        raise UsageError(message, "COPYDESK_" + "__".join(map(str, keys)).upper()) from error
+        place = f"in [env.{within[1]}], " if within else ""
+        raise UsageError(place + message, path, _line_of(text, (*within, *keys))) from error
 
 
 def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     merged = dict(under)
     for key, value in over.items():
         if isinstance(value, dict):
-            merged[key] = _merged(merged.get(key, {}), value)
+            below = merged.get(key)
+            merged[key] = _merged(below if isinstance(below, dict) else {}, value)
         elif value is not None:
             merged[key] = value
     return merged

@@ -20,6 +20,7 @@ from copydesk.api.routes import (
     memories,
     queue,
     reading,
+    sync,
     uploads,
 )
 from copydesk.desk.access import Access
@@ -31,6 +32,7 @@ from copydesk.version import __version__
 ROUTERS = [
     reading.router,
     memories.router,
+    sync.router,
     uploads.router,
     queue.router,
     manifests.router,

@@ -1,8 +1,10 @@
 """The headings under which `copydesk --help` lists the commands, with the main job first."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from typer.core import TyperGroup
+
+from copydesk.cli.environment import pass_down
 
 if TYPE_CHECKING:
     from typer._click import Context, HelpFormatter
@@ -27,6 +29,10 @@ GROUPS = {
 
 class GroupedHelp(TyperGroup):
     """Lists the commands by `GROUPS`. One that is in no group comes last."""
+
+    def __init__(self, **attributes: Any) -> None:
+        super().__init__(**attributes)
+        pass_down(next(option for option in self.params if option.name == "env"), self)
 
     def format_commands(self, ctx: "Context", formatter: "HelpFormatter") -> None:
         shown = [name for name, command in self.commands.items() if not command.hidden]

@@ -142,6 +142,8 @@ def status(path: ProjectPath = None, as_json: AsJson = False) -> None:
         say_json(state)
         return
     say(f"Project:   {place(state.path)}\nPages:     {state.pages}")
+    if state.environment:
+        say(f"Settings:  environment {state.environment}")
     say("Sources:   " + ", ".join(f"{number} {name}" for name, number in state.sources))
     say(f"To audit:  {state.audit_samples}\nConflicts: {state.conflicts}")
     for failed in state.failed:

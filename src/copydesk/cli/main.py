@@ -31,6 +31,7 @@ from copydesk.cli import (
     topics,
     wiring,
 )
+from copydesk.cli.environment import Environment
 from copydesk.cli.help_groups import GroupedHelp
 from copydesk.cli.options import ProjectPath
 from copydesk.cli.server_choice import choosing
@@ -77,6 +78,7 @@ def _before_any_command(
             " By default, COPYDESK_REMOTE.",
         ),
     ] = None,
+    env: Environment = None,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),

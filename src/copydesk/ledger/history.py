@@ -83,6 +83,9 @@ class History:
     def commit(self, commit_id: int) -> Commit:
         return self._commits("id = ?", commit_id)[0]
 
+    def commit_or_none(self, commit_id: int) -> Commit | None:
+        return next(iter(self._commits("id = ?", commit_id)), None)
+
     def commits_after(self, commit_id: int) -> list[Commit]:
         return self._commits("id > ?", commit_id)
 

@@ -19,6 +19,7 @@ from copydesk.ledger.retrievals import Retrievals
 from copydesk.ledger.sources import Sources
 from copydesk.ledger.successions import Successions
 from copydesk.ledger.sweeps import Sweeps
+from copydesk.ledger.synced import Synced
 from copydesk.ledger.tokens import Tokens
 from copydesk.ledger.topics import Topics
 from copydesk.ledger.vectors import StoredVectors
@@ -42,6 +43,7 @@ class Ledger:
         self.fulltext = FullText(self.database)
         self.vectors = StoredVectors(self.database)
         self.precedents = Precedents(self.database)
+        self.synced = Synced(self.database)
         self.figures = Figures(self.database)
         self.erasure = Erasure(self.database)
         self.questions = Questions(self.database)

@@ -305,6 +305,13 @@ CREATE TABLE retrievals (
 CREATE TRIGGER newest_retrievals AFTER INSERT ON retrievals
 BEGIN DELETE FROM retrievals WHERE rowid <= new.rowid - 100000; END;
 CREATE TABLE promotions (mark TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- What `sync` last found on both sides. A key's latest row counts, unless its run was undone.
+CREATE TABLE synced (
+    id INTEGER PRIMARY KEY, server TEXT NOT NULL, key TEXT NOT NULL, mark TEXT, page TEXT,
+    run_id TEXT
+);
+CREATE INDEX synced_keys ON synced (server, key);
 """
 
 MIGRATIONS: list[tuple[str, str]] = [

@@ -103,6 +103,13 @@ class Pages:
     def all(self, category: str | None = None) -> list[PageRow]:
         return self._where("?1 IS NULL OR category = ?1 ORDER BY id", category)
 
+    def annotated(self) -> list[PageRow]:
+        """The memories, and the other pages outside the archive that may have notes or links."""
+        return self._where(
+            "category = 'memory' OR category != 'archive'"
+            """ AND (instr(sections, '"Notes"') OR instr(sections, '"Links"')) ORDER BY id"""
+        )
+
     def by_title(self, category: str, limit: int, offset: int = 0) -> list[PageRow]:
         return self._where(
             "category = ? ORDER BY title COLLATE NOCASE, id LIMIT ? OFFSET ?",

@@ -21,7 +21,7 @@ def checked_memory(text: str, title: str | None, kind: str, source: str | None) 
     """Check what is to be remembered, before a project is made for it."""
     for name, given in {"memory": text, "title": title, "category": kind, "source": source}.items():
         if given is not None:
-            _check(name, given)
+            check_length(name, given)
     if not slug(kind):
         raise UsageError(f"{kind!r} is no category; give a word, such as decision")
     return NewMemory(text, title, kind, source)
@@ -48,7 +48,7 @@ def remember(
 
 
 def note(job: Job, page_id: str, text: str) -> Outcome:
-    _check("note", text)
+    check_length("note", text)
     found, text = find_page(job.ledger, page_id).id, scrubbed(text, job.warn)
     job.wiki.commit(job.run, "note", found, lambda c: notes.add_note(c, _page(c, found), text))
     job.publish(embed=False)
@@ -73,7 +73,7 @@ def _page(change: Change, page_id: str) -> Page:
     return page
 
 
-def _check(name: str, text: str) -> None:
+def check_length(name: str, text: str) -> None:
     if not text.strip():
         raise UsageError(f"the {name} is blank")
     if len(text) > _LONGEST[name]:

@@ -139,6 +139,7 @@ class Status(BaseModel):
     sources: SourceCounts
     audit_samples: int
     failed: list[FailedSource]
+    environment: str | None = None  # the [env.NAME] in force
 
 
 class AuditRecord(BaseModel):

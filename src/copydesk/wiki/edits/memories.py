@@ -37,7 +37,7 @@ class NewMemory:
     source: str | None
 
 
-class _Marked(NamedTuple):
+class MarkedText(NamedTuple):
     begin: int
     end: int
     lines: list[str]
@@ -46,14 +46,14 @@ class _Marked(NamedTuple):
 
 def write_memory(change: Change, given: NewMemory) -> Page:
     """With no title it updates nothing, since two texts can begin alike."""
-    lines = _as_text(given.text)
-    title = given.title or _title_for(lines)
+    lines = as_text(given.text)
+    title = given.title or title_for(lines)
     namesakes = _namesakes(change, title, given.kind)
     page = next((page for page in namesakes if _says(page, lines)), None)
     if page is None:
         if given.title and namesakes:
             page = namesakes[0]
-            actor, writer = change.commit.actor, _signature(page)[0] or ""
+            actor, writer = change.commit.actor, signature(page)[0] or ""
             may_replace = actor.startswith("human:") or not writer.startswith("human:")
             _update(change, page, lines, by=actor, may_replace=may_replace)
         else:
@@ -68,10 +68,10 @@ def copy_memory(change: Change, given: NewMemory, copy: Page | None, *, by: str,
 
     A namesake is never touched, and a text that was changed here stays above the new one.
     """
-    lines = _as_text(given.text)
-    page = copy or _create(change, given.title or _title_for(lines), given.kind, lines)
+    lines = as_text(given.text)
+    page = copy or _create(change, given.title or title_for(lines), given.kind, lines)
     if not _says(page, lines):
-        old = _marked(page)
+        old = marked_text(page)
         is_as_copied = bool(old and checksum("\n".join(old.lines)) == page.meta.get(_COPIED))
         _update(change, page, lines, by=by, may_replace=is_as_copied)
     page.set_meta(generated={"by": by, "at": at}, **{_COPIED: checksum("\n".join(lines))})
@@ -81,8 +81,8 @@ def copy_memory(change: Change, given: NewMemory, copy: Page | None, *, by: str,
 
 def _create(change: Change, title: str, kind: str, lines: list[str]) -> Page:
     page = change.put(Page.new(_free_id(change, title), title, "memory"))
-    page.set_meta(description=_description(lines), category=kind)
-    page.append(None, _between_markers(lines))
+    page.set_meta(description=description(lines), category=kind)
+    page.append(None, between_markers(lines))
     return page
 
 
@@ -96,8 +96,8 @@ def _add_source(page: Page, source: str | None) -> None:
 
 def memory_of(folder: Folder, row: PageRow) -> Memory:
     page = Page(row.id, folder.text(f"{row.id}.md") or "")
-    by, at = _signature(page)
-    return Memory(**summary_of(row).model_dump(), kind=_kind(page), by=by, at=at)
+    by, at = signature(page)
+    return Memory(**summary_of(row).model_dump(), kind=kind_of(page), by=by, at=at)
 
 
 def text_of(folder: Folder, page_id: str) -> str:
@@ -109,14 +109,14 @@ def text_of(folder: Folder, page_id: str) -> str:
 
 
 def _update(change: Change, page: Page, lines: list[str], *, by: str, may_replace: bool) -> None:
-    old = _marked(page)
+    old = marked_text(page)
     if old and old.is_intact and may_replace:
-        if page.meta.get("description") == _description(old.lines):
-            page.set_meta(description=_description(lines))
-        page.lines[old.begin : old.end + 1] = _between_markers(lines)
+        if page.meta.get("description") == description(old.lines):
+            page.set_meta(description=description(lines))
+        page.lines[old.begin : old.end + 1] = between_markers(lines)
         return
     first_section = next((found.start for found in page.sections() if found.level == 2), None)
-    added = [f"*Update by {escape_markdown(by)}:*", "", *_between_markers(lines)]
+    added = [f"*Update by {escape_markdown(by)}:*", "", *between_markers(lines)]
     if old:
         page.lines[old.end : old.end + 1] = added
         page.delete(old.begin, old.begin + 1)
@@ -127,7 +127,7 @@ def _update(change: Change, page: Page, lines: list[str], *, by: str, may_replac
     change.warnings.append(f"the text of {page.id} is a person's, so it stays above the new text")
 
 
-def _as_text(text: str) -> list[str]:
+def as_text(text: str) -> list[str]:
     """Markdown that shows as it is, and that the wiki takes for no link and no citation."""
     lines = closed(inert(text.strip()))
     for number, line in outside_code(enumerate(lines)):
@@ -137,30 +137,30 @@ def _as_text(text: str) -> list[str]:
     return lines
 
 
-def _between_markers(lines: list[str]) -> list[str]:
+def between_markers(lines: list[str]) -> list[str]:
     mark = checksum("\n".join(lines))
     return [f"<!-- copydesk:memory {mark} -->", "", *lines, "", _END]
 
 
-def _marked(page: Page) -> _Marked | None:
+def marked_text(page: Page) -> MarkedText | None:
     rest = [line.rstrip() for line in page.lines]
     for begin, line in enumerate(rest):
         if (found := _BEGIN.fullmatch(line)) and _END in rest[begin:]:
             end = rest.index(_END, begin)
             lines = page.lines[begin + 1 : end]
-            return _Marked(begin, end, lines, checksum("\n".join(lines)) == found[1])
+            return MarkedText(begin, end, lines, checksum("\n".join(lines)) == found[1])
     return None
 
 
 def _says(page: Page, lines: list[str]) -> bool:
-    old = _marked(page)
+    old = marked_text(page)
     return old is not None and "\n".join(old.lines).strip() == "\n".join(lines).strip()
 
 
 def _namesakes(change: Change, title: str, kind: str) -> list[Page]:
     listed = change.ledger.pages.listing("memory")
     pages = (change.page(page_id) for page_id, name, _ in listed if same_heading(name, title))
-    return [page for page in pages if page and _kind(page) == kind]
+    return [page for page in pages if page and kind_of(page) == kind]
 
 
 def _free_id(change: Change, title: str) -> str:
@@ -174,20 +174,20 @@ def _shown(lines: list[str]) -> list[str]:
     return list(filter(None, shown))
 
 
-def _title_for(lines: list[str]) -> str:
+def title_for(lines: list[str]) -> str:
     opening = next(iter(_shown(lines)), "")
     return shorten(next(iter(sentences(opening)), "").rstrip("."), 70) or "Memory"
 
 
-def _description(lines: list[str]) -> str:
+def description(lines: list[str]) -> str:
     return shorten(" ".join(_shown(lines)), 200)
 
 
-def _kind(page: Page) -> str:
+def kind_of(page: Page) -> str:
     return slug(str(page.meta.get("category") or "")) or DEFAULT_KIND
 
 
-def _signature(page: Page) -> tuple[str | None, str | None]:
+def signature(page: Page) -> tuple[str | None, str | None]:
     """Who last wrote it, and when."""
     generated = page.meta.get("generated")
     by, at = map((generated if isinstance(generated, dict) else {}).get, ("by", "at"))

@@ -1,0 +1,45 @@
+"""What this wiki and a server had in common when they were last synchronised."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from copydesk.ledger.database import Database
+
+
+class Shared(NamedTuple):
+    mark: str
+    page: str | None  # a memory's id in this wiki
+
+
+class Synced:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def shared(self, server: str) -> dict[str, Shared]:
+        """By key. A pull that was undone does not count, or its items would look deleted."""
+        rows = self._db.rows(
+            "SELECT key, mark, page FROM synced WHERE server = ? AND (run_id IS NULL"
+            " OR run_id NOT IN (SELECT run_id FROM commits WHERE undone)) ORDER BY id",
+            server,
+        )
+        latest = {key: Shared(mark, page) for key, mark, page in rows}
+        return {key: shared for key, shared in latest.items() if shared.mark}
+
+    def position(self, server: str) -> str:
+        return self._db.meta(f"synced with {server}") or ""
+
+    def save(
+        self, server: str, position: str, news: Mapping[str, Shared | None], run_id: str | None
+    ) -> None:
+        """None is for an item that is shared no longer. `run_id` is that of a pull."""
+        with self._db.transaction():
+            self._db.set_meta(f"synced with {server}", position)
+            for key, shared in news.items():
+                if run_id is None:
+                    self._db.run("DELETE FROM synced WHERE server = ? AND key = ?", server, key)
+                if shared or run_id:
+                    values = (server, key, *(shared or (None, None)), run_id)
+                    self._db.run("INSERT INTO synced VALUES (NULL, ?, ?, ?, ?, ?)", *values)
+
+    def forget(self, server: str) -> None:
+        self._db.run("DELETE FROM synced WHERE server = ?", server)
