@@ -103,3 +103,58 @@ def test_a_bad_schedule_is_named_with_its_line_and_a_remedy(load, keys, line, wo
 def test_the_strongest_named_model_drafts(load, light, strong, roles):
     models = load("").with_flags({"models": {"light": light, "strong": strong}}).models
     assert tuple(models.roles[role] for role in ("light", "strong", "draft")) == roles
+
+
+ENVIRONMENTS = """\
+[models]
+timeout = 9
+retries = 1
+[env.dev.models]
+timeout = 5
+[env.prod]
+engine = "inline"
+"""
+
+
+def test_an_environment_overlays_the_file_and_yields_to_a_variable(load, monkeypatch):
+    assert load(ENVIRONMENTS).environment is None
+    assert load(f'environment = "prod"\n{ENVIRONMENTS}').engine == "inline"
+    monkeypatch.setenv("WIKI_ENV", "dev")
+    settings = load(f'environment = "prod"\n{ENVIRONMENTS}')
+    assert (settings.engine, settings.models.timeout, settings.models.retries) == ("auto", 5, 1)
+    monkeypatch.setenv("COPYDESK_MODELS__TIMEOUT", "2")
+    assert load(ENVIRONMENTS).models.timeout == 2
+    monkeypatch.setenv("COPYDESK_ENVIRONMENT", "prod")
+    assert load(ENVIRONMENTS).environment == "prod"
+
+
+def test_an_unknown_environment_is_refused_unless_it_may_be_wikitoolkits(load, monkeypatch):
+    monkeypatch.setenv("WIKI_ENV", "local")
+    assert load(ENVIRONMENTS).environment is None
+    monkeypatch.setenv("WIKI_ENV", "prd")
+    assert load("").environment is None
+    with pytest.raises(UsageError, match="did you mean 'prod'"):
+        load(ENVIRONMENTS)
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ("[env.test.models]\ntimout = 1", "did you mean 'timeout'"),
+        ("[env.test.engine]\nx = 1", "'auto', 'inline' or 'prefect'"),
+        ('[env.test.server]\ntoken = "hunter2"', "holds a secret"),
+        ('[env.test.dask]\nscheduler = "tcp://me:hunter2@host"', "holds a secret"),
+        ('[env.test.server]\nurl = "wiki.example.org"', "looks like https://"),
+        ('[env.test]\nenvironment = "dev"', "cannot choose another"),
+    ],
+)
+def test_a_mistake_in_an_environment_is_named_even_if_it_is_not_in_force(load, table, words):
+    with pytest.raises(UsageError, match=r"line [89]: in \[env.test\]") as caught:
+        load(ENVIRONMENTS + table)
+    assert words in str(caught.value) and "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize("words", ["--env dev status", "status --env dev"])
+def test_status_names_the_environment_of_the_flag(room, words):
+    (room.root / "copydesk.toml").write_text(ENVIRONMENTS)
+    assert "environment dev" in room.run(*words.split(), env={"COPYDESK_ENVIRONMENT": "prod"})[0]
