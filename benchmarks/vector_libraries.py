@@ -15,6 +15,7 @@ import lancedb
 import numpy as np
 import pyarrow
 from flat_memory import measured
+from lancedb.index import HnswSq
 from usearch.index import Index
 
 COUNT = 50_000
@@ -39,7 +40,7 @@ def build(folder: Path) -> None:
     index.save(folder / "usearch")
     column = pyarrow.FixedSizeListArray.from_arrays(vectors.ravel(), DIMENSIONS)
     table = lancedb.connect(folder).create_table("lance", pyarrow.table({"vector": column}))
-    table.create_index(metric="cosine", index_type="IVF_HNSW_SQ", m=16, ef_construction=128)
+    table.create_index("vector", config=HnswSq(distance_type="cosine", m=16, ef_construction=128))
 
 
 def cost(script: str, folder: str) -> list[float]:

@@ -5,7 +5,7 @@ import os
 import random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support.newsroom import TOPIC, Newsroom
 
@@ -290,6 +290,7 @@ PIECES = ["# ", "##### ", "a", " ", "\n", "\n\n", "    ", "```", "`", "[[x]]", "
 PIECES += ["<b>", "\\", "- ", "|", "Notes", "<!-- copydesk:memory-end -->", "%%", "!", "#t"]
 
 
+@example("- ```")
 @settings(max_examples=150 * int(os.environ.get("LONG_RUN", 1)))
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_a_text_reads_the_same_on_every_wiki_that_it_reaches(text):

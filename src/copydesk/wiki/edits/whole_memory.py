@@ -1,6 +1,6 @@
 """A memory as a whole, with what people have typed around its text: read it, and replace it."""
 
-from copydesk.prose.escaping import escape_markdown, printable
+from copydesk.prose.escaping import escape_markdown, fenced, printable
 from copydesk.prose.words import slug
 from copydesk.records.sync import Item
 from copydesk.wiki.edits import memories, notes
@@ -8,6 +8,7 @@ from copydesk.wiki.pages.page import HEADING, Page, outside_code
 from copydesk.wiki.store.change import Change
 
 UNKNOWN = "human:unknown"  # whoever edits by hand
+_MOST_ROUNDS = 4
 
 
 def read_memory(page: Page) -> Item:
@@ -63,8 +64,16 @@ def write_whole_memory(change: Change, memory: Item) -> None:
 
 
 def _as_typed(lines: list[str]) -> str:
-    """A text that reads the same after it has been written to another page."""
-    return _raised(memories.as_text(_raised(lines)))
+    """A text that reads the same once it is written to another page, or it would travel forever.
+
+    Tangled code fences gain a closing one each time, so such a text goes as one block of code.
+    """
+    text = given = _raised(lines)
+    for _ in range(_MOST_ROUNDS):
+        if (written := _raised(memories.as_text(text))) == text:
+            return text
+        text = written
+    return _raised(memories.as_text(fenced(given)))
 
 
 def _raised(lines: list[str]) -> str:
