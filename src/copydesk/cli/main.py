@@ -123,7 +123,9 @@ def _restart_unless_utf8() -> None:
 
 def _narrowed(arguments: list[str]) -> typer.Typer:
     """The app with only the module of the command named, since Typer prepares all that it has."""
-    named = arguments[2:3] if arguments[:1] in (["--path"], ["--server"]) else arguments[:1]
+    named = (
+        arguments[2:3] if arguments[:1] in (["--path"], ["--server"], ["--env"]) else arguments[:1]
+    )
     for group in app.registered_groups:
         module = group.typer_instance
         for command in module.registered_commands if module and not module.info.name else ():

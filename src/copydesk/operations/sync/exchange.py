@@ -9,7 +9,8 @@ from copydesk.ledger.synced import Shared
 from copydesk.operations.sync.pairing import pair_up, renamed
 from copydesk.operations.sync.plan import Planner, Side
 from copydesk.operations.sync.snapshot import shared_row, snapshot_of
-from copydesk.operations.sync.steps import apply_steps, check_step
+from copydesk.operations.sync.steps import PULL, apply_steps, check_step
+from copydesk.records.actors import is_agent
 from copydesk.records.sync import (
     MEMORIES,
     MOST_STEPS,
@@ -71,6 +72,8 @@ class Exchange:
         force: Collection[str],
         include_own: bool = True,
     ) -> SyncReport:
+        if force and is_agent(self._job.run.actor):
+            raise UsageError("--force replaces somebody's text, so it is for a person to run")
         sides = (self._here, self._there) if direction == "push" else (self._there, self._here)
         plan = Planner(
             *sides,
@@ -113,7 +116,7 @@ class Exchange:
             position = applied.position
         else:
             here = [s.model_copy(update={"item": self._as_local(s.item)}) for s in steps]
-            applied = apply_steps(self._job, here, "sync-pull")
+            applied = apply_steps(self._job, here, PULL)
             position = self._remote.position
             report.run_id = self._job.run.id if self._job.run.outcome.pages else None
         for warning in list(applied.warnings):

@@ -17,6 +17,9 @@ from copydesk.wiki.edits.delete_page import delete_page
 from copydesk.wiki.edits.whole_memory import read_memory, write_whole_memory
 from copydesk.wiki.store.change import Change
 
+PUSH = "sync-push"
+PULL = "sync-pull"
+
 
 def apply_pushed(job: Job, steps: Sequence[Step]) -> Applied:
     """Whoever the items name, they are signed by the run's actor."""
@@ -24,7 +27,7 @@ def apply_pushed(job: Job, steps: Sequence[Step]) -> Applied:
         step.model_copy(update={"item": step.item.model_copy(update={"by": job.run.actor})})
         for step in steps
     ]
-    return apply_steps(job, signed, "sync-push")
+    return apply_steps(job, signed, PUSH)
 
 
 def apply_steps(job: Job, steps: Sequence[Step], action: str) -> Applied:
@@ -114,5 +117,6 @@ def _is_same(held: Item, sent: Item) -> bool:
 
 
 def _check_person(change: Change, deed: str) -> None:
-    if is_agent(change.commit.actor):
+    """What a pull brings has passed this check on the server."""
+    if change.commit.action == PUSH and is_agent(change.commit.actor):
         raise UsageError(f"an agent cannot {deed}; an editor can")
