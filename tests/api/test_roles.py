@@ -109,9 +109,9 @@ def test_only_an_editor_decides_and_a_reader_writes_nothing(team):
         answers = {path: client.request(m, team.url + path, json={}) for m, path in writes}
         return {p.removeprefix("/api/v1/") for p, a in answers.items() if a.status_code != 403}
 
-    assert allowed(team.reader) == {"ask", "context", "ground"}
+    assert allowed(team.reader) == {"ask", "context", "ground", "sync/snapshot"}
     proposing = {"memories", "notes", "links", "uploads", "uploads/inventory", "runs"}
-    assert allowed(team.agent) - allowed(team.reader) == proposing
+    assert allowed(team.agent) - allowed(team.reader) == proposing | {"sync/steps"}
     assert team.agent.post("/runs", json={"sources": ["a"], "mode": "auto"}).status_code == 403
     assert team.reader.post("/ask", json={"question": ASKED, "save": True}).status_code == 403
 
