@@ -164,6 +164,8 @@ def test_key_terms_leave_out_what_a_contradiction_changes():
         ("It opened on 3 March 2026.", "opened 2026-03-03", []),
         ("It opened on 3 April 2026.", "It opened on 3 March 2026.", ["3 April 2026"]),
         ("Abrió el 3 de marzo de 2026.", "It opened on 3 March 2026.", []),
+        ("It holds 106 cells.", "It holds 10⁶ cells.", ["106 cells"]),
+        ("It opened in 1998.", "It opened in 1998¹.", []),
         ("The host mw-3 is down.", "The host mw-2 is down.", ["mw-3"]),
         ("Van: Aster; Seats 2025: 4.", "| Aster | 4 |", []),
         ("Van: Aster; Seats: 5.", "| Aster | 4 |", ["5"]),

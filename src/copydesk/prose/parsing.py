@@ -1,7 +1,6 @@
 """A statement taken apart into the words, names, figures and negations that it is compared by."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,7 +10,7 @@ from typing import Literal
 from copydesk.prose.figures import Figure, figures
 from copydesk.prose.identifiers import WHOLE
 from copydesk.prose.patterns import when_needed
-from copydesk.prose.words import STOP_WORDS, UNSPACED, stem, words
+from copydesk.prose.words import STOP_WORDS, UNSPACED, normalised, stem, words
 
 Kind = Literal["word", "name", "figure", "negation", "filler"]
 
@@ -105,7 +104,7 @@ def parse(statement: str) -> ParsedStatement:
 
 
 def _parse(statement: str) -> ParsedStatement:
-    text = " ".join(unicodedata.normalize("NFKC", statement).split())
+    text = " ".join(normalised(statement).split())
     text = _RUBRIC.sub("", text) or text
     for pattern, written_out in _CONTRACTIONS:
         text = pattern.sub(written_out, text)

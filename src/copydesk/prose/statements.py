@@ -1,7 +1,6 @@
 """Compare two statements: the same fact, a disagreement, or support."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 
@@ -10,7 +9,7 @@ from copydesk.prose.figures import Figure, figures
 from copydesk.prose.identifiers import WHOLE
 from copydesk.prose.parsing import NEGATION, SYNONYM_KEYS, ParsedStatement, parse
 from copydesk.prose.sentences import sentences
-from copydesk.prose.words import STOP_WORDS, UNSPACED, stem, terms, words
+from copydesk.prose.words import STOP_WORDS, UNSPACED, normalised, stem, terms, words
 
 # The only small words whose presence changes no fact. "Before", "may" and "only" do.
 _IDLE = frozenset(
@@ -55,7 +54,7 @@ def supports(evidence: str, claim: str) -> bool:
 @lru_cache(maxsize=2048)
 def key_terms(statement: str) -> tuple[str, ...]:
     """The stems that a same or a contradicting statement would mostly share, each once."""
-    text = WHOLE.sub(" ", unicodedata.normalize("NFKC", statement))
+    text = WHOLE.sub(" ", normalised(statement))
     for figure in reversed(list(figures(text))):
         text = f"{text[: figure.start]} {text[figure.end :]}"
     text = re.sub(r"\b(?:\w+n['’]t|cannot|every|no longer)\b", " ", text, flags=re.IGNORECASE)
@@ -157,7 +156,7 @@ def _is_translation(text: str, quote: str) -> bool:
 
 def _numbers(text: str) -> set[str]:
     """Each number as its digits alone, since languages differ in their separators."""
-    text = unicodedata.normalize("NFKC", text)
+    text = normalised(text)
     runs = re.findall(r"\d+(?:[., ]\d{3})+(?!\d)", text) + re.findall(r"\d+(?:[.,]\d+)*", text)
     grouped = (re.sub(r"[., ](?=\d{3}(?!\d))", "", run).replace(",", ".") for run in runs)
     dated = re.findall(r"(\d\d?)\.(\d\d?)\.(\d{4})", text)

@@ -15,6 +15,7 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _WORD = when_needed(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_MARKS}])+)")
+_RAISED = re.compile("(?<=[0-9])(?=[⁰¹²³⁴-⁹⁺⁻])")
 _CAMEL_CASE = re.compile(
     r"(?<![A-Za-z0-9])[A-Za-z0-9]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]*"
 )
@@ -42,12 +43,17 @@ _OTHER_NAMES = {
 _stemmer_lock = threading.Lock()  # Snowball keeps state between calls
 
 
+def normalised(text: str) -> str:
+    """In Unicode's compatibility form, but "10⁶" as "10^6", which that form would make 106."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", _RAISED.sub("^", text))
+
+
 def words(text: str) -> list[str]:
     """Lower-case words. Where a script has no spaces, overlapping pairs of characters."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     found: list[str] = []
-    for unspaced, word in _WORD().findall(unicodedata.normalize("NFKC", text).casefold()):
+    for unspaced, word in _WORD().findall(normalised(text).casefold()):
         if word:
             found.append(word)
         else:
