@@ -64,6 +64,8 @@ class Project:
     `failures` of its result.
     """
 
+    _limits_agents = False  # a user's script does the same, whoever runs it
+
     def __init__(
         self,
         path: AnyPath | None = None,
@@ -522,7 +524,7 @@ class Project:
         from copydesk.operations.conflicts import resolve
 
         job = self._job(writing=False)
-        resolve(job, conflict_id, side, text)
+        resolve(job, conflict_id, side, text, limits_agents=self._limits_agents)
         job.publish(embed=False)
         return job.run.outcome
 

@@ -20,6 +20,8 @@ class Visitor(Project):
     the wiki that holds such text, and the rest is in the queue, which no verb here shows.
     """
 
+    _limits_agents = True
+
     def __init__(
         self, workspace: Workspace, actor: str, *, sees_all: bool, asker: str = ""
     ) -> None:

@@ -36,7 +36,13 @@ def rulings(ledger: Ledger) -> Iterator[Ruling]:
 
 
 def resolve(
-    job: Job, conflict_id: str, side: Side, text: str | None, *, seen: str | None = None
+    job: Job,
+    conflict_id: str,
+    side: Side,
+    text: str | None,
+    *,
+    seen: str | None = None,
+    limits_agents: bool = True,
 ) -> None:
     """Settle a conflict in one commit. `seen` is its `fingerprint` when it was shown."""
     if side not in get_args(Side) or (text is not None and (side != "merged" or not text.strip())):
@@ -50,7 +56,7 @@ def resolve(
         case = job.ledger.conflicts.get(conflict_id)
         if seen is not None and (case is None or fingerprint(case) != seen):
             raise ConflictChanged(f"{conflict_id} has changed since it was shown")
-        if is_agent(job.run.actor) and not job.settings.agents.trust_diffs:
+        if limits_agents and is_agent(job.run.actor) and not job.settings.agents.trust_diffs:
             job.wiki.sync(thorough=True)
             _check_agent_may_settle(job.ledger, open_conflict(job.ledger, conflict_id), text)
         clean = text and scrubbed(text, job.warn)
