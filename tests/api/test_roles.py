@@ -111,7 +111,7 @@ def test_only_an_editor_decides_and_a_reader_writes_nothing(team):
 
     assert allowed(team.reader) == {"ask", "context", "ground", "sync/snapshot"}
     proposing = {"memories", "notes", "links", "uploads", "uploads/inventory", "runs"}
-    assert allowed(team.agent) - allowed(team.reader) == proposing | {"sync/steps"}
+    assert allowed(team.agent) - allowed(team.reader) == proposing | {"sync/steps", "conversations"}
     assert team.agent.post("/runs", json={"sources": ["a"], "mode": "auto"}).status_code == 403
     assert team.reader.post("/ask", json={"question": ASKED, "save": True}).status_code == 403
 

@@ -261,6 +261,7 @@ def test_a_bad_or_outdated_step_is_refused_and_changes_nothing(team):
     before = team.room.pages()
     bad = [
         *({"page": page} for page in (TOPIC, "memories/../x", "memories/index", "memories/Winch")),
+        {"page": "memories/" + "a/" * 3000 + "b"},
         {"text": "Blue."},
         {"page": "memories/long", "text": "x" * 20_001},
         {"page": "memories/blank", "title": " "},

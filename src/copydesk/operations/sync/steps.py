@@ -19,6 +19,7 @@ from copydesk.wiki.store.change import Change
 
 PUSH = "sync-push"
 PULL = "sync-pull"
+_LONGEST_ID = 500  # bytes; a system refuses a path of a few times that
 
 
 def apply_pushed(job: Job, steps: Sequence[Step]) -> Applied:
@@ -75,7 +76,8 @@ def _refusal(change: Change, step: Step) -> str | None:
 def _change_memory(change: Change, step: Step) -> None:
     item = step.item
     row = change.ledger.pages.get(item.page)
-    is_for_memory = row.category == "memory" if row else is_writable(item.page)
+    can_be_made = len(item.page.encode()) <= _LONGEST_ID and is_writable(item.page)
+    is_for_memory = row.category == "memory" if row else can_be_made
     if not (item.page.startswith(MEMORIES) and is_for_memory):
         raise UsageError(f"{item.page} cannot be the page of a memory")
     page = change.page(item.page)
