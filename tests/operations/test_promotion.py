@@ -180,7 +180,8 @@ def test_a_server_takes_pages_and_counts_its_callers_projects(
         monkeypatch.setenv("COPYDESK_TOKEN", team.tokens["agent"])
         assert states(project.promote("hq"))[TOPIC] == "proposed"
         project.note(TOPIC, "The washing kit is in the annex.")
-        assert states(project.promote("hq"))[TOPIC] == "proposed"
+        by_default = Project(popular.root, settings={"server": {"url": team.url}})
+        assert states(by_default.promote())[TOPIC] == "proposed"
         pending = shared.project.pending()
         (line,) = pending.entries
         assert not shared.review(pending, {line.source_uri.rpartition("/")[2]: "admit"}).failures

@@ -71,10 +71,12 @@ def unbuild(change: Change, rows: list[PageRow]) -> None:
     """Remove a folder's pages, and the links to them. What people wrote on them stays."""
     for row in rows:
         prune(change, row.id)
+    change.warnings.clear()  # they say that files are gone
     for row in rows:
         if page := change.page(row.id):
             page.set_meta(built={**page.meta["built"], REMOVED: True})
             change.put(page, verbatim=True)
+            change.warnings.append(f"{row.id} stays, with what a person wrote on it")
         else:
             relink(change, row, None)
 

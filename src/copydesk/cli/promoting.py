@@ -19,7 +19,7 @@ _STATES = {"due": "would be proposed", "sent": "sent earlier"}
 @commands.command()
 def promote(
     to: Annotated[
-        str | None, Option(metavar="NAMESPACE", help="By default, the setting promotion.to.")
+        str | None, Option(metavar="NAMESPACE", help="By default promotion.to, or else server.url.")
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only list the pages.")] = False,
     force: Annotated[bool, Option("--force", help="Also send those sent earlier.")] = False,

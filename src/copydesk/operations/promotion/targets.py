@@ -30,8 +30,10 @@ PROMOTER = agent("promotion")
 
 def namespace_for(to: str | None, layout: Layout, settings: Settings) -> Namespace:
     name = to or settings.promotion.to
+    if not name and (url := settings.server.url):
+        return Namespace(name="server", kind="server", url=url, scope="project")
     if not name:
-        raise UsageError("name the shared wiki with --to NAMESPACE, or as promotion.to")
+        raise UsageError("name the shared wiki with --to NAMESPACE, promotion.to or server.url")
     known = {namespace.name: namespace for namespace in Registry(layout).all()}
     if name not in known:
         remedy = suggest(name, list(known)) if known else "`copydesk ns add` makes one"
