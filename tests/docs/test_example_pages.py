@@ -26,7 +26,7 @@ VARYING = re.compile(r"(?m)^ +(?:- )?(?:at: '\d{4}-.*|by: copydesk/.*)\n")
 
 
 @pytest.fixture(scope="module")
-def pages(tmp_path_factory):
+def example(tmp_path_factory):
     """After a person has admitted all but the junk, and let the newer side win the conflict."""
     room = Newsroom(tmp_path_factory.mktemp("larkfield").resolve())
     shutil.copy(ROOT / "examples" / "charter.yaml", room.root)
@@ -38,7 +38,18 @@ def pages(tmp_path_factory):
     room.project.resolve(conflict.id, "incoming")
     assert room.errors() == []
     assert str(room.folder) not in room.text()
-    return {name: VARYING.sub("", text) for name, text in room.pages().items()}
+    return room
+
+
+@pytest.fixture(scope="module")
+def pages(example):
+    return {name: VARYING.sub("", text) for name, text in example.pages().items()}
+
+
+def test_the_readme_shows_an_answer_that_it_gives(example):
+    readme = README.read_text("utf-8")
+    answer = example.project.ask(re.search(r'copydesk ask "(.+?)"', readme)[1])
+    assert answer.answered and " ".join(answer.text.split()) in " ".join(readme.split())
 
 
 def test_the_golden_pages_are_what_the_inbox_makes(pages, check_generated, request):
