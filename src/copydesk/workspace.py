@@ -120,6 +120,7 @@ class Workspace:
         """The model and the vectors, kept between questions and lent to one at a time.
 
         New passages are embedded first, but so few that a large pull keeps no question waiting.
+        While a sweep is applied, its passages are found by their words alone.
         """
         from copydesk.search.hybrid import Search
 
@@ -129,6 +130,7 @@ class Workspace:
                 job = Job(wiki, self.settings, Run(AUTO), self.monitor)
                 self._search = job, Search(wiki.ledger, lambda: job.embedder, job.warn)
             self._search[0].run.outcome.warnings = []
-            if embed_at_most:
+            self._search[1].keeps_vectors = is_swept = wiki.sweep.is_up()
+            if embed_at_most and not is_swept:
                 self._search[0].embed_passages(most=embed_at_most)
             yield self._search

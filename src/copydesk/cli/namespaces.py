@@ -34,7 +34,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add a wiki to every query, read-only."""
-    if sum(place is not None for place in (project, vault, url)) != 1:
+    if sum(given is not None for given in (project, vault, url)) != 1:
         raise UsageError("give one of --project DIR, --vault DIR and --url URL")
     if token_env is not None and url is None:
         raise UsageError("--token-env goes with --url")
@@ -51,9 +51,8 @@ def add(
     if as_json:
         say_json(added)
         return
-    say(
-        f"Queries now search {added.url or short_path(added.folder)} too; its ids start with {name}::"
-    )
+    place = added.url or short_path(added.folder)
+    say(f"Queries now search {place} too; its ids start with {name}::")
     say(f"To search it alone: {command(own.path, 'query', 'your question', '--ns', name)}")
 
 

@@ -22,6 +22,10 @@ class Journal:
     def is_empty(self) -> bool:
         return not self._db.value("SELECT 1 FROM journal LIMIT 1")
 
+    def coming(self, path: str) -> bytes | None:
+        after: bytes | None = self._db.value("SELECT after FROM journal WHERE path = ?", path)
+        return after
+
     def unfinished(self) -> list[FileWrite]:
         return [FileWrite(*row) for row in self._db.rows("SELECT * FROM journal ORDER BY rowid")]
 

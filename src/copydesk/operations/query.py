@@ -67,7 +67,7 @@ class Library:
             prefix, view = found
             return view.model_copy(update={"id": prefix + view.id})
         with self._holding(page_id) as (prefix, ledger, folder, inner):
-            view = lookup.view_of(folder, lookup.find_page(ledger, inner), max_tokens)
+            view = lookup.view_of(ledger, folder, lookup.find_page(ledger, inner), max_tokens)
         if not prefix:  # a namespace is never written to
             self._job.ledger.reads.add(view.id)
         return view.model_copy(update={"id": prefix + view.id})

@@ -74,8 +74,7 @@ def auto(job: Job, sweep: IngestPlan, manifest: Path | None, audit_rate: float) 
         manifest = save_manifest(
             job, proposed.header, proposed.entries, manifest
         )  # before any write
-        tally.apply_all([(e, e.proposed_action, "auto") for e in confident if e.proposed_action])
-        tally.publish()
+        tally.sweep([(e, e.proposed_action, "auto") for e in confident if e.proposed_action])
     _note_error_rate(job, sweep, proposed)
     return tally.close(proposed, manifest)
 
@@ -136,8 +135,7 @@ def review(job: Job, manifest: Manifest, decided: Sequence[Decided]) -> RunRepor
     told = make_rulings(job, rulings_in(job.ledger, manifest))
     if entries and not (decided or told):
         job.warn('no line has a decision: fill in "decision", or add --accept-proposed')
-    tally.apply_all(decided)
-    tally.publish()
+    tally.sweep(decided)
     header = _header(job, "review", entries)
     if manifest.header:
         under = manifest.header.model_dump(include={"charter_sha256", "charter_version", "models"})

@@ -124,6 +124,7 @@ class Search:
         self._ledger, self._embedder, self._warn = ledger, embedder, warn
         self._vectors: WikiVectors | None = None
         self._loaded_at: str | None = None  # the mark of the passages then
+        self.keeps_vectors = False  # as they were loaded, even if the wiki has changed
         self._standings: tuple[str | None, Standings] | None = None
 
     def standings(self) -> Standings:
@@ -228,7 +229,7 @@ class Search:
     def _embedded(self, question: str) -> "NDArray[np.float32] | None":
         """The question's vector, where the wiki has any to compare it with."""
         mark = self._ledger.fulltext.mark()
-        if self._loaded_at != mark:
+        if self._loaded_at != mark and not (self.keeps_vectors and self._vectors):
             self._vectors, self._loaded_at = self._load_vectors(), mark
         if not self._vectors or self._ledger.database.meta("embedding") != self._embedder().name:
             return None

@@ -45,11 +45,18 @@ class Tally:
 
         in_order = sorted(decided, key=lambda line: line[0].turn)
         try:
-            with self._job.monitor.stage("Applying", len(decided)) as advance:
+            stage = self._job.monitor.stage("Applying", len(decided))
+            with self._job.wiki.sweep.shown(), stage as advance:
                 for batch in batches(in_order):
                     self._job.task("apply", partial(apply_batch, batch, advance))
         except KeyboardInterrupt:
             self.interrupted = True
+
+    def sweep(self, decided: Sequence[Decided]) -> None:
+        """Apply and publish, with no gap in which a reader would start on the embedding."""
+        with self._job.wiki.sweep.shown():
+            self.apply_all(decided)
+            self.publish()
 
     def publish(self) -> None:
         try:

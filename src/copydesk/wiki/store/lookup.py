@@ -19,6 +19,7 @@ from copydesk.records.reports import (
     Status,
 )
 from copydesk.wiki.pages.links import links_to, resolve
+from copydesk.wiki.pages.page_bytes import page_text
 from copydesk.wiki.store.folder import Folder
 
 
@@ -65,8 +66,9 @@ def summary_of(row: PageRow) -> PageSummary:
     return PageSummary.model_validate(row, from_attributes=True)
 
 
-def view_of(folder: Folder, row: PageRow, max_tokens: int | None) -> PageView:
-    content = whole = folder.text(f"{row.id}.md") or ""
+def view_of(ledger: Ledger, folder: Folder, row: PageRow, max_tokens: int | None) -> PageView:
+    coming = ledger.journal.coming(f"{row.id}.md")  # a commit may be moving it into place
+    content = whole = page_text(coming) if coming else folder.text(f"{row.id}.md") or ""
     while max_tokens is not None and (size := estimate_tokens(content)) > max_tokens:
         content = content[: len(content) * max_tokens // size]
         content = content[: content.rfind("\n", len(content) // 2) + 1] or content

@@ -31,6 +31,7 @@ from copydesk.wiki.store.change import Change, OutOfDate
 from copydesk.wiki.store.folder import Folder, checksum
 from copydesk.wiki.store.hand_edits import take_in_hand_edits
 from copydesk.wiki.store.indexing import index_successions
+from copydesk.wiki.store.sweep_sign import SweepSign
 from copydesk.wiki.store.unreadable import Fault, UnreadablePage, changed_pages, purged_on
 
 Result = TypeVar("Result")
@@ -79,6 +80,7 @@ class Wiki:
         self.layout, self.ledger, self.settings = layout, ledger, settings
         self.folder = Folder(layout.wiki)
         self._lock = FileLock(layout.state / "write.lock")
+        self.sweep = SweepSign(layout.state)
         self._next_scan = 0.0
         self._unread: dict[str, Fault] = {}  # the pages that are not taken in
         self._unread_stamps: dict[str, str] = {}
@@ -127,12 +129,14 @@ class Wiki:
     def sync(self, *, thorough: bool = False) -> None:
         """Finish what a crash left, and take in hand edits.
 
-        A large wiki is not scanned anew for each query, unless `thorough`. A commit checks the
-        pages that it touches in any case.
+        A large wiki is not scanned anew for each query, nor any while a sweep is applied, unless
+        `thorough`. A commit checks the pages that it touches in any case.
         """
         started = time.monotonic()
         finished = self.ledger.journal.is_empty()
         if finished and not thorough and started < self._next_scan:
+            return
+        if not thorough and self.sweep.is_up():
             return
         if self.ledger.database.meta("successions") == "unread":
             with self.ledger.transaction():
@@ -142,7 +146,7 @@ class Wiki:
         unchanged = finished and self.folder.scan(checksum) == seen
         took = time.monotonic() - started
         self._next_scan = started + took / _SCAN_SHARE if took > _QUICK_SCAN_SECONDS else 0.0
-        if not unchanged:
+        if not unchanged and (thorough or not self.sweep.is_up()):
             with self.locked():
                 self._take_in(self.ledger.erasure.purged_sources())
 
