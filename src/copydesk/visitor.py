@@ -1,16 +1,25 @@
 """The project as a server's caller uses it: in their name, and within what they may see."""
 
+import re
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from copydesk.errors import Forbidden
 from copydesk.operations.query import Library
 from copydesk.project import Project
 from copydesk.records import reports
+from copydesk.records.answers import Answer
 from copydesk.records.page_id import is_archived
 from copydesk.workspace import Workspace
 
 ARCHIVE_IS_CLOSED = "the archive holds what was turned away, so it is for editors"
+
+_INTO_ARCHIVE = re.compile(r"(?<=\])\(<?(?:\.\./)*archive/[^)\n]*\)?")
+
+
+def without_archive_links(markdown: str) -> str:
+    """A link follows its document into the archive, where its address would tell the title."""
+    return _INTO_ARCHIVE.sub("", markdown)
 
 
 class Visitor(Project):
@@ -52,7 +61,16 @@ class Visitor(Project):
 
     def page(self, page_id: str, *, max_tokens: int | None = None) -> reports.PageView:
         self._check_page(page_id)
-        return super().page(page_id, max_tokens=max_tokens)
+        view = super().page(page_id, max_tokens=max_tokens)
+        view.content = self._shown(view.content)
+        return view
+
+    def ask(self, question: str, **options: Any) -> Answer:
+        answer = super().ask(question, **options)
+        for citation in answer.citations:
+            citation.quote = self._shown(citation.quote)
+            citation.quotes = [*map(self._shown, citation.quotes)]
+        return answer
 
     def related(
         self,
@@ -93,6 +111,9 @@ class Visitor(Project):
         self._check_page(page_id)
         self._check_page(to)
         return super().link(page_id, to, rel=rel)
+
+    def _shown(self, markdown: str) -> str:
+        return markdown if self._sees_all else without_archive_links(markdown)
 
     def _may_see(self, page_id: str) -> bool:
         return self._sees_all or not is_archived(page_id)

@@ -22,6 +22,7 @@ def newsroom(tmp_path_factory):
     decisions = {"manual.md": "admit", "minutes.md": "archive", "picnic.md": "discard"}
     room.review(room.propose(), decisions)
     room.project.link("archive/dome-minutes", TOPIC)
+    room.edit(TOPIC, "## ", "See [the record](../archive/dome-minutes.md) of the dome.\n\n## ")
     return room
 
 

@@ -272,6 +272,8 @@ CREATE TABLE declined_questions (
     mark TEXT PRIMARY KEY, question TEXT NOT NULL, count INTEGER NOT NULL, at TEXT NOT NULL
 );
 
+CREATE INDEX declared_successions ON successions (kind) WHERE kind != 'is';
+
 CREATE TABLE tokens (
     hash TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, created_at TEXT NOT NULL,
     revoked_at TEXT

@@ -63,6 +63,10 @@ class Successions:
         bearers = (self._sources(name, _IS) - {by} for name in names)
         return sorted({min(found) for found in bearers if len(found) == 1})
 
+    def are_declared(self) -> bool:
+        """Whether any source names another."""
+        return bool(self._db.value(f"SELECT 1 FROM successions WHERE kind != '{_IS}' LIMIT 1"))
+
     def declaring(self) -> list[str]:
         """The sources that name another."""
         naming = "SELECT DISTINCT source_id FROM successions WHERE kind != ? ORDER BY 1"

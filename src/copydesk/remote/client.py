@@ -124,6 +124,8 @@ class Client:
         try:
             message = Problem.model_validate_json(response.content).message
         except ValidationError:  # a proxy's answer, or another program's
+            if status == 413:
+                return UsageError(f"it is larger than the proxy before {self.url} allows")
             moved = f", to {response.headers['location']}" if response.has_redirect_location else ""
             return ServerUnavailable(
                 f"{self.url} answered {status} {response.reason_phrase}{moved}, which is not from"

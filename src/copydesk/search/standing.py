@@ -40,6 +40,7 @@ class Standings:
         self._ledger = ledger
         self._language = ledger.fulltext.language()
         self._superseded = ledger.pages.superseded()
+        self._has_successions = ledger.successions.are_declared()
         self._successors: dict[str, list[str]] = {}
         self._doubts: dict[str, list[Doubt]] = defaultdict(list)
         for case in ledger.conflicts.settled():
@@ -75,6 +76,8 @@ class Standings:
 
     def successors(self, page: str) -> list[str]:
         """The pages of the current sources that replace this page's source."""
+        if not self._has_successions:
+            return []
         if page not in self._successors:
             pages = self._ledger.pages
             row = pages.get(page)

@@ -21,7 +21,7 @@ from copydesk.job import Job
 from copydesk.ledger.ledger import Ledger
 from copydesk.operations.query import Library
 from copydesk.settings import EMBEDDED
-from copydesk.visitor import ARCHIVE_IS_CLOSED
+from copydesk.visitor import ARCHIVE_IS_CLOSED, without_archive_links
 from copydesk.wiki.pages.page import Page
 from copydesk.wiki.store.indexing import CATEGORIES
 from copydesk.wiki.store.lookup import find_page
@@ -111,7 +111,8 @@ def page(
         return _missing(request, ledger, page_id)
     if row.id != page_id:
         return RedirectResponse(f"{page_url(row.id)}?{request.url.query}".removesuffix("?"))
-    parsed = Page(row.id, Library(job).page(row.id, None).content)
+    content = Library(job).page(row.id, None).content
+    parsed = Page(row.id, content if request.state.is_editor else without_archive_links(content))
     return render(
         request,
         "wiki_page.html",
