@@ -5,7 +5,6 @@ from support.newsroom import CHARTER, FAULT, MANUAL, PICNIC, RIVAL, TOPIC, by_na
 
 from copydesk import UsageError
 
-SOURCE = "sources/halden-telescope-manual"
 REVISED = MANUAL.replace("60 days", "45 days")
 
 

@@ -22,9 +22,9 @@ def encoded(value):
     return base64.urlsafe_b64encode(json.dumps(value).encode()).decode().rstrip("=")
 
 
-def document(*texts, title="Notes", warnings=()):
+def document(*texts, title="Notes"):
     segments = [Segment(locator=f"p. {n}", text=text) for n, text in enumerate(texts, 1)]
-    return Document(title=title, segments=segments, warnings=list(warnings))
+    return Document(title=title, segments=segments)
 
 
 AWS_KEY = "AKIA" + noise(16, string.ascii_uppercase)

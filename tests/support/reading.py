@@ -13,9 +13,9 @@ def read(name, content, media_type=None, **settings):
     return Cascade(Payload(data, name, media_type), ReaderSettings(**settings)).read()
 
 
-def failure(name, content, media_type=None, **settings):
+def failure(name, content, **settings):
     with pytest.raises(DocumentError) as raised:
-        read(name, content, media_type, **settings)
+        read(name, content, **settings)
     return raised.value
 
 

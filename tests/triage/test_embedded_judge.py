@@ -46,8 +46,8 @@ HIVE_NOTES = [
 ]
 
 
-def relevance(subject, history=(), rules=None):
-    return judge([case(*subject)], history, rules)[0].scores.relevance
+def relevance(subject, history=()):
+    return judge([case(*subject)], history)[0].scores.relevance
 
 
 def test_plain_cases_need_no_person():

@@ -31,9 +31,9 @@ def comes_back(room):
     return PAINT in room.pages()[DOME]
 
 
-def delete_paint(room, page=DOME):
-    (line,) = (line for line in room.pages()[page].split("\n") if PAINT in line)
-    room.edit(page, f"{line}\n", "")
+def delete_paint(room):
+    (line,) = (line for line in room.pages()[DOME].split("\n") if PAINT in line)
+    room.edit(DOME, f"{line}\n", "")
 
 
 @pytest.mark.parametrize(

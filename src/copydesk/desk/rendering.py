@@ -14,8 +14,8 @@ from copydesk.prose.escaping import printable
 from copydesk.version import __version__
 
 
-def counted(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def who(actor: str) -> str:

@@ -89,9 +89,6 @@ class Mention:
     start: int
     end: int
 
-    def is_within(self, other: "Mention") -> bool:
-        return other != self and other.start <= self.start and self.end <= other.end
-
 
 class NameIndex:
     """Finds any of its names in a text, in a time that does not grow with their number."""

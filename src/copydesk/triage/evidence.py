@@ -109,9 +109,9 @@ class RuleFit:
     def by_rare_words(self) -> Floats:
         return self.matches @ self.rarity / max(float(np.linalg.norm(self.rarity)), 1e-9)
 
-    def telling_words(self, row: int, count: int = 4) -> list[str]:
+    def telling_words(self, row: int) -> list[str]:
         strengths = self.matches[row] * self.weights
-        best = np.argsort(-strengths * self.rarity, kind="stable")[:count]
+        best = np.argsort(-strengths * self.rarity, kind="stable")[:4]
         return [self.words[at] for at in sorted(best) if strengths[at] > 0]
 
 
