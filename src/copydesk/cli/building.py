@@ -7,7 +7,8 @@ import typer
 from typer import Argument, Option
 
 from copydesk.cli.options import AsJson, ProjectPath, open_project
-from copydesk.cli.terminal import command, counted, say, say_json, short_path, tell, warn
+from copydesk.cli.run_options import Quiet
+from copydesk.cli.terminal import command, counted, say, say_json, short_path, tell_problems
 from copydesk.errors import UsageError
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only warnings and failures.")]
 
 _SKIPPED = {
     "binary": "binary",
@@ -111,10 +111,7 @@ def _finish(
             say(f"To browse:       {command(project, 'related', report.folders[0].page)}")
         if report.pages:
             say(f"To take it back: {command(project, 'undo', report.run_id)}")
-    for warning in report.warnings:
-        warn(warning)
-    for failure in report.failures:
-        tell(f"Failed: {failure}", fg="red")
+    tell_problems(report.warnings, report.failures)
     raise typer.Exit(1 if report.failures else 0)
 
 

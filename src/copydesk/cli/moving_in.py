@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from copydesk.cli.options import AsJson, ProjectPath, open_project
-from copydesk.cli.terminal import command, counted, say, say_json, tell, warn
+from copydesk.cli.terminal import command, counted, say, say_json, tell_problems
 
 commands = typer.Typer()
 
@@ -41,8 +41,5 @@ def import_wiki(
             say(f"Left {left.what}: {left.why}", fg="yellow")
         if report.pages:
             say(f"To take the pages back: {command(project.path, 'undo', report.run_id)}")
-    for warning in report.warnings:
-        warn(warning)
-    for failure in report.failures:
-        tell(f"Failed: {failure}", fg="red")
+    tell_problems(report.warnings, report.failures)
     raise typer.Exit(1 if report.failures else 0)

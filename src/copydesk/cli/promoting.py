@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 from copydesk.cli.options import AsJson, ProjectPath, open_project
-from copydesk.cli.terminal import counted, say, say_json, say_table, tell, warn
+from copydesk.cli.terminal import counted, say, say_json, say_table, tell_problems
 
 if TYPE_CHECKING:
     from copydesk.records.promotion import Promotion
@@ -32,10 +32,7 @@ def promote(
         say_json(report)
     else:
         describe(report)
-    for warning in report.warnings:
-        warn(warning)
-    for failure in report.failures:
-        tell(f"Failed: {failure}", fg="red")
+    tell_problems(report.warnings, report.failures)
     raise typer.Exit(1 if report.failures else 0)
 
 

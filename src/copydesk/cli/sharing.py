@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from copydesk.cli.options import AsJson, ProjectPath, open_project
-from copydesk.cli.terminal import counted, say, say_json, say_table, short_path, tell, warn
+from copydesk.cli.terminal import counted, say, say_json, say_table, short_path, tell, tell_problems
 
 if TYPE_CHECKING:
     from copydesk.records.reports import Export
@@ -76,8 +76,5 @@ def say_exported(report: "Export", *, dry_run: bool = False) -> None:
 
 def finish_exports(reports: "list[Export]") -> None:
     for report in reports:
-        for warning in report.warnings:
-            warn(warning)
-        for failure in report.failures:
-            tell(f"Failed: {failure}", fg="red")
+        tell_problems(report.warnings, report.failures)
     raise typer.Exit(1 if any(report.failures for report in reports) else 0)

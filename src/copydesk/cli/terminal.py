@@ -38,6 +38,13 @@ def warn(message: str) -> None:
         tell(f"Warning: {message}", fg="yellow")
 
 
+def tell_problems(warnings: Iterable[str], failures: Iterable[str]) -> None:
+    for warning in warnings:
+        warn(warning)
+    for failure in failures:
+        tell(f"Failed: {failure}", fg="red")
+
+
 def say_json(value: Any) -> None:
     """On one line, with only ASCII in it, so that no terminal or code page can spoil it."""
     print(json.dumps(value, default=lambda record: record.model_dump(mode="json")), flush=True)

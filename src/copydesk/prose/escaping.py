@@ -7,7 +7,7 @@ _INLINE_MARKUP = re.compile(
     r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|%(?=%)|&(?=#?\w+;)|(?<!\S)#(?=\S)"
 )
 _BLOCK_MARKUP = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>]|[-+](?:\s|$)|--))")
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
 def printable(text: str) -> str:
@@ -22,7 +22,7 @@ def escape_markdown(text: str) -> str:
 
 
 def unescape_markdown(markdown: str) -> str:
-    return _ESCAPED.sub(r"\1", markdown)
+    return ESCAPED.sub(r"\1", markdown)
 
 
 def fenced(code: str, language: str = "") -> str:

@@ -18,7 +18,7 @@ _IDLE = frozenset(
 )
 _PHRASE_OPENERS = ("in", "on", "at", "before", "after", "during", "if", "when", "for")
 _ENGLISH = STOP_WORDS - {"a", "i", "in", "an", "am", "no", "me", "so", "do", "as", "on", "was"}
-_FIELD_LABEL = re.compile(r"(?:^|; )[^:;]{1,80}: ")
+FIELD_LABEL = re.compile(r"(?:^|; )[^:;]{1,80}: ")
 
 
 def same_fact(a: str, b: str) -> bool:
@@ -65,7 +65,7 @@ def key_terms(statement: str) -> tuple[str, ...]:
 def unsupported_details(text: str, quote: str) -> list[str]:
     """The numbers, dates and names of a claim's text that its quote lacks."""
     if quote.count("|") >= 2:
-        text = _FIELD_LABEL.sub("; ", text)  # a row's headers stand in another line of its table
+        text = FIELD_LABEL.sub("; ", text)  # a row's headers stand in another line of its table
     claimed, quoted = parse(text), parse(quote)
     translated = _is_translation(text, quote)
     numbers = _numbers(quote)

@@ -7,13 +7,12 @@ from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
 
-from copydesk.prose.escaping import unescape_markdown
+from copydesk.prose.escaping import ESCAPED, unescape_markdown
 from copydesk.records.document import Document, Segment
 from copydesk.records.strings import strings_in, with_strings
 from copydesk.redaction.passwords import looks_random
 from copydesk.redaction.tokens import Finding, find_credentials, merged
 
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _LONG_WORD = re.compile(r"[\w+/-]{8,}", re.ASCII)
 _POSSIBLE_PASSWORD = re.compile(r"""[^\s"'`“”|=(*][^\s"'`“”|=]{7,}""")
 _MOST_LOCATORS = 5
@@ -81,12 +80,12 @@ def _secrets_in_fields(document: Document) -> "Secrets":
 
 def _find(text: str) -> list[Finding]:
     """Credentials, also where Markdown escapes stand inside them, and wherever they recur."""
-    plain = _ESCAPE.sub(r"\1", text)
+    plain = unescape_markdown(text)
     findings = find_credentials(plain)
     findings = merged(findings + _repeats(plain, _kinds(plain, findings)))
     if not findings or len(plain) == len(text):
         return findings
-    escapes = [match.start() - n for n, match in enumerate(_ESCAPE.finditer(text))]
+    escapes = [match.start() - n for n, match in enumerate(ESCAPED.finditer(text))]
     return [
         Finding(
             f.start + bisect_left(escapes, f.start), f.end + bisect_left(escapes, f.end), f.kind

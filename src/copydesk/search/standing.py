@@ -1,6 +1,5 @@
 """Whether the wiki stands behind some words of a page, or they are disputed or replaced."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -9,11 +8,11 @@ from copydesk.ledger.conflicts import HeldClaim
 from copydesk.ledger.fulltext import Passage
 from copydesk.ledger.ledger import Ledger
 from copydesk.prose.quotes import wording
+from copydesk.prose.statements import FIELD_LABEL
 from copydesk.prose.words import terms
 from copydesk.records.edit import Conflict
 from copydesk.records.reports import HitStanding
 
-_FIELD_LABEL = re.compile(r"(?:^|; )[^:;]{1,80}: ")  # which a row has in the wiki, not in its table
 REPLACED_WEIGHT = 0.5  # of the score of what was overruled or superseded
 SUCCESSOR_LEAD = 1.05  # the least that a successor scores, against what it replaced
 
@@ -30,7 +29,8 @@ class Doubt(NamedTuple):
 
 def as_a_row(statement: str) -> str:
     """The cells alone, of a statement such as "Vessel: Marigold; Cars: 40"."""
-    return _FIELD_LABEL.sub(" ", statement) if "; " in statement else statement
+    # A row has labels in the wiki, and none in its table.
+    return FIELD_LABEL.sub(" ", statement) if "; " in statement else statement
 
 
 class Standings:

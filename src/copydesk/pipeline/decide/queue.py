@@ -11,6 +11,7 @@ from copydesk.errors import UsageError
 from copydesk.job import Job
 from copydesk.ledger.history import Decision
 from copydesk.ledger.ledger import Ledger
+from copydesk.ledger.sources import STATE_AFTER
 from copydesk.ledger.worklist import Facets
 from copydesk.pipeline.decide.apply import apply_decision
 from copydesk.pipeline.decide.checks import check_line
@@ -20,8 +21,6 @@ from copydesk.pipeline.propose.conflicts import ask_about_conflicts, find_confli
 from copydesk.records.manifest import Entry
 from copydesk.records.manifest_file import Manifest
 from copydesk.records.verdict import Action
-
-_DONE = {"admit": "admitted", "archive": "archived", "discard": "discarded"}
 
 
 class Overtaken(UsageError):
@@ -65,7 +64,7 @@ def why_gone(ledger: Ledger, source_id: str) -> str:
 def _already_decided(ledger: Ledger, decision: Decision) -> str:
     commit = ledger.history.commit(decision.commit_id)
     by = "--auto" if decision.decision_source == "auto" else commit.actor.partition(":")[2]
-    done = _DONE[decision.action] if decision.proposal_id else "retracted"
+    done = STATE_AFTER[decision.action] if decision.proposal_id else "retracted"
     return f"it was already decided by {by}, who {done} it"
 
 

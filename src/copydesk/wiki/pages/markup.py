@@ -20,7 +20,7 @@ _MARKUP = re.compile(
 _MARKUP_SIGN = re.compile(r"[\\<\[*`]")
 _AWAITED = re.compile(r"<!--wiki:\S+ \d+-->")
 _BARE_TEXT = re.compile(r"[^\W\d_][^\\`*_\[<&|\n]*")
-_WEB_ADDRESS = re.compile(r"https?:|mailto:", re.IGNORECASE)
+WEB_ADDRESS = re.compile(r"https?:|mailto:", re.IGNORECASE)
 # Prettier lays out code in these languages too, and changes its quotes and separators.
 _FORMATTED_CODE = re.compile(r"json\w?|ya?ml|[jt]sx?|(?:java|type)script|s?css|less|graphql|html")
 _CODE_STYLE = re.compile(r"""["';,()]""")
@@ -91,7 +91,7 @@ def _essentials(tokens: list["Token"]) -> Iterator[str]:
             yield "*"
         elif token.type == "image":
             yield str(token.attrs["src"])
-        elif token.type == "link_open" and _WEB_ADDRESS.match(address := str(token.attrs["href"])):
+        elif token.type == "link_open" and WEB_ADDRESS.match(address := str(token.attrs["href"])):
             yield unquote(address)
         yield from _essentials(token.children or [])
 

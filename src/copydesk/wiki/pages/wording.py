@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from copydesk.prose.sentences import markdown_sentences
 from copydesk.records.changes import Form
 from copydesk.wiki.pages.citations import MARKER, contents_of, without_citations
-from copydesk.wiki.pages.markup import block_tokens, inline_tokens, link_definitions
+from copydesk.wiki.pages.markup import WEB_ADDRESS, block_tokens, inline_tokens, link_definitions
 from copydesk.wiki.pages.page import FOOTNOTE, Page, outside_code
 from copydesk.wiki.pages.source_page import source_parts
 from copydesk.wiki.pages.source_region import OWN_KEYS
@@ -20,7 +20,6 @@ PROPERTIES = "Properties"  # stands for a heading over the frontmatter
 _UNTOLD_KEYS = {*OWN_KEYS, "description", "type", "tags", "built"} - {"resource"}
 _UNSEEN = re.compile(r'(?<!\\)<!--.*?-->|<a id="[^"]*"></a>|(?<!\\)\[\^[^\]\s]+\]')
 _DEFINITION = re.compile(r"(?m)^ {0,3}\[[^\]\n]+\]\\?: *\S+.*")
-_WEB_ADDRESS = re.compile(r"https?:|mailto:", re.IGNORECASE)
 
 
 class Piece(NamedTuple):
@@ -96,7 +95,7 @@ def _piece(form: Form, markdown: str, section: str, definitions: dict[str, Any])
     tokens = inline_tokens(markdown.replace("]\\(", "]("), definitions)
     targets = (str(token.attrs["href"]) for token in tokens if token.type == "link_open")
     text = " ".join("".join(map(_shown, tokens)).split())
-    return Piece(form, text, tuple(filter(_WEB_ADDRESS.match, targets)), section)
+    return Piece(form, text, tuple(filter(WEB_ADDRESS.match, targets)), section)
 
 
 def _shown(token: "Token") -> str:
