@@ -197,6 +197,13 @@ def test_another_folder_is_linked_to_the_wiki_until_its_last_agent_leaves(room):
     assert files(code) == {"src": False}
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
+def test_a_link_is_followed_however_it_was_saved(tmp_path, encoding):
+    Project(tmp_path / "café wiki").init()
+    (tmp_path / ".copydesk-link").write_bytes("./café wiki\r\n".encode(encoding))
+    assert Project(tmp_path).path == tmp_path / "café wiki"
+
+
 def test_a_folder_is_not_linked_to_nothing_nor_away_from_its_own_project(room):
     with pytest.raises(UsageError, match="is no project"):
         installing.install(room.inbox, "claude", room.folder)

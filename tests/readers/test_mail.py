@@ -2,6 +2,7 @@ import datetime
 import struct
 from email.message import EmailMessage
 
+import pytest
 from support.compound_file import compound_file
 from support.reading import failure, locators, read
 
@@ -42,6 +43,25 @@ def test_headers_in_raw_bytes_and_flowed_text_are_understood():
     raw = head + "The café is \r\nshut in May.\r\n"
     for encoding in ("cp1252", "utf-8", "utf-8-sig", "utf-16"):
         assert read("a.eml", raw.encode(encoding)).markdown == "# Größe\n\nThe café is shut in May."
+
+
+def test_raw_headers_are_in_the_charset_of_the_body():
+    text = "From: Zoë <z@example.org>\nSubject: Café hose\n"
+    text += "Content-Type: text/plain; charset=iso-8859-1\n\nIt burst.\n"
+    document = read("a.eml", text.encode("latin-1"))
+    assert document.title == "Café hose" and "Zoë" in document.markdown
+
+
+@pytest.mark.parametrize(("ending", "encoding"), [("\r", "utf-8"), ("\r\n", "utf-16")])
+@pytest.mark.parametrize(("name", "count"), [("a.eml", 1), ("a.mbox", 2), ("Inbox", 2)])
+def test_mail_is_read_alike_however_it_was_saved(name, count, ending, encoding):
+    text = count * (
+        "From z@example.org Mon Mar  2 04:05:30 2026\nSubject: Hose\n"
+        "Content-Transfer-Encoding: quoted-printable\n\nThe valve is cl=\nosed.\n\n"
+    )
+    document = read(name, text.replace("\n", ending).encode(encoding))
+    assert document == read(name, text)
+    assert document.markdown.count("The valve is closed.") == count
 
 
 def test_attachments_are_read_or_named():

@@ -85,3 +85,10 @@ def test_an_amendment_keeps_the_comments(load):
     assert (amended.thresholds.reject, amended.amendments[0].change) == (0.4, "Audited.")
     assert "# What the observatory keeps." in path.read_text()
     assert "# strict on purpose" in path.read_text()
+
+
+def test_no_break_spaces_before_a_value_are_spaces(load):
+    rules = "rules:\n  - id: drafts\n    title: Draft\u00a01\n    action: review\n"
+    pasted = load(CHARTER + rules.replace(" ", "\u00a0")).charter
+    assert pasted == load(CHARTER + rules).charter
+    assert pasted.rules[0].title == "Draft\u00a01"

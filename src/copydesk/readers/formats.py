@@ -67,6 +67,7 @@ _HEADER_BLOCK = re.compile(r"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*+)++")
 _TRANSPORT_HEADER = re.compile(r"^(mime-version|message-id|received|return-path):", re.I | re.M)
 # A line of a message that begins with "From " has no time of day, nor a header under it.
 MAILBOX_SEPARATOR = re.compile(rb"^From \S+ .*\d:\d\d.*\n(?=[\w-]+:)", re.MULTILINE)
+_ENDS_IN_CR = re.compile(rb"[^\r\n]*+\r++(?!\n)")  # said of the first line
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
 _SHORTEST_MISNAMED = 200
 
@@ -82,8 +83,8 @@ def detect_format(payload: Payload, settings: ReaderSettings) -> str:
         return found
     labelled = _MEDIA_TYPES.get(_content_type(payload).get_content_type())
     head = _head(payload.data)
-    if (first := MAILBOX_SEPARATOR.match(payload.data)) and MAILBOX_SEPARATOR.search(
-        payload.data, first.end()
+    if MAILBOX_SEPARATOR.match(head.encode()) and MAILBOX_SEPARATOR.search(
+        mail_bytes(payload.data), pos=1
     ):
         return "mbox"
     if _is_text(payload.data, head):
@@ -100,6 +101,14 @@ def extension(name: str) -> str:
 
 def charset(payload: Payload) -> str | None:
     return _content_type(payload).get_content_charset()
+
+
+def mail_bytes(data: bytes) -> bytes:
+    """Mail as its parser needs it. It stays bytes, since each part has a charset of its own."""
+    if wide_encoding(data):
+        return decode(data).encode()
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return re.sub(rb"\r\n?", b"\n", data) if _ENDS_IN_CR.match(data) else data
 
 
 def _head(data: bytes) -> str:

@@ -20,6 +20,8 @@ from copydesk.records.charter import Charter, Example
 from copydesk.records.files import replace_file
 from copydesk.records.validation import KeyPath, explain, read_text, suggest
 
+_BEFORE_VALUE = re.compile(r"(?m)^[ \u00a0-]*(?:\w+:[ \u00a0]+)?")
+
 
 @dataclass(frozen=True)
 class CharterFile:
@@ -82,8 +84,8 @@ def _yaml() -> YAML:
 
 
 def _parse(text: str, path: Path) -> Any:
-    # Text pasted from a web page or a chat is often indented with no-break spaces.
-    text = re.sub(r"(?m)^[ \u00a0]+", lambda indent: " " * len(indent[0]), text)
+    # Text pasted from a web page or a chat often has no-break spaces before its values.
+    text = _BEFORE_VALUE.sub(lambda start: start[0].replace("\u00a0", " "), text)
     try:
         return _yaml().load(text)
     except (YAMLError, ValueError) as error:

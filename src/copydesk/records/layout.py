@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from copydesk.errors import UsageError
+from copydesk.prose.decoding import decode
 
 LINK = ".copydesk-link"  # in a folder that is no project, the project or server that it uses
 
@@ -47,7 +48,7 @@ class Layout:
         link = folder / LINK
         if cls(folder).settings.is_file() or not link.is_file():
             return cls(folder)
-        lines = link.read_text("utf-8-sig", errors="replace").splitlines()
+        lines = decode(link.read_bytes()).splitlines()
         named = next((line.strip() for line in lines if line.strip() and line[0] != "#"), "")
         if not is_local(named):  # never followed, or a cloned folder could say where a token goes
             raise UsageError(f"this folder uses a server; run `copydesk --server {named} …`", link)

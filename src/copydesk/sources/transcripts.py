@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from copydesk.errors import UsageError
+from copydesk.prose.decoding import wide_encoding
 from copydesk.readers.dates import parse_date
 from copydesk.records.conversation import Conversation, Turn
 
@@ -52,7 +53,9 @@ def read_transcript(path: Path, warn: Callable[[str], None]) -> Conversation:
 
 
 def _records(path: Path, warn: Callable[[str], None]) -> Iterator[Record]:
-    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+    with path.open("rb") as file:
+        encoding = wide_encoding(file.read(4096)) or "utf-8-sig"
+    with path.open(encoding=encoding, errors="replace") as lines:
         for number, line in enumerate(lines, 1):
             try:
                 record = json.loads(line.strip() or "null")

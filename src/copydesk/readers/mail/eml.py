@@ -1,6 +1,5 @@
 """Mail as EML, and web pages saved in the same wrapping (MHT)."""
 
-import codecs
 import datetime
 import email
 import email.header
@@ -12,9 +11,10 @@ from email.message import Message
 from typing import cast
 
 from copydesk.errors import DocumentError
-from copydesk.prose.decoding import decode, wide_encoding
+from copydesk.prose.decoding import decode
 from copydesk.readers.cascade import Cascade
 from copydesk.readers.dates import parse_date
+from copydesk.readers.formats import mail_bytes
 from copydesk.readers.mail.letter import Body, Letter, better_body, html_body
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
@@ -27,8 +27,7 @@ class EmlReader:
     formats = frozenset({"eml", "mht"})
 
     def read(self, payload: Payload, file_format: str, settings: ReaderSettings) -> Document:
-        data = decode(payload.data).encode() if wide_encoding(payload.data) else payload.data
-        message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip())
+        message = email.message_from_bytes(mail_bytes(payload.data).lstrip())
         if page := _saved_page(message, payload.name, file_format):
             return Cascade(page, settings).read()
         letter = Letter(
@@ -103,12 +102,13 @@ def _unflowed(text: str, part: Message) -> str:
 
 def _header(message: Message, name: str) -> str:
     values = (value for key, value in message.raw_items() if key.lower() == name.lower())
-    return ", ".join(map(_decoded, values))
+    charset = next(filter(None, message.get_charsets()), None)  # a few words are hard to guess by
+    return ", ".join(_decoded(value, charset) for value in values)
 
 
-def _decoded(value: str) -> str:
+def _decoded(value: str, charset: str | None = None) -> str:
     """A header's text, whether in encoded words or, against the standard, in raw bytes."""
-    text = " ".join(decode(value.encode(errors="surrogateescape")).split())
+    text = " ".join(decode(value.encode(errors="surrogateescape"), charset).split())
 
     def decode_words(found: re.Match[str]) -> str:
         try:

@@ -1,11 +1,10 @@
 """A mailbox: messages one after another, each under a line that begins with "From "."""
 
-import codecs
 import re
 from pathlib import PurePosixPath
 
 from copydesk.errors import DocumentError
-from copydesk.readers.formats import MAILBOX_SEPARATOR
+from copydesk.readers.formats import MAILBOX_SEPARATOR, mail_bytes
 from copydesk.readers.mail.eml import EmlReader
 from copydesk.records.document import Document, Payload, Segment
 from copydesk.settings import ReaderSettings
@@ -20,7 +19,7 @@ class MailboxReader:
     formats = frozenset({"mbox"})
 
     def read(self, payload: Payload, file_format: str, settings: ReaderSettings) -> Document:
-        parts = MAILBOX_SEPARATOR.split(payload.data.removeprefix(codecs.BOM_UTF8))
+        parts = MAILBOX_SEPARATOR.split(mail_bytes(payload.data))
         messages = [_QUOTED_FROM.sub(rb"\1", part) for part in parts if part.strip()]
         if len(messages) > settings.max_pages:
             limit = f"readers.max_pages is {settings.max_pages:,}"
