@@ -3,7 +3,8 @@
     python benchmarks/drafting_cost.py FOLDER CHARTER --against OTHER/src
 
 Every drafted document is admitted. Each checkout runs in a process of its own, and they take turns.
-Applying is timed without the embedding model, whose cost would hide the rest.
+Applying is timed without the embedding model, whose cost would hide the rest. Times are per
+drafted document, since two checkouts may turn different ones away.
 """
 
 import argparse
@@ -52,7 +53,8 @@ def measure(folder: Path, charter: Path) -> dict[str, float]:
         manifest.write_text("".join(json.dumps(line) + "\n" for line in [header, *decided]))
         without_model = Project(root, settings={"models": {"embedding": root}})
         timed("applying", without_model.review)(manifest)
-    return spent
+    drafted = sum(line["drafted"] for line in lines)
+    return {stage: 1000 * seconds / drafted for stage, seconds in spent.items()}
 
 
 def main() -> None:
@@ -72,7 +74,9 @@ def main() -> None:
         times[name].append(json.loads(subprocess.check_output(command, env=environment)))
     for stage in ("drafting", "applying"):
         ours, theirs = (min(run[stage] for run in times[name]) for name in checkouts)
-        print(f"{stage}: {ours:.2f} s against {theirs:.2f} s, {ours / theirs:.2f} times")
+        print(
+            f"{stage}: {ours:.1f} ms a document against {theirs:.1f} ms, {ours / theirs:.2f} times"
+        )
 
 
 if __name__ == "__main__":

@@ -46,8 +46,9 @@ class Quote:
 class _Tokens:
     def __init__(self, text: str) -> None:
         matches = list(_TOKEN().finditer(text))
-        folded = [_fold(match[0]) for match in matches]
-        self._spans = [match.span() for match in matches]
+        found = map(re.Match.group, matches)
+        folded = list(map(str.lower if text.isascii() else _fold, found))
+        self._spans = list(map(re.Match.span, matches))
         self._joined = f" {' '.join(folded)} "
         self._offsets = list(accumulate((len(token) + 1 for token in folded), initial=0))
 
@@ -93,6 +94,8 @@ class QuoteFinder:
         """A quote may pass over struck-out words, and over the targets of links."""
         for text in dict.fromkeys([self._standing, self._text]):
             for has_targets in (True, False):
+                if not (has_targets or "](" in text):
+                    continue
                 if (text, has_targets) not in self._tokens:
                     shown = text if has_targets else _LINK_TARGET.sub(_spaces, text)
                     self._tokens[text, has_targets] = _Tokens(shown)
