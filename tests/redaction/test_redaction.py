@@ -48,6 +48,7 @@ TOKENS = [
     ("Anthropic key", "sk-ant-" + "api03-" + noise(40) + "-" + noise(54)),
     ("Atlassian token", "ATATT3" + noise(170) + "=" + noise(8)),
     ("Hugging Face token", "hf_" + noise(34)),
+    ("copydesk token", "cdk_" + noise(64, "abcdef0123")),
     ("npm token", "npm_" + noise(36)),
     ("PyPI token", "pypi-" + "AgEIcHlwaS5vcmc" + noise(80)),
     ("SendGrid key", f"SG.{noise(22)}.{noise(43)}"),

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 
+from copydesk.records.servers import TOKEN_PREFIX
 from copydesk.redaction.passwords import find_passwords
 
 
@@ -85,6 +86,7 @@ _RULES = (
         "Atlassian token", "atatt atctt atbb", pattern=r"AT[AC]TT3[\w=-]{40,}|ATBB[A-Za-z0-9]{28,}"
     ),
     _Rule("Hugging Face token", "hf_", pattern=r"hf_[A-Za-z0-9]{34}"),
+    _Rule("copydesk token", TOKEN_PREFIX, pattern=TOKEN_PREFIX + "[0-9a-f]{64}"),
     _Rule("npm token", "npm_", pattern=r"npm_[A-Za-z0-9]{36}"),
     _Rule("PyPI token", "pypi-age", "pypi_token.PypiTokenDetector"),
     # Spelt out, or each "msg." in a program would import the library.
