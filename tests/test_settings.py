@@ -55,6 +55,12 @@ def test_settings_saved_on_windows_are_the_same(load, encoding):
     assert load(text, encoding).models.embedding == "modèles/léger"
 
 
+def test_a_no_break_space_is_a_space_except_within_quotes(load):
+    text = "# Don't edit\n [jira] \n[build]\n exclude = [ 'a~b', \"c~\\\"~d\", '''e'~f''' ] # ok\n"
+    settings = load(text.replace(" ", "\u00a0").replace("~", "\u00a0"))
+    assert settings.build.exclude == ["a\u00a0b", 'c\u00a0"\u00a0d', "e'\u00a0f"]
+
+
 def test_every_example_in_the_template_is_a_real_setting(load):
     lines = template("copydesk.toml").split("\n")
     enabled = [re.sub(r"^# (?=\[|\w+ = )", "", line) for line in lines]

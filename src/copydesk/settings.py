@@ -29,6 +29,10 @@ Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 EMBEDDED = "embedded"
 _MODEL_VARIABLES = {"light": "WIKI_LIGHTWEIGHT_MODEL", "strong": "WIKI_MODEL"}
 
+_QUOTED_OR_SPACE = re.compile(
+    r'(?s)(#[^\n]*|"""(?:\\.|[^\\])*?"{3,5}|"(?:\\.|[^"\\\n])*"'
+    r"|'''.*?'{3,5}|'[^'\n]*')|\u00a0"
+)
 _NOT_FOR = {
     "jira": (),
     "sources": ("reconcile", "triage"),
@@ -302,6 +306,8 @@ def load_settings(path: Path, environment: str | None = None) -> Settings:
 
 
 def _parsed(text: str, path: Path) -> dict[str, Any]:
+    # Text pasted from a web page or a chat often has no-break spaces around its values.
+    text = _QUOTED_OR_SPACE.sub(lambda found: found[1] or " ", text)
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
