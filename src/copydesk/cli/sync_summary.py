@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 
-from copydesk.cli.terminal import command, counted, say, say_json, tell, warn
+from copydesk.cli.terminal import command, counted, say, say_json, tell_problems
 from copydesk.prose.words import shorten
 from copydesk.records.sync import Item, SyncConflict, SyncReport
 
@@ -20,10 +20,7 @@ def finish_sync(report: SyncReport, project: Path, *, as_json: bool) -> None:
         _say_changes(report, project)
         for conflict in report.conflicts:
             _say_conflict(conflict, project, report.environment)
-    for warning in report.warnings:
-        warn(warning)
-    for failure in report.failures:
-        tell(f"Failed: {failure}", fg="red")
+    tell_problems(report.warnings, report.failures)
     raise typer.Exit(1 if report.failures or report.conflicts else 0)
 
 

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Mapping
+from types import NoneType
 from typing import Any, Self, TypeVar
 
 import httpx
@@ -70,6 +71,17 @@ class Client:
         except ValueError as error:
             raise UsageError(f"that text is not valid Unicode ({error})") from error
         return self.send("POST", route, returns, content=content)
+
+    def upload(self, name: str, content: bytes) -> None:
+        """Keep a file among the token's own on the server."""
+        self.send(
+            "PUT",
+            "/uploads",
+            NoneType,
+            query={"name": name},
+            content=content,
+            content_type="application/octet-stream",
+        )
 
     def send(
         self,

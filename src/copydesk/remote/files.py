@@ -3,7 +3,6 @@
 import hashlib
 import os
 from pathlib import Path
-from types import NoneType
 
 from copydesk.errors import DocumentError, Forbidden, UsageError
 from copydesk.remote.client import Client
@@ -54,14 +53,7 @@ class Sender:
         if (content := self._read(source)) is None:
             return False
         try:
-            self._client.send(
-                "PUT",
-                "/uploads",
-                NoneType,
-                query={"name": name},
-                content=content,
-                content_type="application/octet-stream",
-            )
+            self._client.upload(name, content)
         except Forbidden:
             raise
         except UsageError as refusal:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from types import NoneType
 
 from copydesk.errors import UsageError
 from copydesk.job import Job
@@ -80,12 +79,5 @@ def _offer_to_server(namespace: Namespace, documents: Mapping[str, str]) -> RunR
     variable = namespace.token_env or TOKEN_VARIABLE
     with Client(namespace.url or "", token_variable=variable) as client:
         for name, text in documents.items():
-            client.send(
-                "PUT",
-                "/uploads",
-                NoneType,
-                query={"name": name},
-                content=text.encode(),
-                content_type="application/octet-stream",
-            )
+            client.upload(name, text.encode())
         return client.post("/runs", RunReport, sources=list(documents))
