@@ -14,7 +14,7 @@ from copydesk.records.files import rename_over, replace_file
 from copydesk.wiki.store.wiki import Wiki
 
 _LEDGER = ".copydesk/ledger.db"
-_LOOSE_FILES = ("copydesk.toml", "charter.yaml")
+_LOOSE_FILES = ("copydesk.toml", "charter.yaml", "namespaces.json", ".copydesk-id")
 
 
 def back_up(wiki: Wiki, target: Path) -> None:
