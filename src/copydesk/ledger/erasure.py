@@ -71,6 +71,12 @@ class Erasure:
         )
         return [Version(*row) for row in rows]
 
+    def file_hashes(self, source_ids: Iterable[str]) -> set[str]:
+        select = (
+            "SELECT file_hash FROM versions WHERE source_id IN (SELECT value FROM json_each(?))"
+        )
+        return set(self._db.column(select, json.dumps(list(source_ids))))
+
     def was_admitted(self, version: int) -> bool:
         """And has not been purged since."""
         admitted = (
@@ -169,6 +175,11 @@ class Erasure:
             for rowid, stored in self._db.rows(select):
                 if (clean := blanked(stored)) != stored:
                     self._db.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", clean, rowid)
+        for source_id, title in self._db.rows(
+            f"SELECT id, title FROM sources WHERE id GLOB '{DIFF_PREFIX}-*'"
+        ):
+            if tells(title):  # it names the pages of the diff
+                self._db.run("UPDATE sources SET title = ? WHERE id = ?", PURGED, source_id)
         for version, packed in self._db.rows(
             f"SELECT id, document FROM versions WHERE source_id GLOB '{DIFF_PREFIX}-*'"
         ):

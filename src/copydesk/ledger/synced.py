@@ -1,6 +1,6 @@
 """What this wiki and a server had in common when they were last synchronised."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from copydesk.ledger.database import Database
@@ -40,6 +40,14 @@ class Synced:
                 if shared or run_id:
                     values = (server, key, *(shared or (None, None)), run_id)
                     self._db.run("INSERT INTO synced VALUES (NULL, ?, ?, ?, ?, ?)", *values)
+
+    def forget_deleted(self, tells: Callable[[str], bool]) -> None:
+        """Drop the past of each memory that is shared no longer, if its id `tells` too much."""
+        for server in self._db.column("SELECT DISTINCT server FROM synced"):
+            shared = self.shared(server)
+            for key, page in self._db.rows("SELECT key, page FROM synced WHERE server = ?", server):
+                if key not in shared and (tells(key) or tells(page or "")):
+                    self._db.run("DELETE FROM synced WHERE server = ? AND key = ?", server, key)
 
     def forget(self, server: str) -> None:
         self._db.run("DELETE FROM synced WHERE server = ?", server)

@@ -18,6 +18,7 @@ from copydesk.search.vector_index import VectorIndex
 from copydesk.wiki.lint_cache import drop_cache
 from copydesk.wiki.store.catalog import forget_in_log, template
 from copydesk.wiki.store.change import Change
+from copydesk.wiki.store.folder import content_hash
 from copydesk.wiki.store.unreadable import UnreadablePage
 
 
@@ -94,9 +95,7 @@ def _erase(job: Job, sources: list[SourceRow], old_copies: list[int], traces: Tr
     old_lines = job.ledger.erasure.proposals_of(old_copies)
     clean = partial(without_mentions, sources=sources, traces=traces)
     scrub_manifests(layout.manifests, {*ids, *old_lines}, clean)
-    for source in sources:
-        if layout.uploads in (file := Path(layout.uri_of(source.key))).parents:
-            file.unlink(missing_ok=True)  # the desk's own copy, and not the original
+    _delete_uploads(job, sources)
     forget_replies(layout.cache, ids, traces.are_in)
     for vectors in layout.cache.glob("embeddings.db*"):
         vectors.unlink()
@@ -117,11 +116,26 @@ def _erase(job: Job, sources: list[SourceRow], old_copies: list[int], traces: Tr
         ledger.erasure.blank_out(lambda text: bool(traces.phrases_in(text)))
         ledger.erasure.blank_summaries(tells)
         ledger.reads.forget_gone()
+        ledger.synced.forget_deleted(lambda name: bool(traces.phrases_in(name)))
         ledger.retrievals.forget()  # a digest would confirm a guess at a question or a title
         change.is_event = True
 
     job.wiki.commit(job.run, PURGE, ids[0], erase_history, ids[0])
     job.publish(embed=False)
+
+
+def _delete_uploads(job: Job, sources: list[SourceRow]) -> None:
+    """Our own copies, and not the originals. One may have been sent and never read."""
+    layout, known = job.layout, job.ledger.sources
+    for source in sources:
+        if layout.uploads in (file := Path(layout.uri_of(source.key))).parents:
+            file.unlink(missing_ok=True)
+    hashes = job.ledger.erasure.file_hashes(source.id for source in sources)
+    for file in layout.uploads.rglob("*"):
+        if file.is_file() and content_hash(file.read_bytes()) in hashes:
+            twin = known.at(layout.key_of(str(file)), str(file))
+            if not (twin and twin.standing.held_version):  # which is for the person to purge
+                file.unlink()
 
 
 def _prove(job: Job, sources: list[SourceRow], traces: Traces) -> None:

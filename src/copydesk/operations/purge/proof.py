@@ -18,6 +18,7 @@ from copydesk.wiki.pages.page_bytes import page_text
 
 _NOT_SEARCHED = (".git", "prefect", "prefect-ui")  # Prefect is given no document's words
 _INDEX = ("table pages", "table passages", "table statements")
+_REMEDIES = {"table synced": "delete that memory here and on the server, sync"}
 _MOST_LINES = 10  # that are named for one file
 
 
@@ -77,7 +78,8 @@ def left_elsewhere(job: Job, traces: Traces, in_wiki: Left) -> Left:
                 found[part] = " ".join(min(phrases))
         remedy = "decide what waits" if path == layout.ledger else "edit or delete that file"
         left.failures += [
-            f"{name}, {part}, still holds “{phrase}”; {remedy}, and purge again"
+            f"{name}, {part}, still holds “{phrase}”; {_REMEDIES.get(part, remedy)},"
+            " and purge again"
             for part, phrase in list(found.items())[:_MOST_LINES]
         ]
     return left
