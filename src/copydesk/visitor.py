@@ -9,6 +9,7 @@ from copydesk.operations.query import Library
 from copydesk.project import Project
 from copydesk.records import reports
 from copydesk.records.answers import Answer
+from copydesk.records.edit import Conflict
 from copydesk.records.page_id import is_archived
 from copydesk.workspace import Workspace
 
@@ -57,7 +58,7 @@ class Visitor(Project):
 
     def pages(self, category: str | None = None) -> list[reports.PageSummary]:
         self._check_category(category)
-        return [page for page in super().pages(category) if self._may_see(page.id)]
+        return [page for page in super().pages(category) if self.may_see(page.id)]
 
     def page(self, page_id: str, *, max_tokens: int | None = None) -> reports.PageView:
         self._check_page(page_id)
@@ -81,11 +82,14 @@ class Visitor(Project):
     ) -> list[reports.Relation]:
         self._check_page(page_id)
         found = super().related(page_id, rel=rel, direction=direction)
-        return [relation for relation in found if self._may_see(relation.id)]
+        return [relation for relation in found if self.may_see(relation.id)]
 
     def status(self) -> reports.Status:
         status = super().status()
         return status if self._sees_all else status.model_copy(update={"failed": []})
+
+    def conflicts(self, *, settled: bool = False) -> list[Conflict]:
+        return [found for found in super().conflicts(settled=settled) if self.may_see(found.page)]
 
     def remember(
         self,
@@ -115,7 +119,7 @@ class Visitor(Project):
     def _shown(self, markdown: str) -> str:
         return markdown if self._sees_all else without_archive_links(markdown)
 
-    def _may_see(self, page_id: str) -> bool:
+    def may_see(self, page_id: str) -> bool:
         return self._sees_all or not is_archived(page_id)
 
     def _check_category(self, category: str | None) -> None:

@@ -18,7 +18,6 @@ from copydesk.prose.words import shorten
 from copydesk.records.actors import agent
 from copydesk.records.layout import Layout
 from copydesk.records.manifest import Entry
-from copydesk.records.page_id import is_archived
 from copydesk.records.promotion import asking_project
 from copydesk.records.reports import Finding, Outcome
 from copydesk.records.tokens import Token
@@ -120,9 +119,11 @@ class AgentProject(Visitor):
         ].strip()
 
     def submit_diff(self, diff: str, reason: str) -> tuple[Entry | None, Outcome]:
-        if not self._sees_all and any(map(is_archived, parse_diff(diff).pages)):
-            raise Forbidden(ARCHIVE_IS_CLOSED)
         job = self._job()
+        # A block also reaches a page by its former id, and in any case of letters.
+        pages = (job.ledger.pages.redirect_of(page) or page for page in parse_diff(diff).pages)
+        if not all(self.may_see(page.casefold()) for page in pages):
+            raise Forbidden(ARCHIVE_IS_CLOSED)
         return submit_diff(job, diff, reason), self.accept(job.run.outcome)
 
     def offer(self, source: str | None, text: str | None, title: str | None) -> "Offered":

@@ -96,8 +96,8 @@ def offer_documents(job: Job, origins: Sequence[Source]) -> RunReport:
         except UsageError as refusal:
             job.run.outcome.failures.append(str(refusal))
             continue
-        if waiting:  # without its conflicts, which may quote other lines that wait
-            entries.append(waiting.model_copy(update={"conflicts": []}))
+        if waiting:
+            entries.append(_without_others(waiting))
     counts = count(Counts(), entries)
     return RunReport(
         **dict(job.run.outcome),
@@ -105,6 +105,13 @@ def offer_documents(job: Job, origins: Sequence[Source]) -> RunReport:
         entries=entries,
         pending=job.ledger.proposals.count(),
     )
+
+
+def _without_others(entry: Entry) -> Entry:
+    """Its conflicts may quote, and a copy's reason name, a document that is not admitted."""
+    is_copy = entry.reason.startswith("duplicate:")
+    reason = "duplicate: the same text as another document" if is_copy else entry.reason
+    return entry.model_copy(update={"conflicts": [], "reason": reason})
 
 
 def _read(job: Job, origin: Source) -> tuple[Reading, Document]:

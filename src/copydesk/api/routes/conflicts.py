@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from copydesk.api.callers import Body, CallersJob, EditorsJob
+from copydesk.api.callers import Body, CallersJob, CallersProject, EditorsJob
 from copydesk.ledger.conflicts import Side
 from copydesk.operations.conflicts import fingerprint, resolve, rulings
 from copydesk.records.reports import OpenConflict, Outcome, Ruling
@@ -19,11 +19,12 @@ class NewRuling(Body):
 
 
 @router.get("/conflicts")
-def conflicts(job: CallersJob) -> list[OpenConflict]:
+def conflicts(job: CallersJob, project: CallersProject) -> list[OpenConflict]:
     """The open conflicts, oldest first."""
     return [
         OpenConflict(**case.conflict.model_dump(), fingerprint=fingerprint(case))
         for case in job.ledger.conflicts.open()
+        if project.may_see(case.conflict.page)
     ]
 
 
