@@ -27,7 +27,9 @@ class Vectors:
         self, asked: NDArray[np.float32], category: str | None, depth: int, also: list[int]
     ) -> dict[int, float]:
         """The similarity of the nearest passages, and of those in `also`."""
-        numbers, similarity = self._numbers, self._vectors @ asked
+        numbers = self._numbers
+        # Not `@`, after which the threads of BLAS spin and double the CPU time of a search.
+        similarity = np.einsum("ij,j->i", self._vectors, asked)
         wanted = self._categories == category if category else self._categories != "archive"
         near = np.flatnonzero(wanted & (similarity >= _LEAST_SIMILARITY))
         near = near[np.argsort(-similarity[near], kind="stable")[:depth]]
