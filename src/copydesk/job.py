@@ -112,6 +112,7 @@ class Job:
     @cached_property
     def embedder(self) -> "Embedder":
         from copydesk.models.embedding import Embedder
+        from copydesk.models.encoder import THREADS
 
         model = self.settings.models.embedding
         cache = self.layout.cache
@@ -119,7 +120,8 @@ class Job:
             from copydesk.cluster.embedder import ClusterEmbedder
 
             return ClusterEmbedder(self.cluster, model, cache, self.run.id, self.warn)
-        return Embedder(model, cache)
+        # A server keeps one core for its readers.
+        return Embedder(model, cache, max(THREADS - self.wiki.served.is_up(), 1))
 
     def warn(self, message: str) -> None:
         if message not in self.run.outcome.warnings:

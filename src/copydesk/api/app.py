@@ -68,7 +68,8 @@ def _create_api(desk: Desk, pages: FastAPI) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with pages.router.lifespan_context(pages), mcp.running():
-            yield
+            with desk.wiki.served.shown():
+                yield
 
     api = FastAPI(
         title="copydesk",

@@ -5,7 +5,7 @@
 - indexing, hand_edits, lookup: from Markdown to the ledger, and back
 - unreadable, bans: the pages that are not taken in, and the claims that stay away
 - typed: the headings that people wrote
-- sweep_sign: tells readers that a long run is writing
+- sign: tells others that a sweep or a server is at work
 - catalog, index_md, index_parts: index.md and log.md
 - backup, read_only: a copy of the project, and another's wiki
 """

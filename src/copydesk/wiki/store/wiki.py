@@ -31,7 +31,7 @@ from copydesk.wiki.store.change import Change, OutOfDate
 from copydesk.wiki.store.folder import Folder, checksum
 from copydesk.wiki.store.hand_edits import take_in_hand_edits
 from copydesk.wiki.store.indexing import index_successions
-from copydesk.wiki.store.sweep_sign import SweepSign
+from copydesk.wiki.store.sign import Sign
 from copydesk.wiki.store.unreadable import Fault, UnreadablePage, changed_pages, purged_on
 
 Result = TypeVar("Result")
@@ -80,7 +80,8 @@ class Wiki:
         self.layout, self.ledger, self.settings = layout, ledger, settings
         self.folder = Folder(layout.wiki)
         self._lock = FileLock(layout.state / "write.lock")
-        self.sweep = SweepSign(layout.state)
+        self.sweep = Sign(layout.state / "sweep.lock")  # up while many documents are applied
+        self.served = Sign(layout.state / "serve.lock")  # up while a server runs
         self._next_scan = 0.0
         self._unread: dict[str, Fault] = {}  # the pages that are not taken in
         self._unread_stamps: dict[str, str] = {}

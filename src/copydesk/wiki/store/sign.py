@@ -1,4 +1,4 @@
-"""The sign that a run is applying many documents, so that readers do not queue up behind it."""
+"""A sign by which one process or thread tells the others what it is doing."""
 
 import threading
 from collections.abc import Iterator
@@ -10,18 +10,18 @@ from filelock import FileLock, Timeout
 _PATIENCE_SECONDS = 0.5  # with those who only look at it
 
 
-class SweepSign:
+class Sign:
     """It is a file lock, so a kill takes it down. It guards nothing: commits have their own."""
 
-    def __init__(self, folder: Path) -> None:
-        self._file = folder / "sweep.lock"
+    def __init__(self, file: Path) -> None:
+        self._file = file
         self._lock = FileLock(self._file)
-        self._looking = threading.Lock()  # or two readers would take each other for a sweep
+        self._looking = threading.Lock()  # or two who look would see each other
 
     @contextmanager
     def shown(self) -> Iterator[None]:
         with ExitStack() as held:
-            # Another sweep shows it already; or the disk refuses, which the first commit reports.
+            # Another shows it already; or the disk refuses, which the first commit reports.
             with suppress(Timeout, OSError):
                 held.enter_context(self._lock.acquire(timeout=_PATIENCE_SECONDS))
             yield
