@@ -1,7 +1,7 @@
 import pytest
 
 from copydesk.prose.quotes import QuoteFinder
-from copydesk.prose.withdrawn import blanked_text, standing_text
+from copydesk.prose.withdrawn import BLANK, blanked_text, standing_text
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ from copydesk.prose.withdrawn import blanked_text, standing_text
 def test_what_is_withdrawn_is_left_out(markdown, standing):
     assert standing_text(markdown) == standing
     assert len(blanked_text(markdown)) == len(markdown)
-    assert "".join(blanked_text(markdown).split()) == "".join(standing.split())
+    assert blanked_text(markdown).replace(BLANK, "").strip("\n") == standing.strip("\n")
 
 
 @pytest.mark.parametrize(
@@ -48,3 +48,8 @@ def test_a_quote_passes_over_struck_words_and_prefers_the_place_where_it_stands(
         [("a", "~~It carries 32 tonnes.~~"), ("b", "It carries ~~40~~ 32 tonnes.")]
     )
     assert finder.find("It carries 32 tonnes.").locator == "b"
+
+
+def test_a_quote_passes_over_letters_struck_out_of_a_word():
+    finder = QuoteFinder([("p. 1", "Open the val~~u~~ve. Then wait for the ho~~r~~se.")])
+    assert finder.find("Then wait for the hose.").text == "Then wait for the ho~~r~~se."

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from copydesk.prose.patterns import when_needed
-from copydesk.prose.withdrawn import blanked_text
+from copydesk.prose.withdrawn import BLANK, blanked_text
 from copydesk.prose.words import UNSPACED
 
 # A number keeps its sign and its decimal mark, so that "1.5" is neither "15" nor "-1.5".
@@ -45,10 +45,13 @@ class Quote:
 
 class _Tokens:
     def __init__(self, text: str) -> None:
-        matches = list(_TOKEN().finditer(text))
+        matches = list(_TOKEN().finditer(text.replace(BLANK, "")))
         found = map(re.Match.group, matches)
         folded = list(map(str.lower if text.isascii() else _fold, found))
         self._spans = list(map(re.Match.span, matches))
+        if BLANK in text:
+            places = [place for place, character in enumerate(text) if character != BLANK]
+            self._spans = [(places[start], places[end - 1] + 1) for start, end in self._spans]
         self._joined = f" {' '.join(folded)} "
         self._offsets = list(accumulate((len(token) + 1 for token in folded), initial=0))
 

@@ -7,6 +7,7 @@ from copydesk.prose.patterns import when_needed
 
 # A reader ends a heading with one of these to mark all that stands under it.
 HIDDEN_SHEET, HIDDEN_SLIDE = "(hidden sheet)", "(hidden slide)"
+BLANK = "\0"  # not a space, which would part a word that has a letter struck out
 
 _SIGN = re.compile(r"~~|\(hidden s|<(?:!--|del\b|s\b|strike\b|\w+\s[^<>]*(?:hidden|style))", re.I)
 _SAME_BLOCK = r"\n(?![ \t>]*(?:\n|\||[-*+] |\d+[.)] |#+ ))"
@@ -44,10 +45,10 @@ def standing_text(markdown: str) -> str:
 
 
 def blanked_text(markdown: str) -> str:
-    """The standing text with every character in its old place, and spaces for the rest."""
+    """The standing text with every character in its old place, and `BLANK` for the rest."""
     kept, position = [], 0
     for start, end in _spans(markdown):
-        kept += [markdown[position:start], re.sub(".", " ", markdown[start:end])]
+        kept += [markdown[position:start], BLANK * (end - start)]
         position = end
     return "".join([*kept, markdown[position:]])
 
