@@ -52,6 +52,13 @@ def test_a_user_password_is_reported(reader):
     assert "password" in error.message
 
 
+def test_a_file_with_no_pages_is_not_blamed_for_the_password_of_the_last():
+    failure(pdf(page(), user_password="secret"), PdfiumReader())
+    empty = b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+    empty += b"2 0 obj<</Type/Pages/Kids[]/Count 0>>endobj\ntrailer<</Root 1 0 R>>"
+    assert failure(empty, PdfiumReader()).kind == "corrupt"
+
+
 def test_too_many_pages_are_refused(reader):
     data = pdf(page(), page(), page())
     assert len(read(data, reader, max_pages=3).segments) == 3

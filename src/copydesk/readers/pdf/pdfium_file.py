@@ -78,6 +78,8 @@ def _open(data: bytes) -> Any:
     try:
         pdf = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
+        if b"/Encrypt" not in data:  # PDFium may still hold the code of an earlier file's error
+            raise damaged(error) from error
         if error.err_code == raw.FPDF_ERR_PASSWORD:
             raise needs_password() from error
         if error.err_code == raw.FPDF_ERR_SECURITY:

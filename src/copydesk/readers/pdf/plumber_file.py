@@ -33,9 +33,10 @@ if TYPE_CHECKING:
 _WHITES = (1, (1,), (1, 1, 1), (0, 0, 0, 0))
 _HIDDEN, _PUSH_BUTTON = 1 << 1, 1 << 16
 
-# With no handler, every flaw that pdfminer forgives would be printed.
+# Otherwise every flaw that pdfminer forgives would be printed.
 for _library in ("pdfminer", "pdfplumber"):
     logging.getLogger(_library).addHandler(logging.NullHandler())
+    logging.getLogger(_library).propagate = False
 
 
 class PlumberFile:
