@@ -52,13 +52,6 @@ def test_a_user_password_is_reported(reader):
     assert "password" in error.message
 
 
-def test_a_file_with_no_pages_is_not_blamed_for_the_password_of_the_last():
-    failure(pdf(page(), user_password="secret"), PdfiumReader())
-    empty = b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
-    empty += b"2 0 obj<</Type/Pages/Kids[]/Count 0>>endobj\ntrailer<</Root 1 0 R>>"
-    assert failure(empty, PdfiumReader()).kind == "corrupt"
-
-
 def test_too_many_pages_are_refused(reader):
     data = pdf(page(), page(), page())
     assert len(read(data, reader, max_pages=3).segments) == 3
@@ -97,7 +90,9 @@ def test_random_damage_gives_a_document_or_a_document_error(reader, monkeypatch,
     monkeypatch.setitem(sys.modules, "rapidocr", None)
     data = pdf(page().table([72, 150, 250], 200, [["a", "1"]] * 3, ruled=True))
     chance, outcomes = random.Random(1), set()
+    locked = pdf(page(), user_password="secret")
     for _ in range(60):
+        failure(locked, reader)  # whose cause must not be taken for the next file's
         damaged = bytearray(data)
         for _ in range(12):
             damaged[chance.randrange(len(data))] = chance.choice(b"0189 -./<>[]")
