@@ -70,11 +70,16 @@ def read(
     as_json: AsJson = False,
 ) -> None:
     """Show documents as Markdown with locators."""
-    project = open_project(
-        path, {"fetch": {"timeout": fetch_timeout}, "readers": {"workers": workers}}
-    )
+    # Not through `Project`, whose wiki and ledger take a tenth of a second to import.
+    from copydesk.pipeline.propose.read import read_only
+    from copydesk.records.layout import Layout
+    from copydesk.settings import load_settings
+
+    layout = Layout.find(path)
+    flags = {"fetch": {"timeout": fetch_timeout}, "readers": {"workers": workers}}
+    settings = load_settings(layout.settings).with_flags(flags)
     failed = False
-    for reading in project.read(*sources, recursive=recursive):
+    for reading in read_only(sources, layout, settings, recursive, warn):
         if error := reading.error:
             failed = failed or reading.named or error.kind != "unsupported"
             tell(f"Failed: {reading.source_uri}: {error.kind}: {error.message}", fg="red")

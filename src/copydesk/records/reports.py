@@ -4,7 +4,7 @@ import datetime
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from copydesk.records.document import Failure
@@ -12,12 +12,16 @@ from copydesk.records.edit import Conflict
 from copydesk.records.manifest import Entry, Header
 
 
-class Locator(BaseModel):
+class _Report(BaseModel):
+    model_config = ConfigDict(defer_build=True)  # a command needs only one or two of them
+
+
+class Locator(_Report):
     locator: str
     offset: int  # where in the Markdown it starts, in characters
 
 
-class Reading(BaseModel):
+class Reading(_Report):
     source_uri: str
     title: str | None = None
     markdown: str = ""
@@ -31,14 +35,14 @@ class Reading(BaseModel):
 HitStanding = Literal["disputed", "overruled", "superseded"]
 
 
-class HitPassage(BaseModel):
+class HitPassage(_Report):
     text: str  # Markdown
     locator: str
     heading: str
     standing: HitStanding | None = None
 
 
-class Hit(BaseModel):
+class Hit(_Report):
     id: str
     title: str
     category: str
@@ -73,7 +77,7 @@ class Ruling(Conflict):
     run_id: str  # which `undo` takes
 
 
-class PageSummary(BaseModel):
+class PageSummary(_Report):
     id: str
     title: str
     category: str
@@ -94,14 +98,14 @@ class Memory(PageSummary):
     at: str | None
 
 
-class Relation(BaseModel):
+class Relation(_Report):
     id: str
     title: str
     rel: str
     direction: Literal["out", "in"]
 
 
-class Evidence(BaseModel):
+class Evidence(_Report):
     stance: Literal["supports", "contradicts"]
     quote: str
     page: str
@@ -111,7 +115,7 @@ class Evidence(BaseModel):
     standing: Literal["accepted", "disputed", "overruled", "superseded"] = "accepted"
 
 
-class Finding(BaseModel):
+class Finding(_Report):
     rule: str
     severity: Literal["error", "warning"]
     page: str
@@ -119,20 +123,20 @@ class Finding(BaseModel):
     fixed: bool = False
 
 
-class SourceCounts(BaseModel):
+class SourceCounts(_Report):
     admitted: int = 0
     archived: int = 0
     discarded: int = 0
     pending: int = 0
 
 
-class FailedSource(BaseModel):
+class FailedSource(_Report):
     source_uri: str
     kind: str
     message: str
 
 
-class Status(BaseModel):
+class Status(_Report):
     path: Path
     pages: int
     conflicts: int
@@ -142,7 +146,7 @@ class Status(BaseModel):
     environment: str | None = None  # the [env.NAME] in force
 
 
-class AuditRecord(BaseModel):
+class AuditRecord(_Report):
     at: str
     run_id: str
     action: str
@@ -160,18 +164,18 @@ class AuditRecord(BaseModel):
     proposed_by: str | None = None  # the agent, where `by` decided on what one brought
 
 
-class Community(BaseModel):
+class Community(_Report):
     label: str
     pages: list[str]  # the best connected first
 
 
-class LikelyDuplicate(BaseModel):
+class LikelyDuplicate(_Report):
     id: str  # the page to merge into
     title: str
     reason: str
 
 
-class TopicSummary(BaseModel):
+class TopicSummary(_Report):
     """A topic that has a page, that waiting lines would make, or that the editor keeps out."""
 
     id: str
@@ -183,7 +187,7 @@ class TopicSummary(BaseModel):
     duplicate_of: LikelyDuplicate | None = None
 
 
-class Export(BaseModel):
+class Export(_Report):
     path: Path
     pages: int = 0
     written: list[str] = []  # files that were new or different
@@ -192,7 +196,7 @@ class Export(BaseModel):
     failures: list[str] = []
 
 
-class Outcome(BaseModel):
+class Outcome(_Report):
     """What a verb that writes has done."""
 
     run_id: str
@@ -208,7 +212,7 @@ class Remembered(Outcome):
     id: str  # the memory's page
 
 
-class BuiltFolder(BaseModel):
+class BuiltFolder(_Report):
     path: Path
     page: str  # the id of the folder's own page
     category: str
