@@ -145,14 +145,48 @@ def test_closing_kills_a_busy_worker_and_blames_no_document(plugin, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a held GIL delays the end")
-def test_a_hanging_worker_dies_with_its_parent(plugin, tmp_path):
+@pytest.mark.parametrize("may_fork", [False, True])
+def test_a_hanging_worker_dies_with_its_parent(plugin, tmp_path, may_fork):
     with script(f"""
 from copydesk.readers.pool import Payload, ReaderPool, ReaderSettings
-ReaderPool(ReaderSettings()).read(Payload({f"hang {tmp_path / 'pid'}".encode()}, "a.mood"))
+pool = ReaderPool(ReaderSettings(), may_fork={may_fork})
+pool.read(Payload({f"hang {tmp_path / 'pid'}".encode()}, "a.mood"))
 """) as parent:
         worker = hanging_process(tmp_path / "pid")
         parent.kill()
     assert wait_for(lambda: has_ended(worker))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+@pytest.mark.parametrize(
+    ("before", "text", "outcome"),
+    [
+        ("", "crash", "True corrupt False"),
+        ("", "hang", "True too_large False"),
+        (
+            "threading.Thread(target=time.sleep, args=[60], daemon=True).start()",
+            "raise",
+            "False corrupt False",
+        ),
+    ],
+    ids=["crash", "hang", "with a thread"],
+)
+def test_a_forked_worker_is_replaced_like_any_other(plugin, before, text, outcome):
+    with script(f"""
+import psutil, threading, time
+from copydesk.readers.pool import DocumentError, Payload, ReaderPool, ReaderSettings
+{before}
+def is_fork():
+    worker = psutil.Process(int(pool.read(Payload(b"calm", "a.mood")).markdown.split()[-1]))
+    return worker.cmdline() == psutil.Process().cmdline()
+with ReaderPool(ReaderSettings(timeout=2), may_fork=True) as pool:
+    first = is_fork()
+    try:
+        pool.read(Payload(b"{text}", "a.mood"))
+    except DocumentError as error:
+        print(first, error.kind, is_fork(), *psutil.Process().children()[1:])
+""") as process:
+        assert process.stdout.read().decode().strip() == outcome
 
 
 def test_the_fingerprint_follows_plug_ins_and_imports_no_reader(plugin):

@@ -79,7 +79,7 @@ def read(
     flags = {"fetch": {"timeout": fetch_timeout}, "readers": {"workers": workers}}
     settings = load_settings(layout.settings).with_flags(flags)
     failed = False
-    for reading in read_only(sources, layout, settings, recursive, warn):
+    for reading in read_only(sources, layout, settings, recursive, warn, may_fork=True):
         if error := reading.error:
             failed = failed or reading.named or error.kind != "unsupported"
             tell(f"Failed: {reading.source_uri}: {error.kind}: {error.message}", fg="red")

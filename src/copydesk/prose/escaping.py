@@ -4,7 +4,8 @@ import re
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _INLINE_MARKUP = re.compile(
-    r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|%(?=%)|&(?=#?\w+;)|(?<!\S)#(?=\S)"
+    # Each choice begins with its character, which makes it far quicker to look for.
+    r"\\|`|\*|\[|\]|<|_(?<![^\W_]_)|_(?![^\W_])|~(?=~)|%(?=%)|&(?=#?\w+;)|#(?<!\S#)(?=\S)"
 )
 _BLOCK_MARKUP = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>]|[-+](?:\s|$)|--))")
 ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")

@@ -28,6 +28,7 @@ from copydesk.settings import ReaderSettings
 _ENCRYPTION = "META-INF/encryption.xml"
 _DUBLIN_CORE = epub.NAMESPACES["DC"]
 _START_MARK = re.compile(r"copydesk-chapter-(\d+)\.")
+_NO_TEXT = re.compile(r"\.(?:jpe?g|png|gif|[ot]tf|woff2?|mp[34])$", re.IGNORECASE)
 _WHOLE_BLOCKS = "h1 h2 h3 h4 h5 h6 p pre blockquote ul ol table"
 _UNTITLED = " "  # a label, so that a chapter begins, but with no words
 
@@ -83,9 +84,11 @@ def _date(book: Any) -> datetime.date | None:
 
 
 class _LenientLoader(epub.EpubReader):  # type: ignore[misc]
-    """Real books list pictures and fonts that they do not hold."""
+    """Real books list files that they do not hold. Pictures and fonts are not unpacked."""
 
     def read_file(self, name: str) -> bytes:
+        if _NO_TEXT.search(name):
+            return b""
         try:
             return bytes(super().read_file(name))
         except KeyError:

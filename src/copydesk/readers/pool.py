@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import IO, Self, cast
 
 from copydesk.errors import DocumentError
+from copydesk.readers.fork import Fork, is_safe_to_fork
 from copydesk.records.document import Document, Payload
 from copydesk.records.processes import OWN_GROUP
 from copydesk.settings import ReaderSettings
@@ -32,7 +33,8 @@ class ReaderPool:
     The processes are kept until the pool is closed.
     """
 
-    def __init__(self, settings: ReaderSettings) -> None:
+    def __init__(self, settings: ReaderSettings, *, may_fork: bool = False) -> None:
+        """`may_fork` saves the first worker's start. It is for a process that has nothing open."""
         self._settings = settings
         self._slots = threading.Semaphore(1)
         self._spare_slots = settings.workers - 1
@@ -43,6 +45,9 @@ class ReaderPool:
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
         self._closed = False
+        if may_fork and is_safe_to_fork():
+            with contextlib.suppress(OSError):  # the first read tries again, and reports it
+                self._idle.append(_Worker(settings, is_fork=True))
 
     def __enter__(self) -> Self:
         return self
@@ -143,7 +148,7 @@ class _Death(Exception):
 
 
 class _Worker:
-    def __init__(self, settings: ReaderSettings) -> None:
+    def __init__(self, settings: ReaderSettings, *, is_fork: bool = False) -> None:
         import psutil
 
         self._settings = settings
@@ -151,18 +156,8 @@ class _Worker:
         self._passed_limit: DocumentError | None = None
         lifeline, held_end = os.pipe()
         self._lifeline = os.fdopen(held_end, "wb")
-        handed = [lifeline] if _POSIX else []
         try:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "copydesk.readers.worker", *map(str, handed)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=_environment(),
-                pass_fds=handed,
-                start_new_session=True,  # out of reach of the terminal's Ctrl-C
-                creationflags=OWN_GROUP,
-            )
+            self._process = Fork(lifeline, _environment()) if is_fork else _started(lifeline)
         finally:
             os.close(lifeline)
         self._requests = cast(IO[bytes], self._process.stdin)
@@ -248,6 +243,20 @@ class _Worker:
         return DocumentError(
             "corrupt", f"The reader crashed ({self._step}: {cause}). The file may be damaged."
         )
+
+
+def _started(lifeline: int) -> "subprocess.Popen[bytes]":
+    handed = [lifeline] if _POSIX else []
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "copydesk.readers.worker", *map(str, handed)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=_environment(),
+        pass_fds=handed,
+        start_new_session=True,  # out of reach of the terminal's Ctrl-C
+        creationflags=OWN_GROUP,
+    )
 
 
 def _not_started(cause: str) -> DocumentError:

@@ -23,10 +23,10 @@ from copydesk.settings import ReaderSettings
 _OBJECTS_PER_COLLECTION = 100_000  # a page makes thousands, and hardly any in cycles
 
 
-def main() -> None:
+def serve(lifeline: int | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if lifeline := sys.argv[1:]:
-        _die_with_parent(int(lifeline[0]))
+    if lifeline is not None:
+        _die_with_parent(lifeline)
     requests, answers = _take_standard_streams()
     sys.setrecursionlimit(20_000)  # old web pages nest unclosed tags a thousand deep
 
@@ -78,4 +78,4 @@ def _die_with_parent(lifeline: int) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    serve(int(sys.argv[1]) if sys.argv[1:] else None)

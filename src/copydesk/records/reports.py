@@ -1,35 +1,19 @@
 """What the `Project` verbs return. The command line prints the same fields with --json."""
 
-import datetime
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from copydesk.records.document import Failure
 from copydesk.records.edit import Conflict
 from copydesk.records.manifest import Entry, Header
+from copydesk.records.shown_reading import Locator as Locator
+from copydesk.records.shown_reading import Reading as Reading
 
 
 class _Report(BaseModel):
     model_config = ConfigDict(defer_build=True)  # a command needs only one or two of them
-
-
-class Locator(_Report):
-    locator: str
-    offset: int  # where in the Markdown it starts, in characters
-
-
-class Reading(_Report):
-    source_uri: str
-    title: str | None = None
-    markdown: str = ""
-    warnings: list[str] = []
-    error: Failure | None = None
-    date: datetime.date | None = None
-    locators: list[Locator] = []
-    named: bool = Field(True, exclude=True)  # as opposed to found in a folder
 
 
 HitStanding = Literal["disputed", "overruled", "superseded"]

@@ -10,7 +10,7 @@ from pathlib import Path
 from copydesk.errors import DocumentError
 from copydesk.readers.pool import ReaderPool
 from copydesk.readers.registry import check_preferences
-from copydesk.records import reports
+from copydesk.records import shown_reading
 from copydesk.records.document import Document, Failure, Payload
 from copydesk.records.layout import Layout
 from copydesk.redaction.gate import redacted
@@ -61,11 +61,13 @@ def find_sources(
 
 
 @contextmanager
-def reading(settings: Settings) -> Iterator[Callable[[Sequence[Request]], Iterator[Reading]]]:
+def reading(
+    settings: Settings, *, may_fork: bool = False
+) -> Iterator[Callable[[Sequence[Request]], Iterator[Reading]]]:
     """Yields a function that gives the readings of some requests, in order."""
     threads = ThreadPoolExecutor(settings.readers.workers + _SPARE_THREADS)
     try:
-        with ReaderPool(settings.readers) as pool:
+        with ReaderPool(settings.readers, may_fork=may_fork) as pool:
             yield lambda requests: threads.map(lambda request: _read(pool, request), requests)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
@@ -77,30 +79,34 @@ def read_only(
     settings: Settings,
     recursive: bool,
     warn: Callable[[str], None],
-) -> Iterator[reports.Reading]:
+    *,
+    may_fork: bool = False,
+) -> Iterator[shown_reading.Reading]:
     named = find_sources(specs, layout, settings, recursive)
-    with with_sites(named) as (sources, sites), reading(settings) as read:
+    with with_sites(named) as (sources, sites), reading(settings, may_fork=may_fork) as read:
         for site in sites:
             for warning in site.warnings():
                 warn(warning)
             for uri, failure in site.failures.items():
-                yield reports.Reading(source_uri=uri, error=redacted(failure), named=True)
+                yield shown_reading.Reading(source_uri=uri, error=redacted(failure), named=True)
         for start in range(0, len(sources), _HELD_AT_ONCE):
             yield from map(
                 _shown, read([Request(s) for s in sources[start : start + _HELD_AT_ONCE]])
             )
 
 
-def _shown(result: Reading) -> reports.Reading:
+def _shown(result: Reading) -> shown_reading.Reading:
     source, document = result.request.source, result.document
     if document is None:
-        return reports.Reading(source_uri=source.uri, error=result.failure, named=source.named)
+        return shown_reading.Reading(
+            source_uri=source.uri, error=result.failure, named=source.named
+        )
     offsets = accumulate((len(segment.text) + 2 for segment in document.segments), initial=0)
-    return reports.Reading(
+    return shown_reading.Reading(
         source_uri=source.uri,
         markdown=document.markdown,
         locators=[
-            reports.Locator(locator=s.locator, offset=at)
+            shown_reading.Locator(locator=s.locator, offset=at)
             for s, at in zip(document.segments, offsets, strict=False)
         ],
         **document.model_dump(include={"title", "warnings", "date"}),

@@ -58,7 +58,7 @@ def _busy_page(root: HtmlElement, title: str) -> tuple[str, list[str]]:
     from copydesk.readers.html.main_text import main_text, omitted_prose
 
     markdown = main_text(root, title)
-    areas = root.xpath("(//main | //*[@role='main'] | //article[.//h1])[1]")
+    areas = root.xpath("(//main | //@role[.='main']/.. | //article[.//h1])[1]")
     if omitted_prose(root, markdown) > max(len(markdown), 1000):
         share = "Most"
     elif any(omitted_prose(area, markdown) > len(markdown) / 10 for area in areas):

@@ -54,7 +54,7 @@ def declared_styles(
     rules = [rule for sheet in sheets for rule in _rules(sheet, with_colours)]
     for element, weight, declarations in _matches(root, rules):
         ranked[element] += _ranked(declarations, weight)
-    for element in root.xpath("//*[@style]"):
+    for element in root.xpath("//@style/.."):
         ranked[element] += _ranked(element.get("style").lower(), _INLINE)
     return {
         element: {name: value for *_, name, value in sorted(found, key=lambda each: each[:2])}

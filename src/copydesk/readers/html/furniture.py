@@ -70,7 +70,7 @@ def is_box(element: HtmlElement) -> bool:
 
 def unname_sections(root: HtmlElement) -> None:
     """Take from sections the ids that would make trafilatura drop them."""
-    for element in root.xpath("//*[@id][self::div or self::section or self::p]"):
+    for element in root.xpath("//@id/parent::*[self::div or self::section or self::p]"):
         if _BOX_NAME.search(element.get("id")) and not is_box(element) and is_section(element):
             del element.attrib["id"]
             element.set(KEEP, "")

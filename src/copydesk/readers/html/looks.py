@@ -63,12 +63,12 @@ class _Page:
         self._styles = declared_styles(root, sheets, with_colours=self._knows_colours)
         self._has_scripts = root.find(".//script") is not None
         targets = root.xpath("//@aria-controls | //@data-target | //@data-bs-target")
-        targets += root.xpath("//*[@data-toggle or @data-bs-toggle or @role='tab']/@href")
+        targets += root.xpath("//@href[../@data-toggle or ../@data-bs-toggle or ../@role='tab']")
         self._controlled = {name.lstrip("#") for each in targets for name in each.split()}
         self._unseen: list[str] = []
 
     def apply(self) -> list[str]:
-        marked = "//*[@hidden or @color or @bgcolor or @background]"
+        marked = "(//@hidden | //@color | //@bgcolor | //@background)/.."
         # Only these, what they hold and what holds them need a visit.
         leading = {*self._styles, *self._root.xpath(marked), *self._root.iter(*_STRIKING)}
         for element in list(leading):

@@ -18,8 +18,9 @@ from copydesk.readers.html.rendering import render
 
 _TABLE_MARK = re.compile(r"copydesk-table-(\d+)\.")
 _NO_LETTER = re.compile(r"\W+")
+_ASCII_SIGNS = bytes(code for code in range(128) if _NO_LETTER.match(chr(code)))
 _HTML_TAGS = {"item": "li", "quote": "blockquote", "lb": "br", "row": "tr", "cell": "td"}
-_MAIN_AREAS = "//main | //article | //*[@role='main' or @id='main-content']"
+_MAIN_AREAS = "//main | //article | //@role[.='main']/.. | //@id[.='main-content']/.."
 _STEPS_AND_WARNINGS = (
     ".//ol[not(.//a)] | .//*[@role='note' or contains(@class, 'admonition')"
     " or contains(@class, 'warning') or contains(@class, 'callout')]"
@@ -36,7 +37,7 @@ def main_text(root: HtmlElement, title: str) -> str:
     unname_sections(root)
     # On a short page trafilatura falls back to all the text that it can find.
     drop_landmarks(root)
-    for area in root.xpath("(//main | //*[@role='main'])[.//h1][.//p or .//table]"):
+    for area in root.xpath("(//main | //@role[.='main']/..)[.//h1][.//p or .//table]"):
         if len(visible_text(area)) < _SHORT_PAGE and omitted_prose(root, visible_text(area)) == 0:
             drop_boxes(area)
             return render(area)
@@ -87,6 +88,9 @@ def _extract(root: HtmlElement, is_quick: bool) -> HtmlElement:
         if cells and is_data_table(table):
             tables.append(copy.deepcopy(table))
             cells[0].text = f"copydesk-table-{len(tables) - 1}.{cells[0].text or ''}"
+    # It copies the tree several times, and has no use for these.
+    lxml.etree.strip_elements(marked, "meta", "link", with_tail=False)
+    lxml.etree.strip_attributes(marked, "srcset", "sizes", "d", "width", "height", "title")
     extracted = bare_extraction(marked, fast=is_quick, include_comments=False)
     if extracted is None or isinstance(extracted, dict):
         return lxml.html.Element("body")
@@ -205,7 +209,8 @@ def _share_inside(body: HtmlElement, area: HtmlElement) -> float:
 
 @lru_cache(maxsize=512)
 def _letters(text: str) -> str:
-    return _NO_LETTER.sub("", "".join(text.split()))
+    plain = text.encode(errors="replace").translate(None, _ASCII_SIGNS).decode()  # far quicker
+    return plain if plain.isalnum() else _NO_LETTER.sub("", plain)
 
 
 def _as_html(source: lxml.etree._Element) -> HtmlElement:

@@ -13,7 +13,8 @@ ITEM_MARK = re.compile(r"⦃(\w+\.)⦄ ?")
 
 _NOTE_MARK = re.compile(r"\d{1,3}|[a-z]")
 _TICK_BOXES = (
-    ".//input[@type='checkbox' or @type='radio'] | .//*[@role='checkbox'][not(normalize-space())]"
+    ".//input[@type='checkbox' or @type='radio']"
+    " | .//@role[.='checkbox']/parent::*[not(normalize-space())]"
     " | .//ul[contains(@class, 'inline-task-list')]/li"
 )
 _PICTURES_IN_CELLS = (
@@ -21,7 +22,9 @@ _PICTURES_IN_CELLS = (
     "//*[self::img or self::i or self::span or self::svg][@alt or @aria-label or @title]"
     "[not(ancestor::a[@href])]"
 )
-_LINE_NUMBERS = ".//*[@class][contains(@class, 'lineno') or contains(@class, 'linenum')]"
+_LINE_NUMBERS = (
+    ".//@class[contains(., 'linen')][contains(., 'lineno') or contains(., 'linenum')]/.."
+)
 _INITIALS = (
     ".//img[string-length(@alt) = 1] | .//div[contains(@class, 'drop')][contains(@class, 'cap')]"
 )

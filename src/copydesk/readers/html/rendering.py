@@ -24,8 +24,8 @@ _ITEM = re.compile(r"- |1\. ")
 _HEADING_LINE = re.compile(r"(?=.*[^\W\d])[^:~]{2,80}(?<![.,;!])")
 # Neighbours that are both struck out take one pair of marks.
 _STRUCK_IN_A_ROW = re.compile(r"~~[^\s~][^~\n]*~~(?: ?~~[^\s~][^~\n]*~~)+")
-_SPACE = re.compile(r"\s+")
-_ACTS_AS_MARKUP = re.compile(r"^(?=#{1,6}\s|```|~~~|[=-]{3,}$)", re.MULTILINE)
+_BLANK_LINES = re.compile(r"\n\n\n+")
+_ACTS_AS_MARKUP = re.compile(r"\n(?=#{1,6}\s|```|~~~|[=-]{3,}$)", re.MULTILINE)
 
 
 def to_markdown(root: HtmlElement) -> str:
@@ -93,14 +93,15 @@ class _Writer:
         if self._flat:
             self.pieces.append(" ")
             return
-        lines = (" ".join(line.split()) for line in "".join(self.pieces).split("\n"))
-        if text := re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip():
-            self.blocks.append(_ACTS_AS_MARKUP.sub(r"\\", text))
+        if text := "".join(self.pieces).strip():
+            text = "\n".join([" ".join(line.split()) for line in text.split("\n")])
+            text = _BLANK_LINES.sub("\n\n", text)
+            self.blocks.append(_ACTS_AS_MARKUP.sub(lambda _: "\n\\", f"\n{text}")[1:])
         self.pieces = []
 
     def _text(self, text: str | None) -> None:
         if text:
-            self.pieces.append(_SPACE.sub(" ", text))
+            self.pieces.append(text.replace("\n", " "))  # other white space goes as the line ends
 
     def _element(self, element: HtmlElement) -> None:
         tag = element.tag

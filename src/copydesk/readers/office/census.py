@@ -123,8 +123,8 @@ def _cell_texts(archive: zipfile.ZipFile, sheets: Iterator[str]) -> Counter[str]
 
 
 def _words(texts: Counter[str]) -> Counter[str]:
-    held: Counter[str] = Counter()
+    held: dict[str, int] = {}
     for text, times in texts.items():
-        for word in words(text):
-            held[word] += times
-    return held
+        for word in (text.lower(),) if text.isalnum() and text.isascii() else words(text):
+            held[word] = held.get(word, 0) + times
+    return Counter(held)

@@ -54,6 +54,8 @@ def parse(xml: bytes, what: str) -> Element:
     """The root element, with Strict OOXML's namespaces turned into the usual ones."""
     if b"purl.oclc.org" in xml:
         xml = _STRICT.sub(_TRANSITIONAL, xml)
+    if (start := xml.find(b"<w:latentStyles ", 0, 8000)) > 0:  # Word's menu, most of the part
+        xml = xml[:start] + (xml[start:].partition(b"</w:latentStyles>")[2] or xml[start:])
     with damage_reported(what):
         root = etree.fromstring(xml, etree.XMLParser(**_SAFE_PARSING))
     _refuse_entities(root, what)

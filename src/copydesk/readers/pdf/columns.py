@@ -80,10 +80,12 @@ def _tallest_cut(bands: list[Band], size: float) -> tuple[float, int, int] | Non
 
 def _is_header(left: list[Item], right: list[Item]) -> bool:
     """Whether this is a table's first heading, beside others that stand in several tiers."""
+    if len(left) > 2:
+        return False
     is_terse = all(isinstance(item, Phrase) and len(item.text) < 30 for item in left + right)
     tiers = len({round(item.top) for item in right})
     level = [item for item in left if right and item.bottom > min(other.top for other in right)]
-    return len(level) == 1 and len(left) < 3 and is_terse and 1 < tiers < min(len(right), 5)
+    return len(level) == 1 and is_terse and 1 < tiers < min(len(right), 5)
 
 
 def _foot(bands: list[Band], end: int) -> float:
@@ -93,6 +95,7 @@ def _foot(bands: list[Band], end: int) -> float:
 def _gutters(bands: list[Band], size: float) -> Iterator[tuple[float, int, int]]:
     """Clear strips beside an edge that several items share, with the bands that they span."""
     items = [item for band in bands for item in band]
+    spans = [(index, item.left, item.right) for index, band in enumerate(bands) for item in band]
     width = _NARROWEST_GUTTER * size
     first, last = min(item.right for item in items), max(item.left for item in items)
     starts = Counter(round(item.left) - 1 - width for item in items)
@@ -101,11 +104,7 @@ def _gutters(bands: list[Band], size: float) -> Iterator[tuple[float, int, int]]
     wanted += [item.left - 1 - width for item in items if isinstance(item, Placed)]
     for x in sorted(x for x in wanted if first - 1 < x < last):
         reach = x + width / 3  # a quotation mark may hang into the gutter
-        blocked = [
-            index
-            for index, band in enumerate(bands)
-            if any(item.left < reach and x < item.right for item in band)
-        ]
+        blocked = sorted({index for index, left, right in spans if left < reach and x < right})
         for before, after in pairwise([-1, *blocked, len(bands)]):
             if sum(map(len, bands[before + 1 : after])) > 2:
                 yield x, before + 1, after

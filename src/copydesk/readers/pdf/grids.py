@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 from copydesk.readers.pdf.page import Box
@@ -53,12 +54,13 @@ class Grid:
                 while right < width and (right, row) not in walls and (row, right) not in cells:
                     right += 1
                 across = range(column, right)
-                while bottom < height and not any(
-                    (bottom, c) in floors or (c > column and (c, bottom) in walls) for c in across
-                ):
+                while bottom < height and (bottom, column) not in floors:
+                    if any((bottom, c) in floors or (c, bottom) in walls for c in across[1:]):
+                        break
                     bottom += 1
                 cell = Cell(range(row, bottom), across)
-                cells.update({(r, c): cell for r in cell.rows for c in across})
+                for slot in product(cell.rows, across):
+                    cells[slot] = cell
         return cells
 
 

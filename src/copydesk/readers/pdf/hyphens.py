@@ -18,10 +18,9 @@ class Hyphens:
     """Judges by how the same document spells the word where it is not broken."""
 
     def __init__(self, text: str) -> None:
-        breaks = [(head.lower(), tail.lower()) for head, tail in _BROKEN.findall(text)]
-        whole = (
-            {word for word in _WORD.findall(text.lower()) if BREAK not in word} if breaks else ()
-        )
+        tokens = text.lower().split() if BREAK in text else []
+        breaks = _BROKEN.findall(" ".join([token for token in tokens if BREAK in token]))
+        whole = {word for word in _WORD.findall(" ".join(set(tokens))) if BREAK not in word}
         parts = [word.split("-") for word in whole]
         self._words = {part for word in parts for part in word}
         self._stems = {word[:length] for word in self._words for length in range(6, len(word) + 1)}

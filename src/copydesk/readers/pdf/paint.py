@@ -51,9 +51,11 @@ class Paint:
     veils: list[Box] = field(
         default_factory=list
     )  # shapes that may show behind text, but hide none
+    _patches: list[Patch] = field(default_factory=list)
     _bands: dict[int, list[Patch]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, patch: Patch) -> None:
+        self._patches.append(patch)
         top = max(patch.box.top, self.page.top)
         bottom = min(patch.box.bottom, self.page.bottom, top + 1000 * _BAND)
         for band in range(int(top // _BAND), int(bottom // _BAND) + 1):
@@ -61,10 +63,12 @@ class Paint:
 
     def patches_at(self, box: Box) -> list[Patch]:
         """Those that lie across the box's middle line, in the order of painting."""
+        if not self._bands:
+            return []
         left, top, right, bottom = box
         y = (top + bottom) / 2
         if bottom - top > max(3 * _BAND, right - left):  # it runs down the page
-            near = {p for band in self._bands.values() for p in band if p.box.meets(box)}
+            near = [p for p in self._patches if p.box.left < right and p.box.meets(box)]
             return sorted(near, key=lambda patch: patch.order)
         if not (band := self._bands.get(int(y // _BAND))):
             return []
@@ -104,7 +108,7 @@ class Paint:
         """By address. Only a look at the page can settle them."""
         for text in self.texts:
             covers, ground = 0, None
-            for patch in self.patches_at(text.box) if self._bands else ():
+            for patch in self.patches_at(text.box):
                 if patch.order > text.order:
                     covers += 1
                 else:

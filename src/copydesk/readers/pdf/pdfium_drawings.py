@@ -12,6 +12,7 @@ from pypdfium2 import PdfMatrix
 from copydesk.readers.pdf import pdfium_calls as call
 from copydesk.readers.pdf.page import Box, Page, Strike
 from copydesk.readers.pdf.paint import Colour, Paint, Patch, Text
+from copydesk.readers.pdf.pdfium_calls import Pointer, pointer
 from copydesk.readers.pdf.rules import THICKEST, Point, add_outline, add_shape, box_around, is_rule
 
 _MOST_SHAPES = 20_000  # beyond this a page is a map or a plot, and its lines rule nothing
@@ -35,6 +36,7 @@ class Drawings:
         self._orders = count()
         self._lines: list[tuple[Box, int]] = []
         self._known_clips: dict[int, Box] = {}
+        self._known_marks: dict[int, bool] = {}  # whether each is a layer's
         self._floats = call.Results(ctypes.c_float, 6)
         self._integers = call.Results(ctypes.c_int, 4)
         self._four_floats = self._floats.slots[:4]
@@ -43,7 +45,7 @@ class Drawings:
         self._upside_down = PdfMatrix(d=-1)
 
         indices = range(raw.FPDFPage_CountObjects(pdfium_page))
-        objects = map(call.page_object, repeat(call.address_of(pdfium_page.raw)), indices)
+        objects = map(call.page_object, repeat(call.pointer_to(pdfium_page.raw)), indices)
         self._add(objects, self._upside_down, clips=[], is_layered=False)
         # A line behind a label or a merged cell is often hidden by a patch under the text.
         thin = (
@@ -59,7 +61,7 @@ class Drawings:
         return sum(text.box.width < 0.01 and self._lacks_font(text.address) for text in unread)
 
     def _lacks_font(self, text: int) -> bool:
-        font = ctypes.cast(call.font(text), raw.FPDF_FONT)
+        font = ctypes.cast(call.font(pointer(text)), raw.FPDF_FONT)
         if raw.FPDFFont_GetIsEmbedded(font):
             return False
         raw.FPDFFont_GetBaseFontName(font, self._name, len(self._name))
@@ -68,14 +70,15 @@ class Drawings:
     def _add(
         self, objects: Iterable[int], placement: Any, clips: list[Box], is_layered: bool
     ) -> None:
-        for item, order in zip(objects, self._orders, strict=False):
+        for address, order in zip(objects, self._orders, strict=False):
+            item = pointer(address)
             kind = call.kind(item)
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 box = self._bounds(item, placement)
                 is_screened = is_layered or self._is_in_layer(item)
                 for clip in clips + self._clips(item, placement):
                     is_screened = is_screened or not clip.meets(box)
-                self.paint.texts.append(Text(item, box, order, self._ink(item), is_screened))
+                self.paint.texts.append(Text(address, box, order, self._ink(item), is_screened))
             elif kind == raw.FPDF_PAGEOBJ_PATH:
                 self._page.shapes += 1
                 if self._page.shapes <= _MOST_SHAPES:
@@ -93,7 +96,7 @@ class Drawings:
                 if kind == raw.FPDF_PAGEOBJ_IMAGE:
                     self._page.pictures.append(box)
 
-    def _add_path(self, path: int, placement: Any, order: int) -> None:
+    def _add_path(self, path: Pointer, placement: Any, order: int) -> None:
         page, box = self._page, self._bounds(path, placement)
         call.draw_mode(path, *self._integers.slots[:2])
         filled, stroked = self._integers.values[:2]
@@ -120,10 +123,10 @@ class Drawings:
                 if shows and (segments == 2 or not filled or len(outline) > 3):
                     self._lines.append((box_around(outline), order))
 
-    def _outlines(self, path: int, segments: int, matrix: Any) -> Iterator[list[Point]]:
+    def _outlines(self, path: Pointer, segments: int, matrix: Any) -> Iterator[list[Point]]:
         """The path's stretches of straight segments."""
         points: list[Point] = []
-        for segment in map(call.segment, repeat(path), range(segments)):
+        for segment in map(pointer, map(call.segment, repeat(path), range(segments))):
             if call.segment_kind(segment) != raw.FPDF_SEGMENT_LINETO:
                 if len(points) > 1:
                     yield points
@@ -132,9 +135,9 @@ class Drawings:
         if len(points) > 1:
             yield points
 
-    def _clips(self, item: int, placement: Any) -> list[Box]:
+    def _clips(self, item: Pointer, placement: Any) -> list[Box]:
         """The rectangles to which the object is cut. PDFium drops a lone one that cuts nothing."""
-        clip = call.clip(item)
+        clip = pointer(call.clip(item))
         boxes = []
         for path in range(call.clip_count(clip)):
             if 3 <= call.clip_segment_count(clip, path) <= 5:
@@ -143,20 +146,23 @@ class Drawings:
                 if first not in self._known_clips:
                     corners = [first, *(call.clip_segment(clip, path, index) for index in (1, 2))]
                     self._known_clips[first] = box_around(
-                        [self._point(c, placement) for c in corners]
+                        [self._point(pointer(c), placement) for c in corners]
                     )
                 boxes.append(self._known_clips[first])
         return boxes
 
-    def _is_in_layer(self, item: int) -> bool:
+    def _is_in_layer(self, item: Pointer) -> bool:
         for index in range(call.mark_count(item)):
-            length = ctypes.addressof(self._name_length)
-            call.mark_name(call.mark(item, index), self._name, len(self._name), length)
-            if self._name.raw.startswith(_LAYER_MARK):
+            mark = call.mark(item, index)
+            if mark not in self._known_marks:
+                name, length = ctypes.addressof(self._name), ctypes.addressof(self._name_length)
+                call.mark_name(pointer(mark), pointer(name), len(self._name), pointer(length))
+                self._known_marks[mark] = self._name.raw.startswith(_LAYER_MARK)
+            if self._known_marks[mark]:
                 return True
         return False
 
-    def _ink(self, text: int) -> Colour | None:
+    def _ink(self, text: Pointer) -> Colour | None:
         mode = call.render_mode(text)
         is_outlined = mode in _OUTLINED
         colour = call.stroke_colour if is_outlined else call.fill_colour
@@ -165,21 +171,22 @@ class Drawings:
             return None
         return (red, green, blue) if alpha > _FAINT else _NEARLY_WHITE
 
-    def _colour(self, function: Any, item: int) -> list[int]:
+    def _colour(self, function: Any, item: Pointer) -> list[int]:
         """Red, green, blue and alpha. Where the file names none, it is black."""
         is_named = function(item, *self._integers.slots)
         return self._integers.values[:] if is_named else [0, 0, 0, 255]
 
-    def _point(self, segment: int, matrix: Any) -> Point:
+    def _point(self, segment: Pointer, matrix: Any) -> Point:
         call.segment_point(segment, *self._floats.slots[:2])
-        point: Point = matrix.on_point(*self._floats.values[:2])
+        x, y = self._floats.values[:2]
+        point: Point = (x, -y) if matrix is self._upside_down else matrix.on_point(x, y)
         return point
 
-    def _matrix(self, item: int) -> Any:
-        call.matrix(item, self._floats.values)
-        return PdfMatrix(*self._floats.values)
+    def _matrix(self, item: Pointer) -> Any:
+        call.matrix(item, self._floats.slots[0])
+        return PdfMatrix(*self._floats.values[:])
 
-    def _bounds(self, item: int, placement: Any) -> Box:
+    def _bounds(self, item: Pointer, placement: Any) -> Box:
         call.bounds(item, *self._four_floats)
         left, bottom, right, top = self._floats.values[:4]
         if placement is self._upside_down:

@@ -35,10 +35,10 @@ class View:
     def unseen(self, glyphs: Sequence[Word], objects: Collection[int]) -> Iterator[Word]:
         """Those of the objects' characters without which the page looks the same."""
         for address in objects:
-            call.set_active(address, False)
+            call.set_active(call.pointer(address), False)
         without = self._drawn()
         for address in objects:
-            call.set_active(address, True)
+            call.set_active(call.pointer(address), True)
         change = ImageChops.difference(self._whole, without).point(_NOTICEABLE * 3)
         for word in _runs(self._on_paper(glyphs), parted_by_spaces=True):
             shown = [bool(self._part(change, _core(glyph)).getbbox()) for glyph in word]
@@ -80,9 +80,11 @@ class View:
             area.top - paper.top,
         )
         self._source.set_rotation(0)
-        bitmap = self._source.render(self._scale, crop=margins, may_draw_forms=False)
-        image: Image = bitmap.to_pil().convert("RGB")
-        return image
+        bitmap = self._source.render(
+            self._scale, crop=margins, may_draw_forms=False, rev_byteorder=True
+        )
+        image: Image = bitmap.to_pil()
+        return image if image.mode == "RGB" else image.convert("RGB")
 
 
 def _around(glyphs: Sequence[Word]) -> Box:

@@ -3,10 +3,10 @@
 import ctypes
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator
-from itertools import compress, count, groupby, pairwise, repeat
+from collections.abc import Container, Iterator, Sequence
+from itertools import groupby, pairwise
 from math import hypot
-from operator import ne, neg, sub
+from operator import neg, sub
 from typing import Any
 
 import pypdfium2.raw as raw
@@ -18,8 +18,10 @@ from copydesk.readers.pdf.glyphs import WORD_GAP
 from copydesk.readers.pdf.page import ASCENT, SLANTED, Box, Style, Word, turn_of
 from copydesk.readers.pdf.strikes import Strikes
 
+_Extents = tuple[Sequence[float], Sequence[float]]
+
 _PIECE = re.compile(r"\S+")
-_HANGUL_THEN_SPACE = re.compile("[가-힣] \r\n")
+_HANGUL_THEN_SPACE = re.compile(" \r\n(?<=[가-힣] \r\n)")
 _HANGUL_AT_BREAK = re.compile("(?<=[가-힣])\r(?=\n[가-힣])")
 _INSIDE_WORD = "\x1f"  # white space, to Python
 _LAM_ALEF = re.compile("ل[اأإآ]")
@@ -32,22 +34,19 @@ class Characters:
 
     def __init__(self, text_page: Any) -> None:
         self._handle = text_page.raw
-        self._address = address = call.address_of(self._handle)
+        self._page = page = call.pointer_to(self._handle)
         indices = range(max(0, text_page.count_chars()))
         self._text = re.sub(_HYPHEN, self._hyphen, self._whole_text(indices))
-        self._objects = list(map(call.text_object, repeat(address), indices))
-
-        boxes = (ctypes.c_float * (4 * len(indices)))()
-        slots = range(ctypes.addressof(boxes), ctypes.addressof(boxes) + 16 * len(indices), 16)
-        list(map(call.char_box, repeat(address), indices, slots))
-        self._sides: list[float] = memoryview(boxes).cast("B").cast("f").tolist()  # type: ignore[assignment]
-        self._extents: dict[int, tuple[list[float], list[float], list[float]]] = {}
+        self.is_right_to_left = not self._text.isascii() and bool(RIGHT_TO_LEFT.search(self._text))
+        stride = 1 if self.is_right_to_left else 6  # turning a line can mix its objects
+        self._stretches = list(call.stretches(page, len(indices), stride))
+        self.text_objects = {text_object for text_object, _, _ in self._stretches}
+        self._sides = call.char_boxes(page, len(indices))
+        self._extents: dict[int, _Extents] = {}
         self._matrix = call.Results(ctypes.c_float, 6)
         self._origin = call.Results(ctypes.c_double, 2)
         self._styles: dict[tuple[float, ...], tuple[Style, dict[int, str]]] = {}
         self._unmapped = 0
-        self.text_objects: set[int] = set()  # known once the pieces have been read
-        self.is_right_to_left = bool(RIGHT_TO_LEFT.search(self._text))
         self.watched: dict[int, list[Word]] = defaultdict(list)
         if len(_HANGUL_THEN_SPACE.findall(self._text)) > 2:
             # Korean lines break inside words too. These end with a space where they do not.
@@ -68,7 +67,7 @@ class Characters:
         crossed: list[Word] = []
         for text_object, start, end in self._runs():
             style, baseline, symbols = self._style(text_object, start, end)
-            lefts, rights, _ = self._extents.get(style.turn) or self._extent(style.turn)
+            lefts, rights = self._extents.get(style.turn) or self._extent(style.turn)
             is_watched = text_object in watched
             is_crossed = strikes.through(lefts[start], rights[end - 1], baseline, style)
             if self.is_right_to_left:
@@ -95,37 +94,40 @@ class Characters:
         return "".join(map(self._character, indices))
 
     def _character(self, index: int) -> str:
-        code = call.code_point(self._address, index)
+        code = call.code_point(self._page, index)
         return chr(code) if 0 < code < 0x110000 else "\ufffd"
 
     def _hyphen(self, mark: re.Match[str]) -> str:
         return "-" if raw.FPDFText_IsHyphen(self._handle, mark.start()) == 1 else mark[0]
 
     def _runs(self) -> Iterator[tuple[int, int, int]]:
-        """Each stretch that one text object draws: the object, the start and the end."""
-        objects, text = self._objects, self._text
-        changes = compress(count(1), map(ne, objects, objects[1:]))
-        for start, end in pairwise([0, *changes, len(objects)] if objects else []):
-            self.text_objects.add(objects[start])
-            if objects[start] and (printed := text[start:end].lstrip("\r\n")):
+        """The stretches that print something."""
+        for text_object, start, end in self._stretches:
+            if printed := self._text[start:end].lstrip("\r\n"):
                 first = end - len(printed)
-                if call.is_unmapped(self._address, first) == 1:
+                if call.is_unmapped(self._page, first) == 1:
                     self._unmapped += end - first
                 if self.is_right_to_left or not printed.isspace():
-                    yield objects[start], first, end
+                    yield text_object, first, end
 
     def _words(
         self, start: int, end: int, style: Style, baseline: float, apart: bool
     ) -> list[Word]:
         """With `apart`, letter by letter."""
         text = self._text
-        lefts, rights, gaps = self._extents[style.turn]
+        lefts, rights = self._extents[style.turn]
         spaces = " \xa0\t\n" if style.turn == SLANTED else " \xa0\t"
         wide = WORD_GAP * style.size
+        gaps = list(map(sub, lefts[start + 1 : end], rights[start:end]))
+        is_tight = not apart and (not gaps or max(gaps) <= wide)
         words: list[Word] = []
         for piece in _PIECE.finditer(text, start, end):
             i, j = piece.span()
-            if j - i > 1 and (apart or max(gaps[i : j - 1]) > wide):
+            if (
+                not is_tight
+                and j - i > 1
+                and (apart or max(gaps[i - start : j - start - 1]) > wide)
+            ):
                 words += self._parts(i, j, style, baseline, apart)
             else:
                 spaced = text[i - 1] in spaces
@@ -137,12 +139,13 @@ class Characters:
     def _parts(self, i: int, j: int, style: Style, baseline: float, apart: bool) -> Iterator[Word]:
         """Letter spacing can carry one string across a space, or several cells of a table."""
         text = self._text
-        lefts, rights, gaps = self._extents[style.turn]
-        inner = sorted(gaps[i : j - 1])
+        lefts, rights = self._extents[style.turn]
+        gaps = list(map(sub, lefts[i + 1 : j], rights[i:j]))
+        inner = sorted(gaps)
         # The letters of a word that is set wide are all as far apart.
         usual = max(0, inner[(len(inner) - 1) // 2]) if len(inner) > 1 else 0
         widest = min(usual + WORD_GAP * style.size, 0.5 * style.size)
-        spaced = {k for k in range(i + 1, j) if gaps[k - 1] > widest and style.turn != SLANTED}
+        spaced = {k for k, gap in enumerate(gaps, i + 1) if gap > widest and style.turn != SLANTED}
         cuts = range(i, j + 1) if apart else [i, *sorted(spaced), j]
         if text[i - 1] in " \xa0\t" or (style.turn == SLANTED and text[i - 1] == "\n"):
             spaced.add(i)
@@ -151,7 +154,7 @@ class Characters:
             yield Word(letters, lefts[first], rights[last - 1], baseline, style, first in spaced)
 
     def _glyphs(self, start: int, end: int, style: Style, baseline: float) -> Iterator[Word]:
-        lefts, rights, _ = self._extents[style.turn]
+        lefts, rights = self._extents[style.turn]
         places = zip(lefts[start:end], rights[start:end], self._text[start:end], strict=True)
         for (left, right), members in groupby(places, lambda place: place[:2]):
             text = "".join(place[2] for place in members)
@@ -160,12 +163,12 @@ class Characters:
                 standing = text[::-1] if _LAM_ALEF.fullmatch(text) else text
                 yield Word(standing.strip() or " ", left, right, baseline, style)
 
-    def _extent(self, turn: int) -> tuple[list[float], list[float], list[float]]:
-        """Where each character starts and ends along text of this turn, and the gap after it."""
+    def _extent(self, turn: int) -> _Extents:
+        """Where each character starts and ends along text of this turn."""
         starts, ends = self._sides[turn % 4 :: 4], self._sides[(turn + 2) % 4 :: 4]
         if turn in (1, 2):
             starts, ends = list(map(neg, starts)), list(map(neg, ends))
-        self._extents[turn] = starts, ends, list(map(sub, starts[1:], ends))
+        self._extents[turn] = starts, ends
         return self._extents[turn]
 
     def _box(self, index: int) -> Box:
@@ -174,10 +177,11 @@ class Characters:
 
     def _style(self, text_object: int, start: int, end: int) -> tuple[Style, float, dict[int, str]]:
         """With the baseline, and what the font's characters stand for if it is one of symbols."""
-        address = self._address
-        call.char_matrix(address, start, self._matrix.slots[0])
-        call.char_origin(address, start, *self._origin.slots)
-        key = (call.font(text_object), call.font_size(address, start), *self._matrix.values[:4])
+        page = self._page
+        call.char_matrix(page, start, self._matrix.slots[0])
+        call.char_origin(page, start, *self._origin.slots)
+        font = call.font(call.pointer(text_object))
+        key = (font, call.font_size(page, start), *self._matrix.values[:4])
         style, symbols = self._styles.get(key) or self._new_style(key, start)
         size, turn = style.size, style.turn
         x, up = self._origin.values[:]

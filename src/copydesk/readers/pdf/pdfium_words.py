@@ -1,11 +1,13 @@
 """The words that a reader sees on a page that PDFium has opened."""
 
+import ctypes
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from copydesk.readers.pdf import pdfium_calls as call
 from copydesk.readers.pdf.glyphs import spaced_glyphs, whole_words
-from copydesk.readers.pdf.page import STRUCK, Page, Word, main_turn
+from copydesk.readers.pdf.page import STRUCK, Page, Word, main_turn, turn_of
 from copydesk.readers.pdf.paint import Doubt, Paint
 from copydesk.readers.pdf.pdfium_text import Characters
 from copydesk.readers.pdf.strikes import Strikes
@@ -18,6 +20,8 @@ def add_words(page: Page, pdfium_page: Any, paint: Paint) -> set[int]:
     layer = paint.scan_layer() if page.pictures else set()
     page.scanned = bool(layer) and page.picture_share > 0.85
     doubts = {address: doubt for address, doubt in paint.doubts() if address not in layer}
+    if pdfium_page.get_rotation() and paint.texts:  # a good guess saves the second reading below
+        pdfium_page.set_rotation(_upright(paint.texts[len(paint.texts) // 2].address))
     characters, pieces = _read(page, pdfium_page, doubts)
     upright = -main_turn(pieces) % 4 * 90
     if pieces and pdfium_page.get_rotation() != upright:
@@ -36,6 +40,13 @@ def add_words(page: Page, pdfium_page: Any, paint: Paint) -> set[int]:
     page.words = whole_words(spaced_glyphs(pieces) if characters.is_right_to_left else pieces)
     page.unmapped_share = characters.unmapped_share
     return characters.text_objects
+
+
+def _upright(text_object: int) -> int:
+    """The rotation of the page at which this text is likely to stand upright."""
+    matrix = call.Results(ctypes.c_float, 6)
+    call.matrix(call.pointer(text_object), matrix.slots[0])
+    return -turn_of(matrix.values[0], -matrix.values[1]) % 4 * 90
 
 
 def _read(page: Page, pdfium_page: Any, doubts: dict[int, Doubt]) -> tuple[Characters, list[Word]]:
