@@ -136,3 +136,28 @@ def test_an_outlook_message_with_only_rich_text_is_read():
     assert decompress_rtf(packed) == rb"{\rtf1\ansi hose hose}"
     saved = {**texts(x0037="Leak"), "__substg1.0_10090102": packed}
     assert read("a.msg", compound_file(saved)).markdown == "# Leak\n\nhose hose"
+
+
+@pytest.mark.parametrize("encoding", ["quoted-printable", "Quoted-Printable ", "quoted-printable;"])
+@pytest.mark.parametrize("padding", ["", "  ", "\t"])
+def test_a_soft_line_break_parts_nothing(encoding, padding):
+    message = (
+        "Subject: Fee\r\nContent-Type: text/plain; charset=utf-8\r\n"
+        f"Content-Transfer-Encoding: {encoding}\r\n\r\n"
+        f"12={padding}\r\n00 € at the caf=C3={padding}\r\n=A9\r\n"
+    )
+    assert read("a.eml", message).markdown.endswith("1200 € at the café")
+
+
+@pytest.mark.parametrize(
+    ("header", "address"),
+    [("Content-Location: cid:css-1@mhtml", "cid:css-1@mhtml"), ("Content-ID: <s@x>", "cid:s@x")],
+)
+def test_a_saved_page_has_its_style_sheets_applied(header, address):
+    saved = (
+        "MIME-Version: 1.0\nContent-Type: multipart/related; boundary=b\n\n"
+        f'--b\nContent-Type: text/html\n\n<html><link rel="stylesheet" href="{address}" />'
+        "<p>It takes <i class=old>40</i> 32 t.</p>\n"
+        f"--b\nContent-Type: text/css\n{header}\n\n.old{{text-decoration:line-through}}\n--b--\n"
+    )
+    assert read("a.mht", saved).markdown == "It takes ~~40~~ 32 t."

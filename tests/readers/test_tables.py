@@ -94,6 +94,28 @@ CASES = {
         "Route,Cars 2024,Cars 2025;North,663,478",
     ),
     "units": ("Part,Mass,Price;,kg,EUR;Hose,3,12", [], "Part,Mass kg,Price EUR;Hose,3,12"),
+    "units under every label": (
+        "Time,Depth,Flow;TS,m,m3/s;10:00,1,2;11:00,4,5",
+        [],
+        "Time TS,Depth m,Flow m3/s;10:00,1,2;11:00,4,5",
+    ),
+    "units in brackets": ("Depth,Mass;(fathoms),(st);1,2", [], "Depth (fathoms),Mass (st);1,2"),
+    "labels that only the next row tells apart": (
+        ",Sales,Sales,Cost;Region,min,max,mean;North,1,2,3",
+        [],
+        "Region,Sales min,Sales max,Cost mean;North,1,2,3",
+    ),
+    "over words": (
+        "Name,Contact,,Home,;,Phone,Mail,Street,Town;Ann,none,a@b,High St,Hull",
+        [],
+        "Name,Contact Phone,Contact Mail,Home Street,Home Town;Ann,none,a@b,High St,Hull",
+    ),
+    "under a title that is not merged": (
+        "Fares,,,,;,,,,;,Summer,,Winter,;Route,Adult,Child,Adult,Child;North,12,6,9,4",
+        [],
+        FARES,
+    ),
+    "words in the first row of figures": ("Plan,Fee,Trips;Basic,free,any;Pro,10,50", [], None),
     "merged downwards": (
         "Vessel,Part,Days;Tern,Hoses,90;,Seals,;Skua,Pump,7",
         [(1, 0, 2, 0), (1, 2, 2, 2)],

@@ -106,3 +106,8 @@ def test_a_label_that_a_wrapped_sentence_puts_first_is_none():
 def test_a_teasers_date_is_not_the_pages():
     teaser = '<article><header><time datetime="2019-0{}-01"></time></header>Other news</article>'
     assert read("a.html", f"<html><h1>Plan</h1>{teaser.format(1)}{teaser.format(2)}").date is None
+
+
+@pytest.mark.parametrize("title", ["Unknown Title", "Snímek 1"])
+def test_a_converters_default_is_no_title(title):
+    assert word_file(("Ramp rules", "Heading 1"), BODY, title=title).title == "Ramp rules"

@@ -9,15 +9,16 @@ import pytest
 from docx.enum.style import WD_STYLE_TYPE
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
+from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Font, PatternFill
 from openpyxl.worksheet.table import Table
 from pptx.dml.color import RGBColor
-from pptx.util import Inches
+from pptx.util import Inches, Pt
 from support.compound_file import compound_file
 from support.office_files import append_xml, opendocument, run, saved
 from support.reading import read
 
-from copydesk.readers.unseen import UNSEEN
+from copydesk.readers.unseen import UNSEEN, unapplied_condition
 
 WHITE = '<w:color w:val="FFFFFF"/>'
 LONG = "guidance for whoever fills in this template, which must never reach any wiki page"
@@ -54,6 +55,46 @@ def test_white_words_in_a_word_table_that_its_style_colours_stay():
         *[255] * 3
     )
     assert read("a.docx", saved(document)).markdown == "Vessel"
+
+
+def test_a_word_style_without_an_id_is_not_that_of_every_paragraph():
+    document = docx.Document()
+    for style in document.styles.element.xpath("w:style[@w:default]"):
+        style.getparent().remove(style)
+    spacer = document.styles.add_style("Spacer", WD_STYLE_TYPE.PARAGRAPH)
+    spacer.font.size = docx.shared.Pt(1)
+    spacer.style_id = None
+    append_xml(document, f"<w:p>{run('Ramp')}</w:p>")
+    assert read("a.docx", saved(document)).markdown == "Ramp"
+
+
+@pytest.mark.parametrize("font", [Font(strike=True), Font(bold=True)])
+def test_a_conditional_format_is_reported_if_it_strikes_out(font):
+    book = openpyxl.Workbook()
+    book.active.append(["Paint", "done"])
+    book.active.conditional_formatting.add("A1", FormulaRule(formula=['B1="done"'], font=font))
+    expected = [unapplied_condition("Sheet")] if font.strike else []
+    assert read("a.xlsx", saved(book)).warnings == expected
+
+
+def test_a_tiny_cell():
+    book = openpyxl.Workbook()
+    book.active.append(["Ramp", 40])
+    book.active["B1"].font = Font(size=1)
+    document = read("a.xlsx", saved(book))
+    assert (document.markdown, document.warnings) == ("## Sheet\n\nRamp", [UNSEEN])
+
+
+def test_white_and_tiny_words_among_others_on_a_slide():
+    deck = pptx.Presentation()
+    box = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_textbox(0, 0, Inches(3), 9)
+    runs = [box.text_frame.paragraphs[0].add_run() for _ in range(3)]
+    for each, text in zip(runs, ["40 ", "41 ", "32 tonnes"], strict=True):
+        each.text = text
+    runs[0].font.color.rgb = RGBColor(255, 255, 255)
+    runs[1].font.size = Pt(1)
+    document = read("a.pptx", saved(deck))
+    assert (document.markdown, document.warnings) == ("32 tonnes", [UNSEEN])
 
 
 def test_sheet_cells():
@@ -140,6 +181,14 @@ def test_rtf_that_switches_its_formatting_without_groups():
         ("p{background:navy}", '<i style="color:white">40</i>', "40 "),
         ("", '<font color="#ffffff">40</font>', ""),
         ("", '<i style="font-size:0">99<b style="font-size:9pt">40</b></i>', "40 "),
+        ("", '<i style="color:rgba(0, 0, 0, 0)">40</i>', ""),
+        ("", '<i style="color:rgba(0, 0, 0, 0.6)">40</i>', "40 "),
+        ("", '<i style="color:rgb(0, 0, 0)">40</i>', "40 "),
+        ("", '<i style="color:hsl(0, 0%, 100%)">40</i>', ""),
+        ("", '<i style="color:red;background:#f00">40</i>', ""),
+        ("", '<i style="width:0;overflow:hidden">40</i>', ""),
+        ("", '<i style="position:absolute;top:-9999px">40</i>', ""),
+        ("", "<video>No video here</video><datalist><option>40</datalist>", ""),
         ("", '<i style="opacity:0">40</i>', ""),
         ("", '<i style="position:absolute;left:-9999px">40</i>', ""),
     ],

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 from pptx.util import Inches
 from support.office_files import append_xml, opendocument, run, saved
+from support.pdfs import Sheet, pdf
 from support.reading import failure, locators, read
 
 from copydesk.readers.office import anydoc_blocks
@@ -241,3 +242,101 @@ def test_a_short_page_is_no_stand_in(html):
 
 def test_a_servers_notice_in_plain_text_is_a_stand_in():
     assert obstacle(Payload(b"Found. Redirecting to /login", "a"), "https://example.org/a")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<title>Manual</title><frameset><frame src=a></frameset><noframes>No frames.</noframes>",
+        "<title>Before you continue</title><p>We use cookies to run our services.",
+        "<title>Drive - Virus scan warning</title><p>This file is too large to scan.",
+    ],
+)
+def test_frames_and_interstitials_are_stand_ins(html):
+    assert "not a document" in failure("a.html", f"<html>{html}").message
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "404: Not Found"),
+        ("a.csv", "Unauthorized"),
+        ("a.txt", "Found. Redirecting to /login"),
+        ("a.txt", "Loading…"),
+        ("a.pdf", "Please wait... If this message is not eventually replaced by the contents"),
+        ("a.pdf", "For the best experience, open this PDF portfolio in Acrobat"),
+    ],
+)
+def test_a_notice_saved_in_place_of_a_file_is_refused(name, text):
+    sheet = Sheet()
+    sheet.text(50, 100, text)
+    assert (
+        "in place of a document" in failure(name, pdf(sheet) if name == "a.pdf" else text).message
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["The office has moved", "Please wait for the bell.", "Loading bay"]
+)
+def test_a_short_note_is_no_notice(text):
+    assert read("a.txt", text).markdown == text
+
+
+@pytest.mark.parametrize(
+    "answer", ['<?xml version="1.0"?><Error><Message>%s</Message></Error>', '{"error": "%s"}']
+)
+def test_a_servers_error_under_a_documents_name_is_refused(answer):
+    assert failure("a.docx", answer % ("The link has expired. " * 20)).kind == "corrupt"
+
+
+@pytest.mark.parametrize(
+    ("html", "shown"),
+    [
+        ('<div style="display:flex"><span>12</span><span>34</span></div>', "12 34"),
+        ("<style>.a{display:block}</style><span class=a>12</span><span class=a>34</span>", "12 34"),
+        ("<span>12</span><span>34</span>", "1234"),
+        ('<span style="display:block;float:left">T</span>he ramp', "The ramp"),
+        (
+            "<style>span{font-size:.58em;position:relative;top:-0.33em}</style>10<span>3</span>",
+            "10³",
+        ),
+        ('H<span style="font-size:70%;vertical-align:-25%">2</span>O', "H₂O"),
+        ('10<span style="position:relative;top:-0.3em">3</span>', "103"),
+        ("<math><msup> <mn>10</mn> <mn>3</mn> </msup></math>", "10³"),
+        ("<math><mn>1</mn><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "1 1/2"),
+        (
+            "<math><msqrt><msup><mi>x</mi><mn>2</mn></msup><mo>+</mo><mn>1</mn></msqrt></math>",
+            "√(x²+1)",
+        ),
+    ],
+)
+def test_figures_that_a_page_sets_apart_do_not_run_together(html, shown):
+    assert read("a.html", f"<html><body>{html}").markdown == shown
+
+
+def test_a_table_that_only_roles_declare():
+    rows = [("columnheader", "Berth", "Depth"), ("cell", "1", "4")]
+    html = "".join(
+        f"<div role=row><i role={r}>{a}</i><i role={r}>{b}</i></div>" for r, a, b in rows
+    )
+    markdown = read("a.html", f"<html><div role=table>{html}</div>").markdown
+    assert markdown == "| Berth | Depth |\n| --- | --- |\n| 1 | 4 |"
+
+
+def test_the_filled_fields_of_a_record_are_read():
+    page = """<html><table><tr><th>Depth<th>State
+    <tr><td><input value="12 m"><td><select><option>open<option selected>shut</select></table>"""
+    assert read("a.html", page).markdown.endswith("| 12 m | shut |")
+
+
+def test_what_a_layout_shows_on_every_slide_is_kept_once():
+    deck = pptx.Presentation()
+    layout = deck.slide_layouts[5]
+    slides = [deck.slides.add_slide(layout) for _ in range(2)]
+    for slide, title in zip(slides, ["Berths", "Fares"], strict=True):
+        slide.shapes.title.text = title
+    for text, left in [("Draft, not approved", 1), ("How to use this template", 11)]:
+        box = slides[0].shapes.add_textbox(Inches(left), Inches(6), Inches(3), Inches(1))
+        box.text = text
+        layout.shapes._spTree.append(box.element)
+    assert read("a.pptx", saved(deck)).markdown == "## Berths\n\nDraft, not approved\n\n## Fares"

@@ -32,6 +32,12 @@ def test_a_copy_that_powershell_saved_is_read(tmp_path):
     assert said(read_transcript(path, pytest.fail)) == TURNS
 
 
+def test_a_copy_in_a_code_page_keeps_its_accents(tmp_path):
+    path = transcript(tmp_path, *TURNS)
+    path.write_text(path.read_text().replace("\\u00e9", "é"), "cp1252")
+    assert said(read_transcript(path, pytest.fail)) == TURNS
+
+
 def test_a_slash_command_and_a_prompt_typed_meanwhile_are_prompts(tmp_path):
     typed = "<command-message>wiki</command-message>\n<command-name>/wiki</command-name>\n"
     path = transcript(tmp_path, (f"{typed}<command-args>what is up</command-args>", "Nothing."))

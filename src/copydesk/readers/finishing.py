@@ -20,6 +20,8 @@ _INVISIBLE = re.compile(
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TITLE_WITHIN = 3000
+_LONGEST_NOTICE = 1000
+_NOTICES = ("txt", "md", "csv", "tsv", "pdf")  # the formats in which one may stand for a document
 # Here title and date are the author's own word, where other formats hold what a program filled in.
 _STATED = ("md", "eml", "msg")
 
@@ -33,6 +35,10 @@ def finish(document: Document, name: str, file_format: str) -> Document:
     segments = [segment for segment in cleaned if segment.text]
     if not any(re.search(r"[^\W_]", segment.text) for segment in segments):
         raise DocumentError("empty", " ".join(["The file holds no text.", *document.warnings]))
+    if len(segments) == 1 and len(segments[0].text) < _LONGEST_NOTICE and file_format in _NOTICES:
+        from copydesk.readers.html.stand_ins import refuse_notice
+
+        refuse_notice(segments[0].text)
     opening = (standing_text(segment.text[: 2 * _TITLE_WITHIN]) for segment in segments[:20])
     top = "\n\n".join(filter(None, opening))[:_TITLE_WITHIN]
     is_stated = file_format in _STATED

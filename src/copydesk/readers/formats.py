@@ -69,6 +69,7 @@ _TRANSPORT_HEADER = re.compile(r"^(mime-version|message-id|received|return-path)
 MAILBOX_SEPARATOR = re.compile(rb"^From \S+ .*\d:\d\d.*\n(?=[\w-]+:)", re.MULTILINE)
 _ENDS_IN_CR = re.compile(rb"[^\r\n]*+\r++(?!\n)")  # said of the first line
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
+_SERVERS_ERROR = re.compile(_PROLOGUE + r'<error\b|\s*\{.{0,200}"(error|message)', re.I | re.S)
 _SHORTEST_MISNAMED = 200
 
 
@@ -169,7 +170,7 @@ def _text_format(head: str, claimed: str, labelled: str | None) -> str:
         return "html"
     if claimed in ("xls", "xlsx") and re.match(r"(.*[,;\t].*\n){2}", head + "\n"):
         return "csv"  # as many programs export "to Excel"
-    if claimed in _BINARY and len(head) < _SHORTEST_MISNAMED:
+    if claimed in _BINARY and (len(head) < _SHORTEST_MISNAMED or _SERVERS_ERROR.match(head)):
         raise _not_what_it_claims(claimed)
     return "txt"
 

@@ -9,6 +9,12 @@ DEEPEST_HEADER = 4
 
 _NUMBER = re.compile(r"\W*\d[\W\d]*(?:[Ee][-+]\d+|[AP]M)?")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?")
+_MEASURE = (
+    r"(?:[kcmµ]?[mgls]|[kMG]?(?:Wh?|V|A|Pa|Hz|B)|hPa|h|min|t|ha|ft|lbs?|mph|ppm|bar|°[CF]?|[%$€£])"
+)
+_UNIT = re.compile(
+    rf"\([^()]{{1,15}}\)|\[[^\[\]]{{1,15}}\]|{_MEASURE}[23²³]?(?:/{_MEASURE}[23²³]?)?"
+)
 _LONGEST_LABEL, _LONGEST_REPEAT = 120, 400
 _SAMPLE_ROWS = 5
 
@@ -35,8 +41,10 @@ def captioned(
         if span.left == 0 and span.right >= last > 0 and span.top == span.bottom
     }
     first = next((at for at, row in enumerate(rows) if any(row)), 0)
+    if last > 1 and not spans and _is_lone_title([*filter(any, rows[: first + 2 + _SAMPLE_ROWS])]):
+        across.add(first)
     start = first
-    while start in across and start + 2 < len(rows):
+    while start + 2 < len(rows) and (start in across or not any(rows[start])):
         start += 1
     # Where no header follows, the title is the nearest thing to one.
     is_labels = start < len(rows) and not any(map(is_figure, rows[start]))
@@ -50,6 +58,14 @@ def captioned(
     ]
     captions = [row[0] for row in rows[:start] if any(row)]
     return captions, under_headers(rows[start:], below, stated - start)
+
+
+def _is_lone_title(rows: Rows) -> bool:
+    """Whether the first row has only its first cell, above labels that have figures under them."""
+    if len(rows) < 3 or not rows[0][0] or any(rows[0][1:]):
+        return False
+    has_figures = any(is_figure(text) for row in rows[2:] for text in row)
+    return has_figures and sum(map(bool, rows[1])) > 1 and not any(map(is_figure, rows[1]))
 
 
 def under_headers(rows: Rows, spans: Sequence[Span] = (), stated: int = 0) -> list[list[str]]:
@@ -125,7 +141,11 @@ def _groups_above(
     if found := _over_repeats(upper, lower):
         return found
     if not heads_figures:
-        return None
+        is_under_gaps = not lower[0] and all(row[0] for row in (upper, *body))
+        found = _spread(upper, labels) if is_under_gaps else None
+        return found if found and sum(len(group) > 1 for group in found) > 1 else None
+    if lower[0] and all(upper[1:]) and (_are_parts(upper, lower) or _are_known_units(lower[1:])):
+        return groups
     if upper[0] and lower[0]:
         found = _spread(upper, labels) or {}
         is_even = len(set(map(len, found))) == 1 and sum(map(len, found)) == len(upper)
@@ -175,6 +195,20 @@ def _spread(upper: Sequence[str], labels: Sequence[int]) -> dict[range, str] | N
     if len(starts) < 2 or has_clash or not is_over_labels:
         return None
     return {group: upper[group[0]] for group in groups}
+
+
+def _are_parts(upper: Sequence[str], lower: Sequence[str]) -> bool:
+    """Whether neighbours with the same label are told apart only by the row below."""
+    twins = [
+        below
+        for above, below in zip(pairwise(upper), pairwise(lower), strict=True)
+        if above[0] == above[1]
+    ]
+    return bool(twins) and all(left != right for left, right in twins)
+
+
+def _are_known_units(row: Sequence[str]) -> bool:
+    return any(row) and all(_UNIT.fullmatch(text) for text in row if text)
 
 
 def _are_units(row: Sequence[str]) -> bool:

@@ -8,7 +8,7 @@ from copydesk.readers.headings import headings, plain_text
 from copydesk.records.document import Segment
 
 _PLACEHOLDER = re.compile(
-    r"(untitled|unknown|no title|title|(new |word )?document|(powerpoint )?presentation|slide"
+    r"(untitled|unknown|(no |unknown )?title|(new |word )?document|(powerpoint )?presentation|slide"
     r"|book|sheet|new page|page title|(insert |your |document )title( here)?|unbenannt|sans titre"
     r"|sin título|(react|vite|create next) app|click to (add|edit).*)"
     r"( document| page)?[ -]?\d*|microsoft \w+ - .*|\W*"

@@ -27,6 +27,13 @@ def with_unseen(document: Document, unseen: Iterable[str]) -> Document:
     return PartlyShown(**{**dict(document), "warnings": [*document.warnings, UNSEEN]}, unseen=text)
 
 
+def unapplied_condition(sheet_name: str) -> str:
+    return (
+        f"Sheet {sheet_name} has a conditional format that strikes out or hides text. "
+        "It was not applied, so such text is read as if it stood."
+    )
+
+
 def picture_warnings(width: float, height: float) -> list[str]:
     """For a picture of so many inches. A logo or an icon is not worth a word."""
     is_large = max(width, height) >= 3 and min(width, height) >= 1

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from copydesk.errors import UsageError
-from copydesk.prose.decoding import wide_encoding
+from copydesk.prose.decoding import decode, wide_encoding
 from copydesk.readers.dates import parse_date
 from copydesk.records.conversation import Conversation, Turn
 
@@ -55,8 +55,11 @@ def read_transcript(path: Path, warn: Callable[[str], None]) -> Conversation:
 def _records(path: Path, warn: Callable[[str], None]) -> Iterator[Record]:
     with path.open("rb") as file:
         encoding = wide_encoding(file.read(4096)) or "utf-8-sig"
-    with path.open(encoding=encoding, errors="replace") as lines:
+    errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
+    with path.open(encoding=encoding, errors=errors) as lines:
         for number, line in enumerate(lines, 1):
+            if not line.isascii():  # an editor may have saved it in a code page
+                line = decode(line.encode(errors=errors))
             try:
                 record = json.loads(line.strip() or "null")
             except ValueError:

@@ -17,17 +17,18 @@ _NOISE = re.compile(r"/\*.*?\*/|<!--|-->|@(?:import|charset|namespace)\b[^;{}]*;
 _BRACE = re.compile(r"[{}]")
 _DECLARATION = re.compile(
     r"(?:^|;)\s*(display|visibility|opacity|color|background(?:-color|-image)?|font-size|position"
-    r"|text-decoration(?:-line)?|vertical-align|list-style(?:-type)?|left|text-indent|overflow"
-    r"|(?:max-)?height|mso-hide)\s*:\s*([^;!]*)(!\s*important)?"
+    r"|text-decoration(?:-line)?|vertical-align|list-style(?:-type)?|left|top|text-indent|overflow"
+    r"|(?:max-)?(?:height|width)|mso-hide)\s*:\s*([^;!]*)(!\s*important)?"
 )
 _TELLING = re.compile(
     r"line-through|display\s*:\s*none|visibility\s*:\s*hidden|vertical-align\s*:\s*su"
     r"|-(?:alpha|latin|roman)\b|(?:font-size|opacity)\s*:\s*0(?![.\d])|-\d{4}px"
+    r"|(?<!-)(?:top|vertical-align)\s*:\s*-?(?:0?\.\d+em|\d\d%)"
 )
 _UNDOING = re.compile(r"display|visibility|text-decoration|font-size|opacity")
 _NAME = re.compile(r"[.#][\w-]+")
 _NO_NAME = re.compile(r":not\([^()]*\)|\[[^\]]*\]")
-_COLOUR = re.compile("color|background")
+_COLOUR_OR_BOX = re.compile(r"color|background|display\s*:\s*(?:block|flex|grid|table)")
 _ALWAYS = re.compile(r"@media\s+(?:only\s+)?(?:all|screen)\s*$|@layer\b")
 _SOMETIMES = re.compile(r"@(?:media|supports|container)(?!\s+(?:only\s+)?print\s*$)")
 _SYNONYMS = {
@@ -76,7 +77,7 @@ def _rules(sheet: str, with_colours: bool) -> list[_Rule]:
     rules = []
     for selectors, declarations, is_conditional in _blocks(sheet):
         hides = bool(_TELLING.search(declarations))
-        is_telling = hides or (with_colours and bool(_COLOUR.search(declarations)))
+        is_telling = hides or (with_colours and bool(_COLOUR_OR_BOX.search(declarations)))
         # What only some screens hide is there to be seen.
         if (hides and is_conditional) or not (is_telling or _UNDOING.search(declarations)):
             continue

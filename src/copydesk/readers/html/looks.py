@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
@@ -11,9 +12,13 @@ from copydesk.readers.html.page import visible_text
 from copydesk.readers.unseen import WHITE, blends_in
 
 _STRIKING = ("del", "s", "strike")
+_INLINE = ("span", "a", "b", "strong", "i", "em", "small", "label", "time")
 _NO_TEXT = ("head", "script", "style")
 _LONGEST_SHEETS = 100_000  # characters; matching every colour of longer ones is too slow
-_NAMED = {"white": WHITE, "snow": WHITE, "black": "000000"}
+_CLEAR = re.compile(r"transparent|(?:rgb|hsl)a?\((?:[\d.%]+[, /]+){3}0(?:\.0*)?%?\s*\)")
+_SMALLER = re.compile(r"0?\.\d+r?em|\d\d(?:\.\d+)?%|(?:x+-)?small(?:er)?")
+_SHIFT = re.compile(r"(-?)(?:0?\.[2-9]\d*em|[2-9]\d%)")
+_OWN_BOXES = ("block", "flex", "grid", "table-cell", "table-row")
 _OPENS_ON_A_CLICK = re.compile(
     r"accordi|collaps|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content)|faq|answer|spoiler|expand",
     re.IGNORECASE,
@@ -131,7 +136,9 @@ class _Page:
 
     def _is_far_away(self, element: HtmlElement, style: Style) -> bool:
         """In a book or a cell, such text is read aloud in place of a picture that says the same."""
-        is_off = any(_FAR_AWAY.match(style.get(name, "")) for name in ("left", "text-indent"))
+        is_off = any(
+            _FAR_AWAY.match(style.get(name, "")) for name in ("left", "top", "text-indent")
+        )
         return is_off and not self._is_book and not element.xpath("ancestor::td | self::h1")
 
     def _is_a_click_away(self, element: HtmlElement) -> bool:
@@ -154,14 +161,15 @@ class _Page:
 
 
 def _takes_no_room(style: Style) -> bool:
-    is_flat = any(_TINY.match(style.get(name, "-")) for name in ("height", "max-height"))
+    sides = ("height", "max-height", "width", "max-width")
+    is_flat = any(_TINY.match(style.get(name, "-")) for name in sides)
     is_clear = re.fullmatch(r"0(\.0*)?%?", style.get("opacity", ""))
     return bool(is_clear) or (is_flat and style.get("overflow") == "hidden")
 
 
 def _look(element: HtmlElement, style: Style, look: _Look) -> _Look:
     if colour := style.get("color") or element.get("color"):
-        look = look._replace(colour=look.background if colour == "transparent" else _hex(colour))
+        look = look._replace(colour=look.background if _CLEAR.match(colour) else _hex(colour))
     elif element.tag == "a" and element.get("href"):
         look = look._replace(colour=None)
     ground = style.get("background") or element.get("bgcolor")
@@ -188,20 +196,49 @@ def _retag(element: HtmlElement, style: Style, look: _Look) -> None:
         element.tag = "span"
     elif element.tag == "pre" and look.is_struck:
         element.tag = "p"
-    elif element.tag == "span" and style.get("vertical-align") in ("super", "sub"):
-        element.tag = style["vertical-align"][:3]
+    elif element.tag == "span" and (tag := _script_tag(style)):
+        element.tag = tag
     elif element.tag == "ol" and style.get("list-style"):
         kinds = (_LIST_TYPES.get(word) for word in style["list-style"].split())
         element.set("type", next(filter(None, kinds), element.get("type", "1")))
+    if style.get("display") in _OWN_BOXES:
+        _set_apart([element, *element] if style["display"] in ("flex", "grid") else [element])
     # What is left can be seen, and trafilatura would judge it again.
     for name in ("hidden", "style"):
         element.attrib.pop(name, None)
 
 
+def _script_tag(style: Style) -> str | None:
+    """Small text is also raised or lowered by a distance."""
+    if (align := style.get("vertical-align", "")) in ("super", "sub"):
+        return align[:3]
+    if not _SMALLER.fullmatch(style.get("font-size", "")):
+        return None
+    if style.get("position") == "relative" and (down := _SHIFT.fullmatch(style.get("top", ""))):
+        return "sup" if down[1] else "sub"
+    up = _SHIFT.fullmatch(align)
+    return None if up is None else "sub" if up[1] else "sup"
+
+
+def _set_apart(boxes: list[HtmlElement]) -> None:
+    """So that "12" beside "34" does not become 1234. A single letter may be a drop cap."""
+    for box in boxes:
+        if box.tag in _INLINE and not re.fullmatch(r"\W*[^\W\d]", box.text_content().strip()):
+            box.text = f" {box.text or ''}"
+            box.tail = f" {box.tail or ''}"
+
+
+@lru_cache(maxsize=256)
 def _hex(colour: str) -> str | None:
     colour = colour.strip().lower()
     if found := re.fullmatch(r"#?([0-9a-f]{3}|[0-9a-f]{6})", colour):
         return found[1] if len(found[1]) == 6 else "".join(2 * digit for digit in found[1])
     if found := re.fullmatch(r"rgba?\((\d+)[, ]+(\d+)[, ]+(\d+)(?:[, /]+1(?:\.0)?)?\s*\)", colour):
         return "".join(f"{min(int(part), 255):02x}" for part in found.groups())
-    return _NAMED.get(colour)
+    from PIL import ImageColor
+
+    try:
+        red, green, blue, *alpha = ImageColor.getrgb(colour)
+    except ValueError:
+        return None  # a picture, a gradient or a variable
+    return None if alpha else bytes([red, green, blue]).hex()

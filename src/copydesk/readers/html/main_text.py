@@ -22,8 +22,8 @@ _ASCII_SIGNS = bytes(code for code in range(128) if _NO_LETTER.match(chr(code)))
 _HTML_TAGS = {"item": "li", "quote": "blockquote", "lb": "br", "row": "tr", "cell": "td"}
 _MAIN_AREAS = "//main | //article | //@role[.='main']/.. | //@id[.='main-content']/.."
 _STEPS_AND_WARNINGS = (
-    ".//ol[not(.//a)] | .//*[@role='note' or contains(@class, 'admonition')"
-    " or contains(@class, 'warning') or contains(@class, 'callout')]"
+    ".//ol[not(.//a)] | */descendant-or-self::*/@role[.='note']/.. | */descendant-or-self::*/@class"
+    "[contains(., 'admonition') or contains(., 'warning') or contains(., 'callout')]/.."
 )
 _FURNITURE = ("aside", "nav", "footer", "form", "figure")
 _SHORT_PAGE, _SURE_LENGTH = 300, 500

@@ -28,6 +28,15 @@ _LINE_NUMBERS = (
 _INITIALS = (
     ".//img[string-length(@alt) = 1] | .//div[contains(@class, 'drop')][contains(@class, 'cap')]"
 )
+_FILLED_FIELDS = (
+    "(.//input[@value][not(@type) or @type='text' or @type='number' or @type='date']"
+    " | .//select[.//option/@selected])[@readonly or @disabled or parent::td or parent::dd]"
+)
+_TABLE_ROLES = {
+    **{"table": "table", "grid": "table", "row": "tr", "cell": "td", "gridcell": "td"},
+    **{"columnheader": "th", "rowheader": "th"},
+}
+_SCRIPTS = {"msup": ["superscript"], "msub": ["subscript"], "msubsup": ["subscript", "superscript"]}
 _NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
@@ -38,6 +47,8 @@ def spell_out_notation(root: HtmlElement) -> None:
             element.drop_tree()
     for element in root.xpath(".//math[@alttext]"):
         _replace(element, f"${element.get('alttext')}$")
+    for formula in root.iter("math"):
+        _formula(formula)
     for element in root.xpath(_LINE_NUMBERS):
         if re.fullmatch(r"[\d\s]+", element.text_content()):
             element.drop_tree()
@@ -53,8 +64,52 @@ def spell_out_notation(root: HtmlElement) -> None:
         if not element.xpath("normalize-space(ancestor::*[self::td or self::th][1])"):
             element.tail = f"{label} {element.tail or ''}"
     _tick_boxes(root)
+    _filled_fields(root)
+    _tables_by_role(root)
     for listing in root.xpath(".//ol[@start or @type or @reversed or li/@value]"):
         _number(listing)
+
+
+def _formula(math: HtmlElement) -> None:
+    """MathML on one line."""
+    for element in reversed(list(math.iterdescendants())):
+        if element.tag != "mtext":
+            element.text = (element.text or "").strip()
+        element.tail = (element.tail or "").strip()
+        for part, position in zip(element[1:], _SCRIPTS.get(element.tag, ()), strict=False):
+            part.tail = scripted(part.text_content(), position, before=element[0].text_content())
+            part.clear(keep_tail=True)
+        if element.tag == "mfrac":
+            element.text = f" {'/'.join(_bracketed(part.text_content()) for part in element)} "
+            del element[:]
+        elif element.tag == "msqrt":
+            element.text = f"√{_bracketed(element.text_content())}"
+            del element[:]
+        elif element.tag in ("mtr", "mtd"):
+            element.tail = " "
+
+
+def _bracketed(term: str) -> str:
+    return term if re.fullmatch(r"[\w.]+", term) else f"({term.strip()})"
+
+
+def _filled_fields(root: HtmlElement) -> None:
+    """Those of a record; not a site's search box or choice of language."""
+    for field in root.xpath(_FILLED_FIELDS):
+        value = (
+            field.get("value")
+            if field.tag == "input"
+            else field.xpath("string(.//option[@selected])")
+        )
+        field.tail = f" {value} {field.tail or ''}"
+
+
+def _tables_by_role(root: HtmlElement) -> None:
+    for table in root.xpath(".//@role[.='table' or .='grid']/parent::*[not(self::table)]"):
+        parts = [each for each in table.iter() if each.get("role") in _TABLE_ROLES]
+        if any(_TABLE_ROLES[each.get("role")] == "td" for each in parts):
+            for each in parts:
+                each.tag = _TABLE_ROLES[each.get("role")]
 
 
 def _initials(root: HtmlElement) -> None:

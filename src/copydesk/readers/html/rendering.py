@@ -12,7 +12,10 @@ from copydesk.readers.html.grid import is_data_table, table_rows
 from copydesk.readers.html.looks import apply_looks
 from copydesk.readers.html.notation import ITEM_MARK, spell_out_notation
 
-_UNSEEN = ("head", "script", "style", "template", "select", "iframe", "rt", "rp", "annotation")
+_UNSEEN = (
+    *("head", "script", "style", "template", "select", "datalist", "iframe", "video", "audio"),
+    *("rt", "rp", "annotation"),
+)
 _BLOCK_TAGS = (
     "address article aside body caption center dd details dialog div dl dt fieldset figcaption "
     "figure footer form header hgroup hr html legend li main nav p section summary table tbody td "

@@ -24,7 +24,8 @@ _ERROR_TITLE = re.compile(
     r"|something went wrong|seite nicht gefunden|page introuvable|página no encontrada)"
     r"|(error )?(40[0134]|410|429|50[0234])( error)?|error|just a moment|attention required"
     r"|are you a (robot|human)|(your )?session (has )?(expired|timed out)"
-    r"|(site )?(is )?(down for|under) maintenance|checking your browser.{0,40}",
+    r"|(site )?(is )?(down for|under) maintenance|checking your browser.{0,40}"
+    r"|virus scan warning|before you continue( to .{1,30})?",
     re.IGNORECASE,
 )
 WAITING = re.compile(
@@ -37,6 +38,12 @@ WAITING = re.compile(
     r"|wird geladen|weiterleitung|chargement|redirection|cargando|redirigiendo|読み込み中|加载中)",
     re.IGNORECASE,
 )
+_NOTICE = re.compile(
+    r"^(?:[\w ]{1,20}\. )?redirecting(?: to \S+|\W*)$|^(?:loading|please wait)\W*$"
+    r"|^please wait\W+if this message is not eventually replaced"
+    r"|^for the best experience, open this pdf portfolio",
+    re.IGNORECASE,
+)
 _ASKS_PASSWORD = "//input[translate(@type, 'PASWORD', 'pasword')='password']"
 _REFRESH = "//meta[translate(@http-equiv, 'REFSH', 'refsh')='refresh']/@content"
 _FORWARDS = re.compile(r"location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)\(|\.submit\(\)")
@@ -47,6 +54,15 @@ def refuse_stand_in(root: HtmlElement) -> None:
     if what := stand_in(root):
         remedy = "Open the document in a browser, and save it as a complete page or a PDF."
         raise DocumentError("empty", f"This is {what}, not a document. {remedy}")
+
+
+def refuse_notice(text: str) -> None:
+    """For a short file that is no web page: a server's answer, or what a PDF shows for a viewer."""
+    line = " ".join(re.sub(r"[#|]|---", "", text).split())
+    if _ERROR_TITLE.fullmatch(line.strip(" .…!?")) or _NOTICE.search(line):
+        raise DocumentError(
+            "empty", f'This is a notice ("{shorten(line, 60)}"), in place of a document.'
+        )
 
 
 def stand_in(root: HtmlElement, is_at_login: bool = False) -> str | None:
@@ -92,6 +108,8 @@ def _placeholder(root: HtmlElement, text: str, titles: list[str]) -> str | None:
     targets = (re.search(r"url\s*=\s*\W?([^'\"]+)", each, re.I) for each in root.xpath(_REFRESH))
     if target := next(filter(None, targets), None):
         return f"a page that only forwards to {shorten(target[1].partition('?')[0], 100)}"
+    if root.find(".//frameset") is not None:
+        return "only the frames around other pages"
     rest = text
     for title in titles:
         rest = rest.removeprefix(title).strip()

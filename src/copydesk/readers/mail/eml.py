@@ -5,6 +5,7 @@ import email
 import email.header
 import email.utils
 import mimetypes
+import quopri
 import re
 from email.errors import HeaderParseError
 from email.message import Message
@@ -19,6 +20,9 @@ from copydesk.readers.mail.letter import Body, Letter, better_body, html_body
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
 
+_ENCODING = "Content-Transfer-Encoding"
+_PADDED_BREAK = re.compile(rb"=[ \t]+(?=\r?\n|$)")  # a server may add spaces to a line
+_LINK = re.compile(rb"""<link\s[^<>]*?href=["']?([^\s"'<>]+)[^<>]*>""", re.IGNORECASE)
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature")
 
 
@@ -50,7 +54,28 @@ def _saved_page(message: Message, name: str, file_format: str) -> Payload | None
     page = next(pages, None)
     if page is None:
         return None
-    return Payload(_content(page), name.rpartition(".")[0] + ".html", str(page["Content-Type"]))
+    html = _with_sheets(_content(page), message)
+    return Payload(html, name.rpartition(".")[0] + ".html", str(page["Content-Type"]))
+
+
+def _with_sheets(html: bytes, message: Message) -> bytes:
+    """A browser saves each style sheet as a part of its own, even those that the page held."""
+    sheets = {
+        str(part[name]).strip().replace("<", "cid:").rstrip(">").encode(errors="replace"): part
+        for part in message.walk()
+        for name in ("Content-Location", "Content-ID")
+        if part.get_content_type() == "text/css" and name in part
+    }
+
+    def inlined(link: re.Match[bytes]) -> bytes:
+        sheet = sheets.get(link[1].replace(b"&amp;", b"&"))
+        if sheet is None:
+            return link[0]
+        return (
+            b"<style" + link[0][len("<link") :].rstrip(b"/>") + b">" + _content(sheet) + b"</style>"
+        )
+
+    return _LINK.sub(inlined, html)
 
 
 def _bodies(part: Message, letter: Letter) -> list[Body]:
@@ -89,6 +114,14 @@ def _joined(bodies: list[Body]) -> Body:
 def _content(part: Message) -> bytes:
     if part.is_multipart():
         return cast(list[Message], part.get_payload())[0].as_bytes()
+    encoding = re.search(r"[\w-]+", str(part.get(_ENCODING, "")).lower())
+    if encoding:  # the library knows the name only without a space or a comment beside it
+        part.replace_header(_ENCODING, encoding[0])
+    if encoding and encoding[0] == "quoted-printable":
+        part.replace_header(_ENCODING, "binary")
+        quoted = cast(bytes, part.get_payload(decode=True))
+        part.replace_header(_ENCODING, encoding[0])
+        return quopri.decodestring(_PADDED_BREAK.sub(b"=", quoted))
     return cast(bytes, part.get_payload(decode=True) or b"")
 
 

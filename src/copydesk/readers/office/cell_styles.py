@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from copydesk.readers.office.number_formats import BUILT_IN
 from copydesk.readers.office.package import Element, Part, integer
-from copydesk.readers.unseen import WHITE, blends_in
+from copydesk.readers.unseen import SMALLEST_POINTS, WHITE, blends_in
 
 BLANK_FORMAT = ";;;"
 _WHITE_INDEXES = ("1", "9")
@@ -21,28 +21,47 @@ def cell_styles(workbook: Part) -> dict[str, CellStyle]:
     part = workbook.first("styles")
     if part is None:
         return {}
-    root = part.parse()
+    root = part.root
     own = root.iterfind("{*}numFmts/{*}numFmt")
     codes = BUILT_IN | {integer(each.get("numFmtId")): each.get("formatCode") for each in own}
     fonts = dict(enumerate(root.iterfind("{*}fonts/{*}font")))
     struck = {index for index, font in fonts.items() if is_struck(font)}
     inks = {index: _colour(font.find("{*}color")) for index, font in fonts.items()}
+    sizes = {index: font.find("{*}sz") for index, font in fonts.items()}
+    tiny = {index for index, size in sizes.items() if size is not None and _is_tiny(size)}
     fills = dict(enumerate(map(_fill, root.iterfind("{*}fills/{*}fill"))))
     styles = {}
     for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
         font = integer(style.get("fontId"))
         ink, fill = inks.get(font), fills.get(integer(style.get("fillId")))
+        code = codes.get(integer(style.get("numFmtId"))) or "General"
         styles[str(index)] = CellStyle(
-            code=codes.get(integer(style.get("numFmtId"))) or "General",
+            code=BLANK_FORMAT if font in tiny else code,
             is_struck=font in struck,
             blends_in=blends_in(ink, fill) or (ink is not None and ink == fill),
         )
     return styles
 
 
+def striking_conditions(workbook: Part) -> set[str]:
+    """The indexes of the conditional formats that strike text out or blank it."""
+    part = workbook.first("styles")
+    formats = part.root.iterfind("{*}dxfs/{*}dxf") if part else ()
+    blanking = f"{{*}}numFmt[@formatCode='{BLANK_FORMAT}']"
+    return {
+        str(index)
+        for index, each in enumerate(formats)
+        if is_struck(each.find("{*}font")) or each.find(blanking) is not None
+    }
+
+
 def is_struck(font: Element | None) -> bool:
     strike = None if font is None else font.find("{*}strike")
     return strike is not None and strike.get("val") not in ("0", "false")
+
+
+def _is_tiny(size: Element) -> bool:
+    return 0 < float(size.get("val") or 0) < SMALLEST_POINTS
 
 
 def _fill(fill: Element) -> str | None:

@@ -12,6 +12,7 @@ from copydesk.readers.office.equations import linear
 from copydesk.readers.office.package import Element, Part, R, chosen, integer, local
 from copydesk.readers.office.symbols import with_symbols
 from copydesk.readers.tables import Span
+from copydesk.readers.unseen import SMALLEST_POINTS
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _BULLET_KINDS = [A + name for name in ("buNone", "buAutoNum", "buChar", "buBlip")]
@@ -96,6 +97,9 @@ class Shapes:
         text = re.sub("_x000[ABD]_", "\n", text)
         if style is None:
             return inline.Run(text)
+        if 0 < integer(style.get("sz")) / 100 < SMALLEST_POINTS:
+            self.part.package.unseen.append(f" {text} ")
+            return inline.Run(" ")
         shift = integer(style.get("baseline", "").rstrip("%"))
         position = None if not shift else "superscript" if shift > 0 else "subscript"
         if (font := style.find(f"{A}sym")) is not None:

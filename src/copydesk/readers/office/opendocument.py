@@ -15,7 +15,7 @@ from copydesk.readers.office.inline import cell_markdown, struck
 from copydesk.readers.office.opendocument_looks import Looks, hidden_lines, picture_sizes
 from copydesk.readers.office.package import Element, Package, local
 from copydesk.readers.office.properties import Properties, believable
-from copydesk.readers.unseen import picture_warnings, with_unseen
+from copydesk.readers.unseen import picture_warnings, unapplied_condition, with_unseen
 from copydesk.records.document import Document
 from copydesk.settings import ReaderSettings
 
@@ -131,6 +131,8 @@ class _File:
         grid.rows.pop(0, None)
         self.package.unseen += grid.close_up(*hidden)
         name = table.get(f"{_TABLE}name", "")
+        if self._looks.strikes_on_condition(table):
+            self.package.warnings.append(unapplied_condition(name))
         return assembly.Sheet(name, grid, extras, self._looks.is_hidden(table))
 
     def _converted(self) -> list[Block]:

@@ -19,6 +19,7 @@ _POINTS = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "pc": 12, "px": 
 _LENGTH = re.compile(rf"(-?\d*\.?\d+)({'|'.join(_POINTS)})")
 _NOT_TEXT = ("annotation", "note-citation", "tracked-changes", "binary-data", "title", "desc")
 _SIDES = ("width", "height")
+_OPACITY = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}opacity"
 _UNKNOWN = "unknown"
 
 
@@ -52,11 +53,28 @@ class Looks:
     def struck_cells(self, table: Element) -> Iterator[Element]:
         return (cell for cell in table.iter("{*}table-cell") if _is_struck(self._of(cell)))
 
+    def strikes_on_condition(self, table: Element) -> bool:
+        names = {_attribute(each, "apply-style-name") for each in table.iter("{*}condition")}
+        return any(
+            _is_struck(self._style(family, name))
+            for (family, name), style in self._styles.items()
+            if names
+            and family == "table-cell"
+            and (_attribute(style, "display-name") or name) in names
+        )
+
     def arrange(self, page: Element) -> list[Element]:
-        """Put a slide's shapes in reading order. Returns those beside the slide, taken out."""
+        """Put a slide's shapes in reading order. Returns those out of sight, taken out."""
         placed = [Placed(box, shape) for shape in page if (box := _box(shape))]
+        # An animation may lift a cover.
+        is_still = not page.xpath(".//@*[local-name()='targetElement']")
+        aside = [
+            shape
+            for at, (box, shape) in enumerate(placed)
+            if (self._page.right and not box.overlaps(self._page))
+            or (is_still and any(b.covers(box) and self._is_opaque(s) for b, s in placed[at + 1 :]))
+        ]
         placed = [item for item in placed if "".join(item.content.itertext()).strip()]
-        aside = [s for box, s in placed if self._page.right and not box.overlaps(self._page)]
         titles = [s for _, s in placed if _attribute(s, "class") == "title"]
         others = [item for item in placed if item.content not in (*aside, *titles)]
         for shape in reversed([*titles, *in_reading_order(others)]):
@@ -64,6 +82,13 @@ class Looks:
         for shape in aside:
             page.remove(shape)
         return aside
+
+    def _is_opaque(self, shape: Element) -> bool:
+        style = self._style("graphic", _attribute(shape, "style-name"))
+        outlines = [_attribute(each, "type") for each in shape.iterfind("{*}enhanced-geometry")]
+        is_square = local(shape) in ("rect", "frame") or outlines in (["rectangle"], ["ooxml-rect"])
+        is_solid = style.get("fill") == "solid" and style.get("opacity", "100%") == "100%"
+        return is_square and is_solid and not _is_switched_off(shape)
 
     def _signal(self, element: Element, inherited: _Settings, is_in_text: bool) -> None:
         name = local(element)
@@ -94,6 +119,8 @@ class Looks:
             if (style := self._styles.get((family, name))) is not None:
                 parent = _attribute(style, "parent-style-name")
                 own = {key.rpartition("}")[2]: text for each in style for key, text in each.items()}
+                if style.find(f"*[@{_OPACITY}]") is None:
+                    own.pop("opacity", None)  # that of the text, not of the fill
                 if own.pop("use-window-font-color", None) == "true":
                     own["color"] = _UNKNOWN
                 if own.get("fill") == "solid" and family == "paragraph":
@@ -145,8 +172,8 @@ def _is_struck(look: _Settings) -> bool:
 
 
 def _is_switched_off(element: Element) -> bool:
-    """A section, field or paragraph that the file itself calls hidden."""
-    if local(element) == "section":
+    """A section, shape, field or paragraph that the file itself calls hidden."""
+    if local(element) == "section" or "drawing" in element.tag:
         return (
             _attribute(element, "display") == "none" or _attribute(element, "is-hidden") == "true"
         )

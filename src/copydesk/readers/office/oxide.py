@@ -1,6 +1,8 @@
 """Word, PowerPoint and Excel files, old and new, through office_oxide."""
 
 import re
+import struct
+import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,9 +12,10 @@ from typing import Any
 from copydesk.errors import DocumentError
 from copydesk.readers.office import assembly, blocks, inline
 from copydesk.readers.office.blocks import Block
+from copydesk.readers.office.doc_looks import OlderFormat, Styled, styled
 from copydesk.readers.office.grid import Grid
 from copydesk.readers.office.package import UNREAD_OBJECTS, Package
-from copydesk.readers.office.ppt_places import by_place, slide_shapes
+from copydesk.readers.office.ppt_places import by_place, slide_shapes, warnings_of_pictures
 from copydesk.readers.office.properties import Properties, ole_properties
 from copydesk.readers.tables import Span
 from copydesk.readers.unseen import WHITE, blends_in, with_unseen
@@ -41,28 +44,37 @@ class OxideReader:
     formats = frozenset({"docx", "pptx", "xlsx", "doc", "ppt", "xls"})
 
     def read(self, payload: Payload, file_format: str, settings: ReaderSettings) -> Document:
-        sections = _parse(payload.data, file_format)["sections"]
-        properties = _properties(payload.data, file_format)
         unread = [warning for mark, warning in _UNREAD.items() if mark in payload.data]
+        data, hidden, title = (
+            _styled(payload.data, unread) if file_format == "doc" else Styled(payload.data)
+        )
+        sections = _parse(data, file_format)["sections"]
+        properties = _properties(data, file_format)._replace(shown_title=title)
         if file_format.startswith("ppt"):
             assembly.check_slides(len(sections), settings)
             roles = _Roles(payload.data, file_format)
             slides = [_slide(each, roles) for each in sections]
             roles.restore(slides)
+            unseen: list[str] = []
             if file_format == "ppt":
                 shapes = slide_shapes(payload.data)
-                slides = [replace(each, body=by_place(each.body, shapes)) for each in slides]
-            return assembly.slides_document(slides, properties, unread)
+                unread += warnings_of_pictures(shapes)
+                slides = [
+                    replace(each, body=by_place(each.body, shapes, unseen)) for each in slides
+                ]
+            return with_unseen(assembly.slides_document(slides, properties, unread), unseen)
         if file_format.startswith("xls"):
             sheets = list(assembly.counted(map(_sheet, sections), settings))
             return assembly.sheets_document(sheets, properties, _cuts(sheets))
         elements = [element for each in sections for element in each["elements"]]
         unseen = [] if any(mark in payload.data for mark in _SHAPES) else _white_text(elements)
         body = _blocks(elements)
-        body = _Roles(payload.data, file_format).applied(body)
+        body = _Roles(data, file_format).applied(body)
         margins = [each[place] for each in sections for place in _MARGINS if each.get(place)]
         lines = [blocks.one_line(_blocks(margin["content"])) for margin in margins]
-        return with_unseen(assembly.text_document(body, properties, lines, unread), unseen)
+        return with_unseen(
+            assembly.text_document(body, properties, lines, unread), [hidden, *unseen]
+        )
 
 
 class _Roles:
@@ -124,7 +136,20 @@ class _Roles:
 
 
 def _comparable(text: str) -> str:
-    return re.sub(r"\[\^\d+\]|\W", "", text)
+    return re.sub(r"\[\^\d+\]|\W", "", unicodedata.normalize("NFKC", text))
+
+
+def _styled(data: bytes, warnings: list[str]) -> Styled:
+    try:
+        return styled(data)
+    except OlderFormat:
+        warnings.append(
+            "The file is from Word 95 or earlier, so hidden text may have been read, and letters "
+            "other than Western European ones are wrong. Save it as DOCX."
+        )
+    except (OSError, ValueError, IndexError, struct.error):
+        warnings.append("The file's styles are damaged, so text that they hide may have been read.")
+    return Styled(data)
 
 
 def _parse(data: bytes, file_format: Any) -> Node:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 _STOCK_TITLE = re.compile(
     r"(?:untitled|title|titel|titre|(?:word )?do[ck]ument[oe]?|(?:work)?book|sheet|blank|normal"
-    r"|default|template|no slide title|slide|folie|diapositiv[ae]|dia|幻灯片|スライド|слайд"
-    r"|pr[eéä]sentation|untitled (?:document|presentation|spreadsheet))?[\W\d_]*"
+    r"|default|template|no slide title|slide|folie|diapositiv[ae]|dia|snímek|slajd"
+    r"|幻灯片|スライド|слайд|pr[eéä]sentation"
+    r"|untitled (?:document|presentation|spreadsheet))?[\W\d_]*"
     r"|.*powerpoint.{0,14}|microsoft (?:word|excel) - .*|.*\.(?:do[ct]|xl[st]|p[po]t|rtf|od)\w?"
     r"|[\[<].*[\]>]",
     re.IGNORECASE,

@@ -12,7 +12,7 @@ from copydesk.readers.office.inline import Run, cell_markdown, markdown, struck
 from copydesk.readers.office.number_formats import BUILT_IN, displayed
 from copydesk.readers.office.properties import ole_properties
 from copydesk.readers.tables import Span
-from copydesk.readers.unseen import WHITE, blends_in, with_unseen
+from copydesk.readers.unseen import SMALLEST_POINTS, WHITE, blends_in, with_unseen
 from copydesk.records.document import Document, Payload
 from copydesk.settings import ReaderSettings
 
@@ -55,7 +55,8 @@ def _style(book: Any, style: Any) -> CellStyle:
     ink = font and _colour(book, font.colour_index)
     pattern, shade = style.background.fill_pattern, style.background.pattern_colour_index
     fill = {0: WHITE, 1: _colour(book, shade)}.get(pattern)
-    code = _format_code(book, style.format_key)
+    is_tiny = font is not None and 0 < font.height / 20 < SMALLEST_POINTS
+    code = BLANK_FORMAT if is_tiny else _format_code(book, style.format_key)
     return CellStyle(code, bool(font and font.struck_out), blends_in(ink, fill))
 
 

@@ -6,13 +6,20 @@ from functools import lru_cache
 from copydesk.errors import DocumentError
 from copydesk.readers.office import assembly
 from copydesk.readers.office.blocks import Block, comment, labelled
-from copydesk.readers.office.cell_styles import BLANK_FORMAT, CellStyle, cell_styles, is_struck
+from copydesk.readers.office.cell_styles import (
+    BLANK_FORMAT,
+    CellStyle,
+    cell_styles,
+    is_struck,
+    striking_conditions,
+)
 from copydesk.readers.office.drawing import Shapes
 from copydesk.readers.office.grid import Grid, Row
 from copydesk.readers.office.inline import Run, cell_markdown, markdown, struck
 from copydesk.readers.office.number_formats import displayed
 from copydesk.readers.office.package import Element, Package, Part, R, integer
 from copydesk.readers.tables import Span
+from copydesk.readers.unseen import unapplied_condition
 from copydesk.records.document import Document
 from copydesk.settings import ReaderSettings
 
@@ -62,6 +69,7 @@ class _Book:
         strings = main.first("sharedStrings")
         self._strings = [_rich_text(each) for each in strings.stream("si")] if strings else []
         self._styles = cell_styles(main)
+        self._striking = striking_conditions(main)
         self._unseen = main.package.unseen
         self._blending: list[tuple[int, int]] = []  # the places of the sheet's white text
         options = main.root.find("{*}workbookPr")
@@ -108,6 +116,8 @@ class _Book:
                 hidden_columns += _if_hidden(element, first, last)
             elif element.tag.endswith("conditionalFormatting"):
                 painted += element.get("sqref", "").split()
+                if any(rule.get("dxfId") in self._striking for rule in element):
+                    self._warnings.append(unapplied_condition(sheet.name))
             elif element.tag.endswith("mergeCell"):
                 if len(corners := _places(element.get("ref", ""))) == 2:
                     grid.spans.append(Span(*corners[0], *corners[1]))

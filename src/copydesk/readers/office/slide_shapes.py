@@ -11,6 +11,8 @@ _FURNITURE = ("sldNum", "dt", "sldImg")
 _REPEATED = ("ftr", "hdr")
 _SHAPES = ("sp", "pic", "grpSp", "graphicFrame", "AlternateContent", "cxnSp", "contentPart")
 
+_Layers = list[tuple[Element, Box | None]]  # shapes in the order of drawing
+
 
 class SlideShapes(Shapes):
     """Placeholders take their role, place and bullets from the layout."""
@@ -23,6 +25,24 @@ class SlideShapes(Shapes):
     def page(self, root: Element) -> list[Block]:
         trees = root.iterfind("{*}cSld/{*}spTree")
         return [block for tree in trees for block in self._arranged(tree, is_group=False)]
+
+    def backdrop(self, root: Element) -> list[Block]:
+        """The text that the slide's layout and master show on it, unless it was given already."""
+        found: list[Block] = []
+        part, shown_on = self.part, root
+        for kind in ("slideLayout", "slideMaster"):
+            if shown_on.get("showMasterSp") in ("0", "false") or not (model := part.first(kind)):
+                break
+            part, shown_on = model, model.root
+            for shape in shown_on.iterfind("{*}cSld/{*}spTree/{*}sp[{*}txBody]"):
+                box = None if _placeholder(shape) is not None else _own_box(shape)
+                if box and not self._is_unseen(box, []) and not self.is_hidden(shape):
+                    blocks = Shapes(part).text(shape.find("{*}txBody"))
+                    text = one_line(blocks)
+                    if _is_wording(shape) and text not in self._footers:
+                        found += blocks
+                    self._footers.add(text)
+        return found
 
     def blocks(self, element: Element) -> list[Block]:
         if local(element) == "grpSp" and not self.is_hidden(element):
@@ -45,13 +65,17 @@ class SlideShapes(Shapes):
     def _arranged(self, tree: Element, is_group: bool) -> list[Block]:
         """The title, the shapes by their places, and then those that have none."""
         shapes = [(shape, self._box(shape)) for shape in tree if local(shape) in _SHAPES]
+        # On a page of notes there is no area; and an animation may bring a shape into view.
+        is_still = not is_group and self._area is not None and not _is_animated(tree)
         titles: list[Block] = []
         placed: list[Placed[list[Block]]] = []
         others: list[Block] = []
         for at, (shape, box) in enumerate(shapes):
+            if box and is_still:
+                self._take_white_on_white(shape, box, shapes[:at])
             if not (text := one_line(blocks := self.blocks(shape))):
                 continue
-            if box and not is_group and self._is_unseen(shape, box, shapes[:at], shapes[at + 1 :]):
+            if box and is_still and self._is_unseen(box, shapes[at + 1 :]):
                 self.part.package.unseen.append(f" {text} ")
             elif isinstance(blocks[0], Heading):
                 titles += blocks
@@ -61,23 +85,19 @@ class SlideShapes(Shapes):
                 others += blocks
         return [*titles, *(b for blocks in in_reading_order(placed) for b in blocks), *others]
 
-    def _is_unseen(
-        self,
-        shape: Element,
-        box: Box,
-        under: list[tuple[Element, Box | None]],
-        over: list[tuple[Element, Box | None]],
-    ) -> bool:
-        """Whether it is off the slide, painted over, or white on white."""
-        root = shape.getroottree().getroot()
-        if self._area is None or root.find(".//{*}spTgt") is not None:
-            return False  # on a page of notes; or an animation may bring it into view
-        if not box.overlaps(self._area):
+    def _is_unseen(self, box: Box, over: _Layers) -> bool:
+        """Whether it is off the slide, or painted over."""
+        if self._area and not box.overlaps(self._area):
             return True
-        if any(place and place.covers(box) and _is_opaque(other) for other, place in over):
-            return True
-        is_alone = not any(place is None or place.overlaps(box) for _, place in under)
-        return is_alone and _is_white_text(shape) and self._is_blank(root)
+        return any(place and place.covers(box) and _is_opaque(other) for other, place in over)
+
+    def _take_white_on_white(self, shape: Element, box: Box, under: _Layers) -> None:
+        texts = _white_texts(shape)
+        if not texts or any(place is None or place.overlaps(box) for _, place in under):
+            return
+        for text in texts if self._is_blank(shape.getroottree().getroot()) else ():
+            self.part.package.unseen.append(f" {text.text or ''} ")
+            text.text = " "
 
     def _is_blank(self, slide: Element) -> bool:
         """Whether the slide's background is plain white, with nothing drawn on it."""
@@ -148,14 +168,24 @@ def _is_opaque(shape: Element) -> bool:
     return fill is not None and fill.find(f"*/{A}alpha") is None and is_square and not is_aside
 
 
-def _is_white_text(shape: Element) -> bool:
+def _is_wording(shape: Element) -> bool:
+    """Not a slide's number or today's date, which a layout holds only as a field."""
+    return shape.find(f".//{A}fld") is None and any(map(str.isalpha, "".join(shape.itertext())))
+
+
+def _is_animated(tree: Element) -> bool:
+    return tree.getroottree().find(".//{*}spTgt") is not None
+
+
+def _white_texts(shape: Element) -> list[Element]:
+    """Those of a shape that has no fill."""
     own = shape.find("{*}spPr")
     if own is None or own.find(f"{A}noFill") is None or shape.find(f".//{A}highlight") is not None:
-        return False
-    colours = [run.find(f"{A}rPr/{A}solidFill/*") for run in shape.iter(f"{A}r")]
-    return bool(colours) and all(
-        colour is not None
-        and not len(colour)
-        and (colour.get("val") == "bg1" or blends_in(colour.get("val"), WHITE))
-        for colour in colours
-    )
+        return []
+    return [
+        text
+        for run in shape.iter(f"{A}r")
+        for colour in run.iterfind(f"{A}rPr/{A}solidFill/*")
+        if not len(colour) and (colour.get("val") == "bg1" or blends_in(colour.get("val"), WHITE))
+        for text in run.iterfind(f"{A}t")
+    ]

@@ -40,8 +40,11 @@ def _slide(
     if part is None:
         raise DocumentError("corrupt", "It is missing from the file.")
     root = part.parse()
-    slide = assembly.titled_slide(SlideShapes(part, footers, area).page(root))
+    shapes = SlideShapes(part, footers, area)
+    slide = assembly.titled_slide(shapes.page(root))
     slide.is_hidden = root.get("show") in ("0", "false")
+    if not slide.is_hidden:
+        slide.body += shapes.backdrop(root)
     for comments in part.related("comments"):
         slide.body += _comments(comments, authors)
     if notes := part.first("notesSlide"):

@@ -35,7 +35,7 @@ class Look(NamedTuple):
 class Looks:
     def __init__(self, main: Part, styles: Element | None) -> None:
         self._main = main
-        found = [] if styles is None else styles.findall(f"{W}style")
+        found = [] if styles is None else styles.findall(f"{W}style[@{W}styleId]")
         self._styles = {style.get(f"{W}styleId"): style for style in found}
         defaults = (s for s in found if s.get(f"{W}type") == "paragraph" and s.get(f"{W}default"))
         self._usual_style = next((style.get(f"{W}styleId") for style in defaults), None)

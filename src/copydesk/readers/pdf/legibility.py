@@ -11,7 +11,9 @@ _OUTLINED_LETTERS = 40  # as many shapes on a page without text may be its lette
 
 def unreadable_share(page: Page) -> float:
     text = page.text
-    return len(_UNREADABLE.findall(text)) / max(1, len(text))
+    if text.isprintable() and "\ufffd" not in text:  # far quicker
+        return 0
+    return len(_UNREADABLE.findall(text)) / len(text)
 
 
 def is_garbled(page: Page) -> bool:
