@@ -6,7 +6,7 @@ from support.drafts import draft_document, draft_of, edits_of, pages_of
 from copydesk.drafting.catalogue import Catalogue
 from copydesk.drafting.chat_draft import ChatDraft
 from copydesk.drafting.pieces import read_pieces
-from copydesk.drafting.prompts import ProposedClaim
+from copydesk.drafting.prompts import Filing, ProposedClaim
 from copydesk.drafting.sections import cut_sections
 from copydesk.prose.quotes import QuoteFinder
 from copydesk.records.charter import Charter
@@ -130,6 +130,8 @@ def test_steps_towards_a_fault_and_the_use_of_a_new_feature_are_no_workarounds()
     [
         ({"summary": "Fix flaky unit test of the doors"}, "Housekeeping"),
         ({"resolution": {"name": "Cannot Reproduce"}}, "Other reports"),
+        ({"summary": "Undo the change from OPS-12"}, "Known issues"),
+        ({"issuetype": {"name": "Story"}, "fixVersions": []}, "Changes"),
     ],
 )
 def test_a_ticket_that_teaches_nothing_has_a_row_only_on_a_wanted_topic(fields, section):
@@ -153,22 +155,22 @@ def test_a_long_log_is_cut_and_says_so():
 @pytest.mark.parametrize(
     ("fields", "section", "status"),
     [
-        ({}, "Known issues", "Fixed in 2.4. The ticket gives a cause."),
+        ({}, "Known issues", "Fixed in 2.4. Cause: The oil is too thick."),
         ({"issuetype": {"name": "Story"}}, "Changes", "Done in 2.4"),
         (
             {"resolution": {"name": "Invalid"}},
             "Other reports",
-            "Closed: Invalid. The ticket gives a cause.",
+            "Closed: Invalid. Cause: The oil is too thick.",
         ),
         (
             {"issuetype": {"name": "Story"}, "resolution": {"name": "Won't Do"}},
             "Other requests",
-            "Closed: Won't Do. The ticket gives a cause.",
+            "Closed: Won't Do. Cause: The oil is too thick.",
         ),
         (
             {"resolution": None, "resolutiondate": None, "status": {"name": "Open"}},
             "Known issues",
-            "Open. The ticket gives a cause.",
+            "Open. Cause: The oil is too thick.",
         ),
     ],
 )
@@ -180,6 +182,48 @@ def test_a_ticket_puts_one_row_with_its_status_on_each_components_page(fields, s
         ("topics/doors", "row", section),
     ]
     assert edits[0].content.endswith(f"| Lift stalls \\| when cold | {status} |")
+
+
+def test_a_row_quotes_what_the_description_adds_to_the_title():
+    told = "The lift stalls below 5 degrees, and the brake does not release until noon."
+    log = "{code}at start\nMotorError: current above *all* limits{code}"
+    draft = ticket(description=f"Hi all, see the attached log.\n\n{told}\n{log}")
+    assert draft.row.cells["Problem"] == (
+        f"Lift stalls | when cold. As reported: “{told}”"
+        " Message: `MotorError: current above *all* limits`"
+    )
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        "The lift stalls when it is cold.",
+        "The lift stalls on the third floor, as the screenshot below does not hide.",
+        "Steps to reproduce:\n\nThe cold lift must not have a load on the third floor.",
+        "12:01 E/lift: cold stall error at a.b.c(d:1) 12:02 E/lift: at e.f.g(h:2) i.j.k(l:3)",
+    ],
+)
+def test_a_repeat_an_aside_a_step_or_a_log_is_not_quoted_in_the_row(description):
+    assert ticket(description=description).row.cells["Problem"] == "Lift stalls | when cold"
+
+
+def test_a_fix_in_prose_counts_where_no_change_is_linked():
+    told = "The oil is now heated before the motor starts."
+    assert sections(ticket(told)) == {"Fix": told}
+    assert ticket(told).row.cells["Status"] == f"Fixed in 2.4. Fix: {told}"
+    assert sections(ticket(told, f"PR: {PULL}")) == {"Fix": f"- [Pull request 7]({PULL})"}
+
+
+def test_a_row_holds_a_few_lines_of_a_workaround_and_links_to_a_longer_one():
+    def status(lines):
+        return ticket("Workaround: run this:\n{code}" + "lift warm\n" * lines + "{code}").row.cells[
+            "Status"
+        ]
+
+    assert status(2) == "Fixed in 2.4. Workaround: Run this: `lift warm` `lift warm`"
+    assert status(9).startswith(
+        "Fixed in 2.4. The ticket has a longer [workaround](wiki:s-1#comment"
+    )
 
 
 def test_a_new_status_is_a_new_row():
@@ -209,7 +253,7 @@ def filed(summary, *components, comments=(), **given):
 def faults(count, *components, **given):
     """Tickets whose titles are full, and have no word in common."""
     mark = "".join(name[0] for name in components)
-    titles = (" ".join(f"{mark}{n}x{word}" for word in range(4)) for n in range(count))
+    titles = (" ".join(f"{mark}{chr(97 + n)}x{word}" for word in "abcd") for n in range(count))
     return [filed(title, *components, **given) for title in titles]
 
 
@@ -218,7 +262,7 @@ def sizes(*drafts):
 
 
 def test_among_many_tickets_a_component_needs_two_and_each_has_its_row():
-    lasting = filed("Latch problem", "Doors", resolution={"name": "Won't Fix"})
+    lasting = filed("Latch sticks", "Doors", resolution={"name": "Won't Fix"})
     drafts = [*faults(8, "Doors"), lasting, *faults(2, "Bell"), *faults(1, "Lamp")]
     assert sizes(*drafts) == {"doors": 9, "bell": 2}
 
@@ -256,14 +300,42 @@ def test_a_lone_ticket_joins_a_page_that_its_title_names():
     assert [*pages_of(draft, topics=[Topic(page="pump", title="Oil pump")])] == ["pump"]
 
 
-@pytest.mark.parametrize(("role", "has_page"), [("workaround", True), ("symptom", False)])
-def test_a_chat_models_topic_for_one_of_many_tickets_needs_something_to_teach(role, has_page):
+def written(role, topic="", filing=None, *comments, **given):
     stalls, warm = "The gearbox stalls in frost.", "It runs once the oil is warm."
-    document = ticket_as_document(description=f"{stalls} {warm}")
+    document = ticket_as_document(*comments, description=f"{stalls} {warm}", **given)
     charter = Charter(scope={"include": [{"id": "mill", "description": "The mill."}]})
     notes = ChatDraft("s-1", document, read_pieces(document), charter, Catalogue([]))
     (section,) = cut_sections(document.segments, 3000)
-    row = ProposedClaim(quotes=[stalls], text=stalls, role="row", topic="Gearbox")
+    row = ProposedClaim(quotes=[stalls], text=stalls, role="row", topic=topic)
     notes.add(section, [row, ProposedClaim(quotes=[warm], text=warm, role=role)])
+    return notes.draft(stalls, filing)
+
+
+@pytest.mark.parametrize(
+    ("filing", "pages"),
+    [
+        (Filing(misfiled=["Doors", "Bell"]), ["topics/lift-motor"]),
+        (Filing(misfiled=["Doors", "Lift motor"]), ["topics/lift-motor", "topics/doors"]),
+        (Filing(teaches_nothing=True), []),
+    ],
+)
+def test_a_chat_model_keeps_a_row_off_the_pages_where_it_does_not_belong(filing, pages):
+    assert [*pages_of(written("symptom", filing=filing))] == pages
+
+
+def test_a_chat_models_topic_gets_a_page_among_many_tickets():
     others = [ticket(summary=f"Fault {n}") for n in range(10)]
-    assert ("topics/gearbox" in pages_of(notes.draft(stalls), *others)) == has_page
+    assert "topics/gearbox" in pages_of(written("symptom", "Gearbox"), *others)
+
+
+def test_a_chat_model_corrects_the_type_and_drops_a_link_that_is_no_fix():
+    filing = Filing(is_fault=True, not_the_fix=[PULL])
+    draft = written("cause", "", filing, f"PR: {PULL}", f"PR: {PULL}1", issuetype={"name": "Story"})
+    assert draft.row.section == "Known issues"
+    assert sections(draft)["Fix"] == f"- [Pull request 71]({PULL}1)"
+
+
+def test_an_adverb_names_no_subject():
+    titles = ["Gate jams completely", "Bell completely silent", "Completion lamp blinks"]
+    drafts = [filed(title, description="See the completion. And a completion.") for title in titles]
+    assert sizes(*drafts) == {}

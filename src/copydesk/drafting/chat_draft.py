@@ -16,7 +16,7 @@ from copydesk.drafting.extractive import categories, opening_sentences
 from copydesk.drafting.markup import plain
 from copydesk.drafting.names import key_of
 from copydesk.drafting.pieces import Piece, length
-from copydesk.drafting.prompts import ProposedClaim
+from copydesk.drafting.prompts import Filing, ProposedClaim
 from copydesk.drafting.rows import cell_of, make_row, source_link
 from copydesk.drafting.sections import Section
 from copydesk.drafting.templates import AT_A_GLANCE
@@ -82,8 +82,8 @@ class ChatDraft:
             if not proposal.topic.strip():
                 self._unplaced.add(part)
 
-    def draft(self, summary: str) -> Draft:
-        draft = self._ticket() if is_ticket(self._document) else self._prose()
+    def draft(self, summary: str, filing: Filing | None = None) -> Draft:
+        draft = self._ticket(filing) if is_ticket(self._document) else self._prose()
         warnings = []
         if count := len(self._dropped):
             warnings.append(
@@ -111,15 +111,14 @@ class ChatDraft:
     def _with_role(self, role: str) -> list[Part]:
         return [part for given, part in self._parts.values() if given == role]
 
-    def _ticket(self) -> Draft:
-        ticket = Ticket(self._source_id, self._document)
+    def _ticket(self, filing: Filing | None) -> Draft:
         sections = [
             self._in_section(part, section)
             for section in SECTIONS
             for part in self._with_role(section.lower())
         ]
         problem = next(iter(self._with_role("row")), None)
-        return ticket.draft([*sections, *ticket.changes()], problem)
+        return Ticket(self._source_id, self._document, filing).written(sections, problem)
 
     def _in_section(self, part: Part, section: str) -> Claim:
         claim = part.claim

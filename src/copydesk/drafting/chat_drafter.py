@@ -10,8 +10,9 @@ from copydesk.drafting.drafter import Draft
 from copydesk.drafting.excerpts import LONGEST_EXCERPT
 from copydesk.drafting.exhibits import labelled_segments
 from copydesk.drafting.pieces import Piece, length, read_pieces
-from copydesk.drafting.prompts import Briefing, Notes
+from copydesk.drafting.prompts import Briefing, Notes, TicketNotes
 from copydesk.drafting.sections import Section, cut_sections
+from copydesk.drafting.ticket_fields import Fields
 from copydesk.drafting.tickets import is_ticket
 from copydesk.drafting.topic_offer import TopicOffer
 from copydesk.errors import DocumentError
@@ -91,7 +92,9 @@ class ChatDrafter:
 
     def _estimate(self, job: _Job, section: Section) -> Usage:
         system, request = self._prompt(job, section)
-        if self._chat.has_reply(self._model, system=system, user=request, reply=_reply(section)):
+        if self._chat.has_reply(
+            self._model, system=system, user=request, reply=_reply(job, section)
+        ):
             return Usage(cached_calls=1)
         return Usage(
             calls=1,
@@ -108,7 +111,8 @@ class ChatDrafter:
 
     def _prompt(self, job: _Job, section: Section) -> tuple[str, str]:
         if is_ticket(job.document):
-            return self._for_ticket, prompts.notes_request(job.document, section, None)
+            components = Fields(job.document).components
+            return self._for_ticket, prompts.notes_request(job.document, section, None, components)
         room = min(max(_SHARE_OF_WORDS * length(section.text), _FEWEST_WORDS), LONGEST_EXCERPT)
         return self._for_document, prompts.notes_request(
             job.document, section, round(int(room), -1)
@@ -130,7 +134,7 @@ class ChatDrafter:
             job.result = job.result or Failure.of(error)
 
     def _notes(self, job: _Job, section: Section) -> Notes:
-        reply = _reply(section)
+        reply = _reply(job, section)
 
         def from_halves() -> Notes:
             parts = [self._notes(job, half) for half in section.halves()]
@@ -158,7 +162,10 @@ class ChatDrafter:
         for index, section in enumerate(job.sections):
             draft.add(section, job.notes[index].claims)
         summaries = [job.notes[index].summary for index in range(len(job.sections))]
-        return draft.draft(self._summary(job, summaries))
+        # Where a ticket belongs can only be said by one who saw the whole of it.
+        notes = job.notes[0]
+        filing = notes if isinstance(notes, TicketNotes) and len(job.notes) == 1 else None
+        return draft.draft(self._summary(job, summaries), filing)
 
     def _summary(self, job: _Job, summaries: list[str]) -> str:
         """One summary of many, through summaries of groups where there are too many."""
@@ -189,7 +196,8 @@ def _reply_tokens(section: Section) -> int:
     return min(600 + 3 * section.tokens, 160 * prompts.MOST_CLAIMS)
 
 
-def _reply(section: Section) -> type[Notes]:
+def _reply(job: _Job, section: Section) -> type[Notes]:
     """No more claims than there is room for, so that the reply ends before it is cut off."""
     room = (_reply_tokens(section) - 2 * _SUMMARY_TOKENS) // _CLAIM_TOKENS
-    return prompts.notes_of_at_most(min(room, prompts.MOST_CLAIMS))
+    base = TicketNotes if is_ticket(job.document) else Notes
+    return prompts.notes_of_at_most(min(room, prompts.MOST_CLAIMS), base)

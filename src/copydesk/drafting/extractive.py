@@ -12,7 +12,7 @@ from copydesk.drafting.excerpts import choose_excerpts, is_claim
 from copydesk.drafting.names import NameIndex
 from copydesk.drafting.pieces import length
 from copydesk.drafting.templates import openings
-from copydesk.drafting.tickets import is_ticket, ticket_draft
+from copydesk.drafting.tickets import Ticket, is_ticket
 from copydesk.prose.sentences import sentences
 from copydesk.prose.words import shorten
 from copydesk.records.document import Document, Failure
@@ -41,7 +41,7 @@ class ExtractiveDrafter:
         """A draft rests on its document alone, so that it is the same whatever the wiki holds."""
         document = document.standing()
         if is_ticket(document):
-            return ticket_draft(source_id, document)
+            return Ticket(source_id, document).selected()
         everything = read_blocks(document)
         once = {(b.headings[-1:], b.markdown): b for b in reversed(everything) if is_claim(b)}
         blocks = [b for b in everything if once.get((b.headings[-1:], b.markdown)) is b]

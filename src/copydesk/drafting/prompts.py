@@ -34,15 +34,28 @@ class Notes(BaseModel):
     claims: list[ProposedClaim]
 
 
+class Filing(BaseModel):
+    """What a ticket's fields and links get wrong, and whether it needs a row."""
+
+    misfiled: list[str] = []
+    is_fault: bool = False
+    not_the_fix: list[str] = []
+    teaches_nothing: bool = False
+
+
+class TicketNotes(Filing, Notes):
+    pass
+
+
 class Briefing(BaseModel):
     summary: str
 
 
 @cache
-def notes_of_at_most(claims: int) -> type[Notes]:
+def notes_of_at_most(claims: int, base: type[Notes] = Notes) -> type[Notes]:
     """The bound is in the schema only: it stops a model that repeats itself, and fails no reply."""
     bounded = Field(json_schema_extra={"maxItems": claims})
-    return create_model("Notes", __base__=Notes, claims=(list[ProposedClaim], bounded))
+    return create_model("Notes", __base__=base, claims=(list[ProposedClaim], bounded))
 
 
 _CLAIM_FIELDS = """\
@@ -50,8 +63,9 @@ Each claim has:
 - quotes: the sentences or table rows that bear it out, each copied exactly and whole.
 - text: one to four plain sentences that are clear to someone who has not seen the document. Name \
 things instead of writing "it" or "the above". Keep conditions, negations and "may" or "must". \
-Every number, date and name must be in the quotes, the title or the heading above. `Backticks` \
-are the only markup; links are put back for you.
+Every number, date and name must be in the quotes, the title or the heading above, even a \
+well-known one. `Backticks` are the only markup, for code that is copied exactly; links \
+are put back for you.
 - exhibits: the labels, such as 3fa91 for ⟦3fa91⟧, of the lists, code or tables to show after the \
 text. They are copied for you, so never retype them: the text only introduces them. Never refer \
 to steps or text that you do not show, and keep what commands need in order to run."""
@@ -88,13 +102,20 @@ Reply in JSON with:
 - summary: one or two plain sentences on what happened and how it ended.
 - claims: one with the role row, and one for each other role that the ticket really states. Leave \
 out guesses that were not confirmed, test steps, thanks and build notices.
+- misfiled: those of the ticket's components under which no reader would look for it.
+- is_fault: whether it reports something broken, whatever its type says.
+- not_the_fix: the addresses of linked pull requests and commits that did not fix it: those that \
+were blamed, withdrawn or replaced, or that only add a test.
+- teaches_nothing: true for a chore, a matter of the team's own process, tests or samples, or a \
+report that ended with no change, explanation or workaround.
 
 {_CLAIM_FIELDS}
 - role: row (the problem or request in one sentence, in the past tense if it was fixed, then a \
 short one on what came of it: what was added or changed, by name, or why nothing was. It is read \
 alone in a table, so say what another ticket was about instead of giving its number), \
 symptom (what a user saw, with the error message as an exhibit), cause (why it happened, in under \
-40 words), workaround (what a user can do without the fix, in under 40 words), fix (what was \
+40 words), workaround (what a user can do without the fix, in under 40 words that are clear \
+without their exhibit), fix (what was \
 changed; links to pull requests and commits are added for you, so give it only if the ticket says \
 what changed or names a change without its link).
 - topic: for the row, the feature that a user with this problem would look up, in one to three of \
@@ -124,11 +145,15 @@ def notes_instructions(charter: Charter, conventions: str, *, for_ticket: bool =
     return "\n\n".join(parts)
 
 
-def notes_request(document: Document, section: Section, words: int | None) -> str:
-    """`words` is the room that topic pages have for this section."""
+def notes_request(
+    document: Document, section: Section, words: int | None, components: Sequence[str] = ()
+) -> str:
+    """`words` is the room that topic pages have for this section. `components` are a ticket's."""
     about = [f"Title: {shorten(document.title, 200)}"]
     if document.date:
         about.append(f"Date: {document.date}")
+    if components:
+        about.append(f"Components: {shorten(', '.join(components), 200)}")
     if section.heading:
         about.append(f"The text starts under this heading: {shorten(section.heading, 200)}")
     if section.columns:

@@ -10,8 +10,9 @@ class Cue(IntEnum):
     LABEL = 0  # it stands under "Workaround:"
     NAME = 1  # it calls itself one: "As a workaround, …"
     REMEDY = 2  # it says that doing something ends the trouble: "Restarting it helps"
-    ADVICE = 3  # it tells the reader what to do: "Use the side door instead"
+    ADVICE = 3  # it answers the reporter: "Use the side door instead", "The problem is that …"
     CONTRAST = 4  # it says when the trouble stays away: "If the door is shut, it works"
+    CHANGE = 5  # it tells of something that was altered: "The door now shuts by itself"
 
 
 _WORKAROUND = r"(?:work(?:ed)?|hack)[- ]?arounds?"
@@ -24,6 +25,7 @@ _DOING = (
     r"|restart|renam|(?:re)?install|updat|upgrad|downgrad|clear|revert|commenting out|specify)ing"
 )
 _DONE = r"(?:used|set|added|changed|removed|deleted|placed|put|moved|replaced|disabled|renamed)"
+_CHANGED = r"(?:added|changed|removed|replaced|disabled|renamed|implemented|switched|reverted)"
 _WELL = (
     r"(?:works?|worked|succeeds?|helps|helped|go(?:es)? away|went away|(?:fixe|solve|resolve)[sd]"
     r"|will (?:fix|solve)|(?:will|would) (?:be \w+ correct|behave as expected))"
@@ -34,8 +36,10 @@ _CUES = [
         Cue.NAME,
         r"\broot cause (?:\w+ ){0,4}?(?:is|was)\b|\b(?:is|was|are|were|be) caused by\b"
         r"|\b(?:this|it|problem|issue|bug|error|crash) (?:is |was )?"
-        r"(?:happen(?:s|ing|ed)|occur(?:s|ring|red)|is|was) (?:because|due to|as a result of)\b",
+        r"(?:happen(?:s|ing|ed)|occur(?:s|ring|red)|is|was) (?:because|due to|as a result of)\b"
+        r"|^(?:this|it) is (?:not a bug|by design|(?:the )?(?:expected|intended) behaviou?r)\b",
     ),
+    ("Cause", Cue.ADVICE, r"^(?:the )?(?:\w+ )?(?:problem|issue|reason) (?:is|was) that\b"),
     (
         "Fix",
         Cue.NAME,
@@ -74,6 +78,14 @@ _CUES = [
         r"|\bif\b.{10,90}\b(?:does not|doesn['’]t|no longer) (?:occur|happen)s?\b"
         rf"|^(?:\w+ ){{0,3}}?\w+, {_DO}\b.{{3,90}} and .{{0,20}}\b{_WELL}\b"
         r"|^the following (?:code )?(?:does |do )?works?\b",
+    ),
+    (
+        "Fix",
+        Cue.CHANGE,
+        rf"^(?:we(?: have)? |\w+ly )?{_CHANGED} (?!on )(?:\S+ ){{3}}"
+        r"|\b(?:fixed|resolved|addressed) (?:in|by|via|with) (?:(?-i:[A-Z]+-\d+)|commit|the \w+)"
+        rf"|\b(?:has|have) been (?:\w+ )?{_CHANGED} (?:\S+ ){{2}}|\bwas \w+ rewritten\b"
+        r"|\b(?:is|are) now \w+(?:ed|ing)\b|\bnow (?!is|has|was|works|this|its)\w+[^s]s \w",
     ),
 ]
 _DOUBT = re.compile(

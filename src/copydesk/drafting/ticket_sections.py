@@ -1,7 +1,7 @@
 """Find the symptom, cause, workaround and fix that a ticket labels or plainly words as such."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import groupby
 
@@ -22,8 +22,9 @@ _LABELS = {
     "Cause": r"(?:root )?cause(?: analysis)?|rca",
     "Workaround": r"(?:temporary |possible )?work[- ]?arounds?|mitigation",
     "Fix": r"fix|solution",
-    "": r"expected(?: \w+)?|steps?(?: \w+){0,3}|(?:to )?repro\w*(?: \w+)?|test\w*(?: \w+)?|notes?"
-    r"|environment|description|results?|logs?|(?:sample|example)(?: code)?|details|additional \w+",
+    "Account": r"description|summary|details|results?",
+    "Other": r"expected(?: \w+)?|steps?(?: \w+){0,3}|(?:to )?repro\w*(?: \w+)?|test\w*(?: \w+)?"
+    r"|notes?|environment|logs?|(?:sample|example)(?: code)?|additional \w+",
 }
 _LABEL = re.compile(
     rf"^(?:#+ )?[*_]*({'|'.join(_LABELS.values())})[*_]*(?: ?:[*_]*[ \t]*|[ \t]*$)", re.IGNORECASE
@@ -40,6 +41,7 @@ _CHANGE = re.compile(
     r"https?://[^\s()<>\[\]]*?/(?:(?:pull|pull-requests|merge_requests)/(?P<request>\d+)"
     r"|commits?/(?P<commit>[0-9a-f]{7,40}))\b"
 )
+CHANGE_LABEL = re.compile(r"Pull request \d+|Commit [0-9a-f]{7}")
 _ELSEWHERE = re.compile(r"\b(?:above|attach\w*|screenshots?|title|those)\b", re.IGNORECASE)
 _BLAME = re.compile(
     r"caused|regress|introduced|broke|since|related|similar|see also", re.IGNORECASE
@@ -49,7 +51,7 @@ _LONGEST_SECTION, _CODE_LINES, _MOST_CHANGES = 120, 20, 4
 _LONGEST_WORKAROUND = 80  # lines
 
 
-def stated_sections(segments: Sequence[Segment], least_sure: Cue) -> dict[str, Block]:
+def stated_sections(segments: Sequence[Segment], trusted: Set[Cue]) -> dict[str, Block]:
     """By section: the surest statement of it, and of equally sure ones the first."""
     found: list[tuple[Cue, str, Block]] = []
     for segment in segments:
@@ -62,11 +64,12 @@ def stated_sections(segments: Sequence[Segment], least_sure: Cue) -> dict[str, B
                     found.append((Cue.LABEL, section, block))
         if _FAILED.search(segment.text):
             found = [f for f in found if f[0] == Cue.LABEL or f[1] != "Workaround"]
-        is_review = _REVIEW.search(segment.text) or _CHANGE.search(segment.text)
-        limit = Cue.NAME if is_review else least_sure
-        # The reporter's "you need to …" is a step towards the fault.
-        skipped = Cue.ADVICE if segment.locator == "description" else None
-        found += (cued for cued in _cued(pieces) if cued[0] <= limit and cued[0] != skipped)
+        taken = trusted
+        if _REVIEW.search(segment.text) or _CHANGE.search(segment.text):
+            taken = taken & {Cue.NAME}
+        if segment.locator == "description":  # its "you need to …" is a step towards the fault
+            taken = taken - {Cue.ADVICE, Cue.CHANGE}
+        found += (cued for cued in _cued(pieces) if cued[0] in taken)
     found.sort(key=lambda offer: offer[0])
     return {section: block for _, section, block in reversed(found) if _says_enough(block)}
 
@@ -105,7 +108,7 @@ def _labels_as_headings(text: str) -> str:
     for number, line in enumerate(text.split("\n")):
         in_code ^= line.lstrip().startswith("```")
         if not in_code and (label := _LABEL.match(line)):
-            section = _section_of(label[1], _LABELS) or "Other"
+            section = _section_of(label[1], _LABELS)
             line = f"\n## {section} {number}\n\n{line[label.end() :]}"
         lines.append(line)
     return "\n".join(lines)

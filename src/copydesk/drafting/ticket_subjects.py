@@ -19,6 +19,7 @@ _COVERED = 3 / 4  # of its tickets; with so many in one component, a word is its
 _MOST_SUBJECTS = 2  # of one ticket
 # Not the ending of a file's name.
 _WORD = re.compile(r"(?<![\w'’/-])(?!(?<=\.)[a-z]+\b)[^\W\d_]{3,}(?![\w'’/])")
+_ADVERB = re.compile(r"[deglknrst]ly$")  # "completely" has the root of "completion"
 _HUMPS = re.compile(r"[A-Z][a-z]+[A-Z][a-z]+")
 _AFTER_ARTICLE = re.compile(r"(?i)\b(?:the|an?|my|y?our) (?=(\w+)\W?(\w*)\W?(\w*))")
 
@@ -101,7 +102,7 @@ class _Usage:
 def _words(text: str) -> Iterator[tuple[str, str]]:
     """Each word with its root. `Mill.DoorLockError` has the words Mill and DoorLock."""
     for word in _WORD.findall(text):
-        if word.lower() not in STOP_WORDS:
+        if word.lower() not in STOP_WORDS and not _ADVERB.search(word):
             family = _HUMPS.match(word)
             word = family[0] if family else word
             yield _root(word), word

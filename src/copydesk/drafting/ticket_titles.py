@@ -1,6 +1,10 @@
-"""Tell from a ticket's title whether it is a chore, and which labels it opens with."""
+"""Tell from a ticket's title whether it is a chore or vague, and which labels it opens with."""
 
 import re
+
+from copydesk.drafting.names import fold
+from copydesk.drafting.vocabulary import IN_ANY_TICKET
+from copydesk.prose.words import STOP_WORDS, words
 
 _CHORE_TYPE = re.compile(r"chore|test|debt|housekeeping", re.IGNORECASE)
 _CHORE = re.compile(
@@ -10,12 +14,21 @@ _CHORE = re.compile(
     r"|^(?:\w+: )?bump\b",
     re.IGNORECASE,
 )
+_TICKET_KEY = re.compile(r"\b[A-Z]{2,}-\d{2,}\b")
+_FEWEST_NAMED = 2
 _LABELS = re.compile(r"^(?:\w+(?: \d+)? ?: )+")  # "Hoist: Motor: …"
 
 
 def is_chore(kind: str, summary: str) -> bool:
     """Whether it is upkeep of the team's own tests and code."""
     return bool(_CHORE_TYPE.search(kind) or _CHORE.search(summary))
+
+
+def is_vague(summary: str) -> bool:
+    """Whether it names too little to be understood alone, or leans on another ticket."""
+    said = _LABELS.sub("", summary)
+    named = {fold(word) for word in words(said) if word.isalpha() and word not in STOP_WORDS}
+    return len(named - IN_ANY_TICKET) < _FEWEST_NAMED or bool(_TICKET_KEY.search(said))
 
 
 def labels(title: str) -> list[str]:

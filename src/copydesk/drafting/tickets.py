@@ -5,30 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from copydesk.drafting.drafter import Draft, Part, Row
-from copydesk.drafting.markup import plain
 from copydesk.drafting.pieces import length
-from copydesk.drafting.rows import make_row, source_link
+from copydesk.drafting.prompts import Filing
 from copydesk.drafting.ticket_cues import Cue
+from copydesk.drafting.ticket_fields import FORMS, Fields
+from copydesk.drafting.ticket_row import selected_row, written_row
 from copydesk.drafting.ticket_sections import SECTIONS, linked_changes, pieces_of, stated_sections
-from copydesk.drafting.ticket_titles import is_chore
-from copydesk.prose.escaping import escape_markdown, unescape_markdown
-from copydesk.prose.sentences import is_finished
-from copydesk.prose.tables import markdown_table
-from copydesk.records.document import DETAILS, Document
+from copydesk.prose.escaping import escape_markdown
+from copydesk.records.document import Document
 from copydesk.records.edit import Claim
 
-KNOWN_ISSUES, OTHER_REPORTS = "Known issues", "Other reports"
-CHANGES, OTHER_REQUESTS = "Changes", "Other requests"
-HOUSEKEEPING = "Housekeeping"
-
-_SHOWN = ("Status", "Resolution", "Components", "Affects versions", "Fix versions")
-_FAULTS = re.compile(r"bug|defect|incident|problem|fault|vulnerab|support", re.IGNORECASE)
-_SOLVED = ("fixed", "done", "resolved", "implemented", "completed")
-_NO_FAULT = re.compile(
-    r"invalid|reproduce|not a|not our|designed|duplicate|works|incomplete|info", re.I
-)
-_LESSONS = ("Cause", "Workaround")  # the sections that a row tells of
-_CELL_WORDS, _DESCRIPTION_READ = 40, 3000  # words; characters
+_DESCRIPTION_READ = 3000  # characters
 _DAY = re.compile(r"\d{4}-\d\d-\d\d$")
 
 
@@ -36,65 +23,75 @@ def is_ticket(document: Document) -> bool:
     return bool(document.name) and document.segments[0].locator == "summary"
 
 
-def ticket_draft(source_id: str, document: Document) -> Draft:
-    ticket = Ticket(source_id, document)
-    return ticket.draft(ticket.stated_claims())
-
-
 class Ticket:
-    def __init__(self, source_id: str, document: Document) -> None:
+    def __init__(self, source_id: str, document: Document, filing: Filing | None = None) -> None:
+        """`filing` is a chat model's."""
         self._source_id, self._document = source_id, document
-        self._forms = [s for s in document.segments if s.locator in ("summary", DETAILS)]
-        self._told = [s for s in document.segments if s not in self._forms]
-        lines = re.findall(r"(?m)^- ([\w ]+): (.+)$", "\n".join(s.text for s in self._forms))
-        self._fields = {name: unescape_markdown(value) for name, value in lines}
-        self._summary = document.title.removeprefix(f"{document.name}:").strip()
+        self._filing = filing or Filing()
+        self._fields = Fields(document, is_fault=self._filing.is_fault)
+        self._told = [segment for segment in document.segments if segment.locator not in FORMS]
         described = (segment for segment in self._told if segment.locator == "description")
         self._description = [piece for segment in described for piece in pieces_of(segment)]
 
-    def draft(self, sections: Sequence[Claim], problem: Part | None = None) -> Draft:
-        """`problem` says in a sentence what the ticket is about, in place of its summary."""
-        summary = problem.claim.text if problem else self._summary
-        briefing = f"{summary.rstrip('.')}. {self._ending()}".strip()
-        shown = {
-            name: escape_markdown(self._fields[name]) for name in _SHOWN if name in self._fields
-        }
-        table = markdown_table([[*shown], [*shown.values()]])
-        quotes = [*self._quotes(*_SHOWN), *(problem.claim.quotes if problem else [])]
+    def selected(self) -> Draft:
+        """The draft in the ticket's own words."""
+        changes = self._changes()
+        sections = [*self._stated(is_linked=bool(changes)), *changes]
+        row = selected_row(self._source_id, self._fields, self._description, _first(sections))
+        return self._draft(sections, row, self._fields.summary, ())
+
+    def written(self, stated: Sequence[Claim], problem: Part | None) -> Draft:
+        """The draft in a chat model's words. `problem` stands in for the ticket's summary."""
+        source_id, fields, sections = self._source_id, self._fields, [*stated, *self._changes()]
+        if problem is None:
+            row = selected_row(source_id, fields, self._description, _first(sections))
+            return self._draft(sections, row, fields.summary, ())
+        row = written_row(source_id, fields, problem.claim, _first(sections))
+        row = replace(row, is_minor=self._filing.teaches_nothing)
+        draft = self._draft(sections, row, problem.claim.text, problem.claim.quotes)
+        topics = {name: False for name in draft.topics if name not in self._filing.misfiled}
+        if problem.topic:
+            topics[problem.topic] = True
+        return replace(draft, topics=topics or draft.topics)
+
+    def _draft(
+        self, sections: Sequence[Claim], row: Row, summary: str, evidence: Sequence[str]
+    ) -> Draft:
+        fields = self._fields
+        briefing = f"{summary.rstrip('.')}. {fields.ending}".strip()
         top = Claim.of(
             self._source_id,
             text=briefing,
             locator="summary",
-            quote=quotes[0],
-            more_quotes=quotes[1:],
-            markdown=f"{escape_markdown(briefing)}\n\n{table}".strip(),
+            quote=fields.quotes[0],
+            more_quotes=[*fields.quotes[1:], *evidence],
+            markdown=f"{escape_markdown(briefing)}\n\n{fields.table}".strip(),
             section="",
         )
         ordered = sorted(sections, key=lambda claim: SECTIONS.index(claim.section or ""))
-        topics = dict.fromkeys(filter(None, self._fields.get("Components", "").split(", ")), False)
-        if problem and problem.topic:
-            topics[problem.topic] = any(claim.section in _LESSONS for claim in sections)
         return Draft(
             title=self._document.title,
             briefing=briefing,
             size=length(self._document.markdown),
             genre="ticket",
-            categories=[*filter(None, [self._fields.get("Project")])],
+            categories=[*filter(None, [fields.get("Project")])],
             description=" ".join(piece.text for piece in self._description)[:_DESCRIPTION_READ],
             record=[top, *{claim.id: claim for claim in ordered}.values()],
-            row=self._row(problem, quotes, sections),
-            topics=topics,
+            row=row,
+            topics=dict.fromkeys(fields.components, False),
         )
 
-    def stated_claims(self) -> list[Claim]:
-        """At most one claim a section, but for the links to the changes that fixed it."""
-        # In a request that was granted, "you can use …" describes the new feature.
-        found = stated_sections(self._told, Cue.NAME if self._is_granted else Cue.CONTRAST)
-        if not self._is_solved:
+    def _stated(self, *, is_linked: bool) -> list[Claim]:
+        """At most one claim a section. Where a change is linked, "now …" is said of its test."""
+        trusted = {Cue.NAME} if is_linked else {Cue.NAME, Cue.CHANGE}
+        if not self._fields.is_granted:  # where it was, "you can use …" describes the new feature
+            trusted |= {Cue.REMEDY, Cue.ADVICE, Cue.CONTRAST}
+        found = stated_sections(self._told, trusted)
+        if not self._fields.is_solved:
             found.pop("Fix", None)
-        if not self._is_fault:
+        if not self._fields.is_fault:
             found.pop("Symptom", None)
-        claims = [
+        return [
             Claim.of(
                 self._source_id,
                 text=block.text or block.markdown.partition("\n")[2].rstrip("`"),
@@ -108,19 +105,19 @@ class Ticket:
             )
             for section, block in found.items()
         ]
-        return [*claims, *self.changes()]
 
-    def changes(self) -> list[Claim]:
+    def _changes(self) -> list[Claim]:
         """The pull requests and commits that a solved ticket's comments name."""
         # What is linked long after the ticket was resolved is a test or a later change.
-        last_year = int(self._fields.get("Resolved", "9999")[:4]) + 1
+        last_year = int(self._fields.get("Resolved")[:4] or 9999) + 1
         timely = [
             s
             for s in self._told
             if not (day := _DAY.search(s.locator)) or int(day[0][:4]) <= last_year
         ]
-        links = linked_changes(timely) if self._is_solved else {}
-        chosen = [*links]
+        links = linked_changes(timely) if self._fields.is_solved else {}
+        wrong = self._filing.not_the_fix
+        chosen = [label for label, (address, _) in links.items() if address not in wrong]
         if not chosen:
             return []
         claim = Claim.of(
@@ -134,85 +131,7 @@ class Ticket:
         )
         return [claim]
 
-    @property
-    def _is_solved(self) -> bool:
-        return self._fields.get("Resolution", "").lower() in _SOLVED
 
-    @property
-    def _is_granted(self) -> bool:
-        return self._is_solved and not self._is_fault
-
-    @property
-    def _is_fault(self) -> bool:
-        return bool(_FAULTS.search(self._fields.get("Type", "bug")))
-
-    def _status(self) -> str:
-        """Only what the fields say."""
-        outcome = self._fields.get("Resolution") or self._fields.get("Status", "")
-        versions = self._fields.get("Fix versions", "").split(", ")
-        releases = ", ".join(
-            name for name in versions if re.search(r"\d", name) and "sprint" not in name.lower()
-        )
-        if self._is_solved:
-            outcome = outcome if self._is_fault else "Done"
-            return f"{outcome} in {releases}" if releases else outcome
-        return f"Closed: {outcome}" if "Resolution" in self._fields else outcome
-
-    def _ending(self) -> str:
-        kind, created, resolved = map(self._fields.get, ("Type", "Created", "Resolved"))
-        opened = f"{kind or 'Ticket'} opened on {created}" if created else ""
-        ended = f"{self._status()} ({resolved})" if resolved else self._status()
-        return " ".join(f"{part}." for part in (opened, ended) if part)
-
-    def _row(self, problem: Part | None, quotes: list[str], sections: Sequence[Claim]) -> Row:
-        outcome = [self._status()]
-        untold = []
-        # A granted request's row names no trouble that "this issue" could refer to.
-        told = () if self._is_granted else _LESSONS
-        lessons = {c.section: c for c in reversed(sections) if c.section in told}
-        for section in (section for section in _LESSONS if section in lessons):
-            # A cause in the ticket's own words seldom reads right without the discussion.
-            if (problem or section == "Workaround") and (brief := _in_a_cell(lessons[section])):
-                outcome.append(f"{section}: {brief}")
-                quotes = [*quotes, *lessons[section].quotes]
-            else:
-                untold.append(f"a {section.lower()}")
-        if untold:
-            outcome.append(f"The ticket gives {' and '.join(untold)}.")
-        summary = problem.claim.text if problem else self._summary
-        cells = {
-            "Ticket": source_link(self._document.name or "", self._source_id),
-            "Problem" if self._is_fault else "Request": escape_markdown(summary),
-            "Status": _run_on(outcome),
-        }
-        is_upkeep = is_chore(self._fields.get("Type", ""), self._summary)
-        section = HOUSEKEEPING if is_upkeep and "Workaround" not in lessons else self._heading()
-        row = make_row(self._source_id, section, cells, "summary", [*dict.fromkeys(quotes)])
-        is_dead_end = section in (OTHER_REPORTS, OTHER_REQUESTS) and "Resolution" in self._fields
-        return replace(row, is_minor=section == HOUSEKEEPING or (is_dead_end and not lessons))
-
-    def _heading(self) -> str:
-        resolution = self._fields.get("Resolution", "")
-        if self._is_fault:
-            return OTHER_REPORTS if _NO_FAULT.search(resolution) else KNOWN_ISSUES
-        return CHANGES if self._is_solved else OTHER_REQUESTS
-
-    def _quotes(self, *names: str) -> list[str]:
-        stated = (name for name in names[2:] if name in self._fields)
-        return [self._forms[0].text, *(f"{name}: {self._fields[name]}" for name in stated)]
-
-
-def _in_a_cell(claim: Claim) -> str | None:
-    """A section's words, with its code if that is one line; None where a cell cannot hold it."""
-    prose, *rest = (claim.markdown or "").split("\n\n")
-    code = "".join(rest).split("\n")[1:-1]
-    is_whole = not rest or (len(code) == 1 and rest[0].startswith("```"))
-    said = " ".join([plain(prose), *map(str.strip, code)])
-    is_brief = length(said) <= _CELL_WORDS and not said.endswith(":")
-    return said if is_whole and is_brief and not prose.startswith("```") else None
-
-
-def _run_on(said: Sequence[str]) -> str:
-    """Plain texts as the sentences of one cell."""
-    closed = [text if is_finished(text) else f"{text}." for text in said[:-1]]
-    return escape_markdown(" ".join([*closed, said[-1]]))
+def _first(claims: Sequence[Claim]) -> dict[str, Claim]:
+    """The first claim of each section."""
+    return {claim.section or "": claim for claim in reversed(claims)}

@@ -51,7 +51,7 @@ class Vetting:
         proposal = proposal.model_copy(update={"exhibits": labels})
         written = " ".join(printable(LABEL.sub("", proposal.text)).split())
         text = CODE_SPAN.sub(r"\2", written)
-        shown = [self._exhibit(label) for label in dict.fromkeys(proposal.exhibits)]
+        shown = [self._exhibit(label, proposal.role) for label in dict.fromkeys(proposal.exhibits)]
         found = self._quotes(proposal, text, section)
         quotes = [*dict.fromkeys([*(quote for quote, _ in found), *(p.source for p in shown)])]
         if not any(map(wording, quotes)):
@@ -85,11 +85,12 @@ class Vetting:
         )
         return claim, block
 
-    def _exhibit(self, label: str) -> Piece:
+    def _exhibit(self, label: str, role: str) -> Piece:
+        """A ticket's long log is cut short. Half of a workaround would not work."""
         piece = self._exhibits.get(label.strip("⟦⟧[] "))
         if piece is None:
             raise Unfounded("it points at a list, table or code that the source does not have")
-        return shortened(piece) if is_ticket(self._document) else piece
+        return shortened(piece) if is_ticket(self._document) and role != "workaround" else piece
 
     def _quotes(
         self, proposal: ProposedClaim, text: str, section: Section

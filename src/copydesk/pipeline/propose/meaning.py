@@ -6,6 +6,7 @@ from copydesk.checking.nearest import Nearest
 from copydesk.checking.questions import Choice, Item, Questionnaire
 from copydesk.checking.relating import NEAREST, RELATING, Comparison, Said, pairs_in
 from copydesk.checking.second_reading import DOUBTS, SECOND_READING, Reading, text_around
+from copydesk.drafting.ticket_sections import CHANGE_LABEL
 from copydesk.errors import DocumentError
 from copydesk.job import Job, batches
 from copydesk.ledger.relations import End
@@ -105,6 +106,7 @@ def _unjudged(job: Job, nearest: Nearest, line: Candidate, model: str) -> Iterat
     statements = dict.fromkeys(
         Said(voice.text, line.entry.title, voice.date, voice.source_id)
         for voice in new_voices(job.ledger, line)
+        if not CHANGE_LABEL.fullmatch(voice.text)
     )
     is_judged = job.ledger.relations.is_judged
     for found in nearest.compare(list(statements), remember=True):

@@ -1,0 +1,131 @@
+"""A ticket's row on topic pages: what it says, and the heading that it stands under."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from copydesk.drafting.drafter import Row
+from copydesk.drafting.markup import plain
+from copydesk.drafting.pieces import Piece, length
+from copydesk.drafting.rows import make_row, source_link
+from copydesk.drafting.ticket_fields import Fields
+from copydesk.drafting.ticket_gist import error_message, report, stands_alone
+from copydesk.drafting.ticket_titles import is_chore, is_vague
+from copydesk.prose.escaping import escape_markdown
+from copydesk.prose.sentences import is_finished
+from copydesk.records.edit import Claim
+
+KNOWN_ISSUES, OTHER_REPORTS = "Known issues", "Other reports"
+CHANGES, OTHER_REQUESTS = "Changes", "Other requests"
+HOUSEKEEPING = "Housekeeping"
+_LESSONS = ("Cause", "Workaround")
+
+_NO_FAULT = re.compile(
+    r"invalid|reproduce|not a|not our|designed|duplicate|works|incomplete|info", re.I
+)
+_CELL_WORDS, _CODE_LINES = 60, 3
+_ALIKE = 40  # characters; a section that opens with so many of the report only repeats it
+
+
+class _Told(NamedTuple):
+    markdown: str
+    quotes: Sequence[str] = ()
+    is_lesson: bool = True  # unlike a note on what was done
+
+
+def selected_row(
+    source_id: str, fields: Fields, description: Sequence[Piece], sections: Mapping[str, Claim]
+) -> Row:
+    """In the ticket's own words. The report is quoted, since its "now" is long past."""
+    problem = [_Told(escape_markdown(fields.summary))]
+    if reported := report(fields.summary, description, is_fault=fields.is_fault):
+        problem.append(_Told(f"As reported: “{escape_markdown(reported.text)}”", [reported.quote]))
+    error = error_message(description) if fields.is_fault else None
+    if error and not any(error.text in plain(part.markdown) for part in problem):
+        problem.append(_Told(f"Message: `{error.text}`", [error.quote]))
+    shown = {
+        section: claim
+        for section, claim in sections.items()
+        if section == "Workaround"
+        or (stands_alone(claim.text) and not (reported and claim.text[:_ALIKE] in reported.text))
+    }
+    outcome = _outcome(source_id, fields, shown)
+    is_bare = len(problem) == 1 and not outcome
+    # With no release and no change to show for it, "Done" often means that it was given up.
+    is_unproven = fields.is_granted and not fields.releases and "Fix" not in sections
+    row = _row(source_id, fields, problem, outcome)
+    return (
+        replace(row, is_minor=True)
+        if is_unproven or (is_bare and is_vague(fields.summary))
+        else row
+    )
+
+
+def written_row(
+    source_id: str, fields: Fields, problem: Claim, sections: Mapping[str, Claim]
+) -> Row:
+    """In a chat model's words, whose `problem` also says what was changed."""
+    lessons = {section: sections[section] for section in _LESSONS if section in sections}
+    told = _Told(escape_markdown(problem.text), problem.quotes)
+    outcome = _outcome(source_id, fields, lessons, is_rewritten=True)
+    return _row(source_id, fields, [told], outcome)
+
+
+def _row(source_id: str, fields: Fields, problem: Sequence[_Told], outcome: Sequence[_Told]) -> Row:
+    cells = {
+        "Ticket": source_link(fields.key, source_id),
+        "Problem" if fields.is_fault else "Request": _run_on(problem),
+        "Status": _run_on([_Told(escape_markdown(fields.status)), *outcome]),
+    }
+    quotes = [*fields.quotes, *(quote for told in (*problem, *outcome) for quote in told.quotes)]
+    section = _heading(fields)
+    if is_chore(fields.get("Type"), fields.summary) and not any(told.is_lesson for told in outcome):
+        section = HOUSEKEEPING
+    row = make_row(source_id, section, cells, "summary", [*dict.fromkeys(quotes)])
+    is_dead_end = section in (OTHER_REPORTS, OTHER_REQUESTS) and bool(fields.get("Resolution"))
+    return replace(row, is_minor=section == HOUSEKEEPING or (is_dead_end and not outcome))
+
+
+def _heading(fields: Fields) -> str:
+    if fields.is_fault:
+        return OTHER_REPORTS if _NO_FAULT.search(fields.get("Resolution")) else KNOWN_ISSUES
+    return CHANGES if fields.is_solved else OTHER_REQUESTS
+
+
+def _outcome(
+    source_id: str, fields: Fields, sections: Mapping[str, Claim], *, is_rewritten: bool = False
+) -> list[_Told]:
+    told = []
+    for section in (*_LESSONS, "Fix"):
+        # A granted request's row names no trouble that "this issue" could refer to.
+        if section not in sections or (fields.is_granted and section in _LESSONS):
+            continue
+        claim = sections[section]
+        link = source_link(section.lower(), source_id, claim.locator)
+        brief = _in_a_cell(claim)
+        if is_rewritten and not brief:  # the model's words come first, and are clear alone
+            opening = plain((claim.markdown or claim.text).partition("\n\n")[0])
+            brief = f"{escape_markdown(opening.rstrip(':.'))}. The ticket has the whole {link}."
+        if brief:
+            label = "" if brief.startswith(section) else f"{section}: "
+            told.append(_Told(f"{label}{brief}", claim.quotes, section in _LESSONS))
+        elif section == "Workaround":
+            told.append(_Told(f"The ticket has a longer {link}."))
+    return told
+
+
+def _in_a_cell(claim: Claim) -> str | None:
+    """A section's words with its few lines of code; None where a cell cannot hold it."""
+    prose, *rest = (claim.markdown or "").split("\n\n")
+    code = [line.strip() for line in "".join(rest).split("\n")[1:-1]]
+    is_short = len(rest) == 1 and rest[0].startswith("```") and len(code) <= _CODE_LINES
+    if (rest and not is_short) or prose.startswith("```") or "`" in "".join(code):
+        return None
+    said = " ".join([escape_markdown(plain(prose)), *(f"`{line}`" for line in code if line)])
+    return said if length(said) <= _CELL_WORDS and not said.endswith(":") else None
+
+
+def _run_on(parts: Sequence[_Told]) -> str:
+    *first, last = (part.markdown for part in parts)
+    return " ".join([*(text if is_finished(text) else f"{text}." for text in first), last])
