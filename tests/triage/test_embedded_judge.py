@@ -202,7 +202,7 @@ def test_what_an_exclusion_fits_nearly_as_well_is_not_admitted_unattended():
 
 
 def test_company_never_turns_away_what_is_admitted_alone(monkeypatch):
-    worst_company = lambda evidence, _: np.full(len(evidence), -5.0)  # noqa: E731
+    worst_company = lambda evidence, *_: np.full(len(evidence), -5.0)  # noqa: E731
     monkeypatch.setattr("copydesk.triage.embedded_judge.log_odds", worst_company)
     verdicts = judge([case(*SWARM), case(*DINNER)])
     assert list(map(outcome, verdicts)) == [("discard", True), ("discard", False)]

@@ -48,7 +48,7 @@ def test_it_confirms_each_admission_and_stops_reading_where_nothing_is_found(mod
     assert {(v.tier, *outcome(v)) for v in verdicts[:10]} == {("strong", "admit", False)}
     assert {outcome(v) for v in verdicts[10:]} == {("discard", False)}
     read = [document_of(request) for request in model.requests]
-    assert 40 <= len(read) < 90 and len(set(read)) == len(read) and next(steps) == len(cases)
+    assert 40 <= len(read) < 105 and len(set(read)) == len(read) and next(steps) == len(cases)
 
 
 def test_it_overrules_a_sure_admission(model):

@@ -19,7 +19,7 @@ from copydesk.triage.judge import Assessment, Case
 from copydesk.triage.learning import corrected, sigmoid
 from copydesk.triage.lessons import Lessons
 from copydesk.triage.measures import is_english
-from copydesk.triage.odds import LIKELY, LIKELY_ALONE, PROMISING, UNLIKELY, log_odds
+from copydesk.triage.odds import LIKELY, UNLIKELY, Marks, log_odds
 from copydesk.triage.pool import Floats, Pool
 from copydesk.triage.second_look import second_look
 from copydesk.triage.taxonomy import Labeller
@@ -43,6 +43,7 @@ class EmbeddedJudge:
         self, charter: Charter, embedder: Embedder | None, tier: Literal["light", "strong"]
     ) -> None:
         self._charter, self._embedder, self._tier = charter, embedder, tier
+        self._marks = Marks.of(charter)
         rules = " ".join(rule.description for rule in charter.scope.include)
         self._english = is_english(Counter(words(rules)))
 
@@ -114,7 +115,7 @@ class EmbeddedJudge:
         profiles = [case.profile for case in group]
         pool = Pool(profiles, np.array([p.vector for p in profiles]) if meanings else None)
         evidence = Evidence(self._charter, pool, meanings)
-        by_charter = log_odds(evidence.strengths(), evidence.excluded)
+        by_charter = log_odds(evidence.strengths(), evidence.excluded, self._marks)
         by_charter[:count] += shifts
         alone = evidence.alone.copy()
         alone[:count] += np.maximum(shifts, 0)
@@ -122,7 +123,7 @@ class EmbeddedJudge:
         by_verdicts = corrected(by_charter, pool, lessons.of_the_strong_model())
         learnt = corrected(by_verdicts, pool, lessons.decisions)  # last, so people outrank it
         line = lessons.line(learnt) if meanings else -math.inf
-        last_word = (learnt < line) & (alone < LIKELY_ALONE)
+        last_word = (learnt < line) & (alone < self._marks.likely)
         # The earned line takes the place of the one drawn from the pool alone.
         relevances = sigmoid((learnt - last_word * max(line - UNLIKELY, 0)) / _CAUTION)
         assessments = []
@@ -133,7 +134,7 @@ class EmbeddedJudge:
             if meanings is None:
                 doubts, doubt = _doubts_of_words(row, include, exclude), ""
             else:
-                is_promising = alone[row] >= PROMISING and not last_word[row]
+                is_promising = alone[row] >= self._marks.promising and not last_word[row]
                 doubts, doubt = _doubts_of_meaning(
                     by_charter[row], learnt[row], is_promising, meanings.is_contested(profile)
                 )
