@@ -74,6 +74,17 @@ def telling_groups(statement: str) -> list[tuple[str, ...]]:
     return list(combinations(longest, max(len(longest) - 1, 1))) if longest else []
 
 
+def _any_of(groups: Sequence[tuple[str, ...]]) -> str:
+    """A query for all the terms of any group. Each term in it costs a lookup, so they share."""
+    ends = defaultdict(list)
+    for *start, last in groups:
+        ends[tuple(start)].append(phrase(last))
+    return " OR ".join(
+        f"({' AND '.join([*map(phrase, start), '(' + ' OR '.join(lasts) + ')'])})"
+        for start, lasts in ends.items()
+    )
+
+
 class FullText:
     def __init__(self, database: Database) -> None:
         self._db = database
@@ -240,11 +251,10 @@ class FullText:
 
     def statements_like(self, text: str) -> list[Statement]:
         """The few statements that could say the same as `text`, or the opposite."""
-        groups = [f"({' AND '.join(map(phrase, group))})" for group in telling_groups(text)]
-        if not groups:
+        if not (groups := telling_groups(text)):
             return []
         best = "SELECT rowid FROM statement_terms WHERE statement_terms MATCH ? LIMIT ?"
-        query = " OR ".join(groups)
+        query = _any_of(groups)
         numbers = self._db.column(best, query, _SIMILAR_LIMIT + 1)
         if len(numbers) > _SIMILAR_LIMIT:  # ranking reads every term's whole list, so do it seldom
             query = f"({query}) AND ({' OR '.join(map(phrase, set(key_terms(text))))})"

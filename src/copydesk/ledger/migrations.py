@@ -314,6 +314,9 @@ CREATE TABLE synced (
     run_id TEXT
 );
 CREATE INDEX synced_keys ON synced (server, key);
+
+-- Each document adds a segment, and each claim's check for conflicts reads them all: merge sooner.
+INSERT INTO statement_terms (statement_terms, rank) VALUES ('crisismerge', 3);
 """
 
 MIGRATIONS: list[tuple[str, str]] = [

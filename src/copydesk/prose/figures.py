@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from copydesk.prose.patterns import when_needed
-from copydesk.prose.words import STOP_WORDS, UNSPACED, stem
+from copydesk.prose.words import STOP_WORDS, UNSPACED, stem, words
 
 _MONTHS = "January February March April May June July August September October November December"
 MONTHS = _MONTHS.split()
@@ -78,6 +78,14 @@ _FIGURE = when_needed(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_DIGIT = re.compile(r"\d")
+# A figure without a digit has one of these.
+_REGULARLY = "every hourly daily nightly weekly monthly quarterly yearly annually"
+_FIGURE_WORDS = {
+    *_SPELLED,
+    *words(f"{_REGULARLY} {_MONTHS} sept"),
+    *(m[:3] for m in words(_MONTHS)),
+}
 _BOUNDS = ("over", "under", "least", "most", "about")
 _YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 
@@ -131,6 +139,8 @@ class Figure:
 
 def figures(text: str) -> Iterator[Figure]:
     """The figures in order. Digits inside a name, as in `mw-2` or `W1X`, are none."""
+    if text.isascii() and not _DIGIT.search(text) and _FIGURE_WORDS.isdisjoint(words(text)):
+        return  # as most do, and the pattern is slow to find that out
     done = 0
     for match in _FIGURE().finditer(text):
         if match.start() >= done and (figure := _figure(match)):

@@ -188,7 +188,7 @@ def _words(text: str, start: int, end: int) -> Iterator[Token]:
         word, folded = match[0], match[0].casefold()
         if NEGATION.fullmatch(word):
             yield Token("negation", "not", word)
-        elif re.match(f"[{UNSPACED}]", word):
+        elif not word.isascii() and re.match(f"[{UNSPACED}]", word):
             yield from (Token("word", pair, pair) for pair in words(word))
         elif any(map(str.isdigit, word)):
             yield Token("name", re.sub(r"(?<=\D)-", "", folded), word)

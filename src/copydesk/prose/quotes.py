@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from copydesk.prose.patterns import when_needed
@@ -16,7 +16,9 @@ from copydesk.prose.words import UNSPACED
 _TOKEN = when_needed(
     rf"(?:(?<![\w-])[-−](?=\d))?\d+(?:[.,]\d+)*%?|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|[≤≥≠±$€£]"
 )
+_ASCII_TOKEN = re.compile(r"[A-Za-z]+|(?:(?<![\w-])-)?\d+(?:[.,]\d+)*%?|\$", re.ASCII)  # quicker
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)")
+_LONGEST_KEPT = 1000  # characters of a text whose wording is remembered
 _CLOSING = ".!?。！？"
 
 
@@ -32,9 +34,16 @@ def _spaces(found: re.Match[str]) -> str:
 
 def wording(text: str) -> str:
     """The text reduced to its words and numbers, for telling whether two texts say the same."""
+    return _recent_wording(text) if len(text) < _LONGEST_KEPT else _wording(text)
+
+
+def _wording(text: str) -> str:
     if text.isascii():
-        return " ".join(_TOKEN().findall(text.lower()))
+        return " ".join(_ASCII_TOKEN.findall(text.lower()))
     return " ".join(_fold(token) for token in _TOKEN().findall(unicodedata.normalize("NFC", text)))
+
+
+_recent_wording = lru_cache(maxsize=2048)(_wording)
 
 
 @dataclass(frozen=True)
@@ -45,7 +54,9 @@ class Quote:
 
 class _Tokens:
     def __init__(self, text: str) -> None:
-        matches = list(_TOKEN().finditer(text.replace(BLANK, "")))
+        matches = list(
+            (_ASCII_TOKEN if text.isascii() else _TOKEN()).finditer(text.replace(BLANK, ""))
+        )
         found = map(re.Match.group, matches)
         folded = list(map(str.lower if text.isascii() else _fold, found))
         self._spans = list(map(re.Match.span, matches))

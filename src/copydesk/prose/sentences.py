@@ -10,6 +10,8 @@ _END = re.compile(
     rf"[{_FIRM_STOPS}]+[”’」』）*_]*|(?<![.!?…])[.!?…]+[{_CLOSERS}]*{_FOOTNOTES}(?=\s)"
     r"|(?<=[\u0e00-\u0e7f]) (?=[\u0e00-\u0e7f]{20})"  # Thai ends a sentence with a space
 )
+# The same for ASCII. It opens with a set of characters, which is found much sooner.
+_ASCII_END = re.compile(rf"[.!?](?<![.!?]{{2}})[.!?]*[{_CLOSERS}]*{_FOOTNOTES}(?=\s)")
 _FINISHED = re.compile(rf"(?:[.!?{_FIRM_STOPS}][{_CLOSERS}]*{_FOOTNOTES}|[\u0e00-\u0e7f])$")
 _LAST_WORD = re.compile(r"[\w.]*$")
 _NEXT_WORD = re.compile(r"\s*[\"'“‘«(\[*_`¿¡]*(\S*)")
@@ -34,7 +36,7 @@ _AFTER_ORDINAL = re.compile(
 def sentences(text: str) -> list[str]:
     """The sentences of one paragraph, each a span of it. A line break counts as a space."""
     found, start = [], 0
-    for stop in _END.finditer(text):
+    for stop in (_ASCII_END if text.isascii() else _END).finditer(text):
         if stop[0][0] not in ".!?…" or _ends_sentence(text, stop):
             found.append(text[start : stop.end()].strip())
             start = stop.end()

@@ -40,6 +40,7 @@ def shared_letters(statement: str) -> list[str]:
     return sorted(openings, key=lambda letters: (-len(letters), letters))[:6]
 
 
+@lru_cache(maxsize=256)  # a claim meets each sentence on its source's page and on a topic's
 def disagreement(a: str, b: str) -> str | None:
     """Why the two cannot both stand, such as "90 days against 30 days"; else None."""
     return contradiction(parse(a), parse(b))

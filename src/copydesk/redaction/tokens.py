@@ -43,7 +43,7 @@ _RULES = (
         "AWS key",
         "akia asia abia acca a3t aws",
         "aws.AWSKeyDetector",
-        needs=r"[A-Z0-9]{20}|['\"][\w/+]{40}",
+        needs=r"A(?:3T|BIA|CCA|KIA|SIA)[A-Z0-9]{16}|['\"][\w/+]{40}",
     ),
     _Rule(
         "Azure key",
@@ -93,7 +93,7 @@ _RULES = (
     _Rule("SendGrid key", "sg.", pattern=r"SG\.[\w-]{22}\.[\w-]{43}"),
     _Rule("Square secret", "sq0csp-", "square_oauth.SquareOAuthDetector"),
     _Rule("Mailchimp key", "-us1 -us2 mailchimp", "mailchimp.MailchimpDetector"),
-    _Rule("Telegram token", ":aa", "telegram_token.TelegramBotTokenDetector"),
+    _Rule("Telegram token", ":aa", "telegram_token.TelegramBotTokenDetector", needs=r"\d{8}:"),
     _Rule("Discord token", "discord", "discord.DiscordBotTokenDetector"),
     _Rule("JWT", "eyj", pattern=r"eyJ[\w=-]{8,}\.[\w=-]{8,}(?:\.[\w=-]+){0,3}"),
 )

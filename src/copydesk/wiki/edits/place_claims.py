@@ -1,6 +1,7 @@
 """Put a source's claims on topic pages, or hold back what is in conflict."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from copydesk.ledger.conflicts import ConflictCase, HeldClaim
 from copydesk.ledger.ledger import Ledger
@@ -22,8 +23,9 @@ def place_claims(
     ledger = change.ledger
     cases: dict[str, ConflictCase] = {}
     sidelined = ledger.conflicts.sidelined_claims() if claims else set()
+    page_of = cache(ledger.pages.of_source)
     for held in claims:
-        source = ledger.pages.of_source(held.source_id)
+        source = page_of(held.source_id)
         voices = voices_of(held, source.date if source else None)
         if source and source.is_set_aside:  # what is superseded disputes nothing
             voices = []

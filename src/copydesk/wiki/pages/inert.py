@@ -1,10 +1,15 @@
 """Make a source's Markdown safe to keep on a page: it shows as it is and does nothing."""
 
 import re
+from functools import cache
+from typing import TYPE_CHECKING
 
 from copydesk.prose.escaping import printable
 from copydesk.records.edit import WIKI_SCHEME
 from copydesk.wiki.pages.page import HEADING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _ACTIVE_BESIDE = (
     r"(?P<harmless>\\.|<br ?/?>|(?<!`)(?P<ticks>`+)(?:%s)+(?P=ticks)(?!`))"
@@ -48,13 +53,17 @@ def code_lines(lines: list[str]) -> set[int]:
     """The lines of fenced and indented code. A fence left open is closed."""
     if not any("```" in line or "~~~" in line or line.startswith(("    ", "\t")) for line in lines):
         return set()
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference"])
     code: set[int] = set()
-    for token in parser.parse("\n".join([*lines, "", "end"])):
+    for token in _parser().parse("\n".join([*lines, "", "end"])):
         if token.map and token.type in ("fence", "code_block"):
             code.update(range(*token.map))
             if token.map[1] > len(lines) + 1:
                 lines.append(token.markup)
     return code
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).disable(["inline", "reference"])

@@ -59,6 +59,7 @@ def link_definitions(markdown: str) -> dict[str, Any]:
     return found
 
 
+@lru_cache(maxsize=2048)
 def plain(markdown: str) -> str:
     """What a reader sees of a line."""
     markdown = markdown.lstrip("> ")

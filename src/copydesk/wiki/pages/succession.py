@@ -144,6 +144,8 @@ def _about_itself(document: Document) -> Iterator[tuple[str, bool]]:
         has_status = has_status or is_status
         is_title = slug(segment.locator) == slug(document.title)
         is_opening = number == 0 or (number <= 2 and (is_title or segment.locator == "start"))
+        if not (is_status or is_opening or _MAY_SAY_SO.search(segment.text.lower())):
+            continue
         for place, line in enumerate(_lines(segment)):
             for sentence, gives_status in _sentences(line, is_status=is_status):
                 if is_status or (is_opening and place < _OPENING_LINES) or _OF_THIS.match(sentence):

@@ -63,6 +63,8 @@ class Change:
 
     def namesake(self, page_id: str) -> str | None:
         """The page whose id is the same but for case, which many file systems ignore."""
+        if page_id in self._copies and self.page(page_id):
+            return page_id
         known = [*self._copies, *(page.id for page in self.ledger.pages.named(name_of(page_id)))]
         alike = [name for name in (page_id, *known) if name.casefold() == page_id.casefold()]
         return next((name for name in alike if self.page(name)), None)
