@@ -73,6 +73,7 @@ def test_a_ticket_has_the_sections_that_it_labels_and_no_chatter():
         "Could this be caused by the frost?",
         "There is no workaround, and it is due to the oil, I think.",
         f"This is a regression from {PULL}",
+        f"I built {PULL} and that is causing it.",
         "Actual result: see the attachment.",
         "Restarting the controller does not help.",
         "If you remove the fuse, it should work.",
@@ -293,6 +294,34 @@ def test_a_thing_that_several_titles_name_gathers_their_rows_across_components()
     ]
     components = {name.lower(): 2 for name in titles}
     assert sizes(*drafts) == {**components, "sensors": 4, "beltdrive": 4}
+
+
+def test_a_word_that_tickets_are_labelled_with_needs_fewer_titles():
+    titles = ["Doors ignore the Keycard", "Keycard expires overnight"]
+    others = faults(10, "Doors")
+    assert "keycard" not in sizes(*map(filed, titles), *others)
+    labelled = [filed(title, labels=["keycard"]) for title in titles]
+    assert sizes(*labelled, *others)["keycard"] == 2
+
+
+def test_of_several_components_a_ticket_among_many_goes_on_those_that_it_names():
+    both = filed("Bell rings twice at night", "Bell", "Doors")
+    neither = filed("Cable frays near pulley", "Doors", "Misc")
+    assert sizes(both, neither, *faults(10, "Doors"), *faults(2, "Bell")) == {
+        "doors": 11,
+        "bell": 3,
+    }
+
+
+@pytest.mark.parametrize(
+    ("fields", "section"),
+    [
+        ({"summary": "Doors: Implement a night mode"}, "Changes"),
+        ({"issuetype": {"name": "Story"}, "labels": ["regression"]}, "Known issues"),
+    ],
+)
+def test_a_title_or_a_label_overrules_the_type(fields, section):
+    assert ticket(**fields).row.section == section
 
 
 def test_a_lone_ticket_joins_a_page_that_its_title_names():

@@ -62,6 +62,9 @@ class Draft:
     # A ticket's components or a model's choices, and whether this draft alone would fill each.
     topics: dict[str, bool] = field(default_factory=dict)
     categories: list[str] = field(default_factory=list)  # from its frontmatter
+    labels: list[str] = field(default_factory=list)  # a ticket's
+    # Those of a ticket's components that it may only be filed under, as it never names them.
+    unsaid: frozenset[str] = frozenset()
     description: str = ""  # a ticket's, as plain text without its code
     dropped: list[DroppedClaim] = field(default_factory=list)
     rewritten: list[Claim] = field(default_factory=list)  # in a model's own words

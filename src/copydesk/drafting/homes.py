@@ -38,7 +38,8 @@ class Reason(IntEnum):
     FILED = 6  # under that category, by its frontmatter
     MODIFIER = 7  # its title only has the word: "environment variables"
     DISCUSSED = 8  # its text keeps naming the thing
-    LEFT_OVER = 9
+    UNSAID = 9  # a ticket has the component, and never names it
+    LEFT_OVER = 10
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ def _weights(
         share = _ROW[draft.genre] if draft.row or is_stub else _PASSAGES
         shares: dict[Topic, float] = defaultdict(float)
         for option in found:
-            is_aside = option.reason in (Reason.MODIFIER, Reason.DISCUSSED)
+            is_aside = option.reason in (Reason.MODIFIER, Reason.DISCUSSED, Reason.UNSAID)
             shares[option.topic] = max(shares[option.topic], option.share or share * (not is_aside))
         for topic, weight in shares.items():
             if not catalogue.exists(topic) and not catalogue.is_wanted(topic):
@@ -158,11 +159,14 @@ class _Offers:
         """Its components and subjects, and the known topics that its title names."""
         draft, catalogue = self._drafts[source], self._catalogue
         is_rare = len(self._subjects) < _MANY_TICKETS
-        shares = dict.fromkeys(self._subjects[source], _ROW["ticket"])
+        shares = dict.fromkeys(self._subjects[source], _COMPONENT)
         for name, suffices in draft.topics.items():
             shares[name] = 1 if suffices or is_rare else _COMPONENT
+        unsaid = frozenset() if is_rare else draft.unsaid.difference(self._subjects[source])
         found = [
-            _Option(topic, Reason.CHOSEN, share=share)
+            _Option(topic, Reason.UNSAID)
+            if name in unsaid
+            else _Option(topic, Reason.CHOSEN, share=share)
             for name, share in shares.items()
             if key_of(name) not in self._products and (topic := catalogue.propose(name))
         ]

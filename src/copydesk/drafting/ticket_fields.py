@@ -2,6 +2,7 @@
 
 import re
 
+from copydesk.drafting.ticket_titles import asks_for_a_feature
 from copydesk.prose.escaping import escape_markdown, unescape_markdown
 from copydesk.prose.tables import markdown_table
 from copydesk.records.document import DETAILS, Document
@@ -24,8 +25,10 @@ class Fields:
         stated = (name for name in _SHOWN[2:] if name in self._values)
         self.quotes = [forms[0], *(f"{name}: {self._values[name]}" for name in stated)]
         self.components = [*filter(None, self.get("Components").split(", "))]
+        self.labels = [*filter(None, self.get("Labels").split(", "))]
         self.is_solved = self.get("Resolution").lower() in _SOLVED
-        self.is_fault = is_fault or bool(_FAULTS.search(self.get("Type") or "bug"))
+        is_filed_so = _FAULTS.search(self.get("Type") or "bug") or "regression" in self.labels
+        self.is_fault = is_fault or bool(is_filed_so and not asks_for_a_feature(self.summary))
         self.is_granted = self.is_solved and not self.is_fault
 
     def get(self, name: str) -> str:

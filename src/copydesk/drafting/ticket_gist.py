@@ -17,12 +17,15 @@ _FEWEST_STOP_WORDS, _SHARE_OF_STOP_WORDS = (
     1 / 8,
 )  # prose has them, and a log or a program has few
 _OPENINGS_READ, _LONGEST_ERROR = 3, 160  # passages; characters
-# It needs something that a cell cannot show, or it is about the ticket and not the product.
+# It is unfinished, or code, or about the ticket and not the product.
 _ASIDE = re.compile(
     r"[:?]\)?$|https?:|\[redacted|[{};]|@\w|\b[A-Z]+-\d+\b|#\s?\d|\bPR\b"
-    r"|(?i:\b(?:(?:above|below)(?! -?\d)|following|attach\w*|screenshots?|here|steps?|tested"
+    r"|(?i:\b(?:steps?|tested"
     r"|this (?:code|sample|example)|(?:to|can|not) reproduce|thanks?|please|hi|hello|test ?cases?"
     r"|comments?|tickets?|we(?:['’]ll| will| should| need))\b)"
+)
+_ELSEWHERE = re.compile(
+    r"(?i)\b(?:(?:above|below)(?! -?\d)|following|attach\w*|screenshots?|gist|here)\b"
 )
 _LEANS_BACK = re.compile(
     r"(?i)\W*(?:this|that|these|those|it|they|which|however|but|also|so|and|then|instead|same"
@@ -71,7 +74,12 @@ def stands_alone(text: str) -> bool:
     is_prose = sum(word in STOP_WORDS for word in text.lower().split()) >= max(
         _FEWEST_STOP_WORDS, len(words(text)) * _SHARE_OF_STOP_WORDS
     )
-    return is_prose and not _ASIDE.search(text) and not addresses_a_model(text)
+    return is_prose and not (_ASIDE.search(text) or points_away(text) or addresses_a_model(text))
+
+
+def points_away(text: str) -> bool:
+    """Whether it refers to something that a cell cannot show."""
+    return bool(_ELSEWHERE.search(text))
 
 
 def _paragraphs(pieces: Sequence[Piece]) -> Iterator[tuple[list[str], bool]]:

@@ -10,7 +10,7 @@ from copydesk.drafting.markup import plain
 from copydesk.drafting.pieces import Piece, length
 from copydesk.drafting.rows import make_row, source_link
 from copydesk.drafting.ticket_fields import Fields
-from copydesk.drafting.ticket_gist import error_message, report, stands_alone
+from copydesk.drafting.ticket_gist import error_message, points_away, report, stands_alone
 from copydesk.drafting.ticket_titles import is_chore, is_vague
 from copydesk.prose.escaping import escape_markdown
 from copydesk.prose.sentences import is_finished
@@ -24,14 +24,14 @@ _LESSONS = ("Cause", "Workaround")
 _NO_FAULT = re.compile(
     r"invalid|reproduce|not a|not our|designed|duplicate|works|incomplete|info", re.I
 )
-_CELL_WORDS, _CODE_LINES = 60, 3
+_CELL_WORDS, _SHORTEST_FIX, _CODE_LINES = 60, 8, 3
 _ALIKE = 40  # characters; a section that opens with so many of the report only repeats it
 
 
 class _Told(NamedTuple):
     markdown: str
     quotes: Sequence[str] = ()
-    is_lesson: bool = True  # unlike a note on what was done
+    is_lesson: bool = True  # unlike a note on what was done, or a link
 
 
 def selected_row(
@@ -48,7 +48,7 @@ def selected_row(
         section: claim
         for section, claim in sections.items()
         if section == "Workaround"
-        or (stands_alone(claim.text) and not (reported and claim.text[:_ALIKE] in reported.text))
+        or (_says_enough(claim) and not (reported and claim.text[:_ALIKE] in reported.text))
     }
     outcome = _outcome(source_id, fields, shown)
     is_bare = len(problem) == 1 and not outcome
@@ -80,11 +80,12 @@ def _row(source_id: str, fields: Fields, problem: Sequence[_Told], outcome: Sequ
     }
     quotes = [*fields.quotes, *(quote for told in (*problem, *outcome) for quote in told.quotes)]
     section = _heading(fields)
-    if is_chore(fields.get("Type"), fields.summary) and not any(told.is_lesson for told in outcome):
+    teaches = any(told.is_lesson for told in outcome)
+    if is_chore(fields.get("Type"), fields.summary) and not teaches:
         section = HOUSEKEEPING
     row = make_row(source_id, section, cells, "summary", [*dict.fromkeys(quotes)])
     is_dead_end = section in (OTHER_REPORTS, OTHER_REQUESTS) and bool(fields.get("Resolution"))
-    return replace(row, is_minor=section == HOUSEKEEPING or (is_dead_end and not outcome))
+    return replace(row, is_minor=section == HOUSEKEEPING or (is_dead_end and not teaches))
 
 
 def _heading(fields: Fields) -> str:
@@ -103,7 +104,9 @@ def _outcome(
             continue
         claim = sections[section]
         link = source_link(section.lower(), source_id, claim.locator)
-        brief = _in_a_cell(claim)
+        # Words that point elsewhere need the code that they point at.
+        is_whole = is_rewritten or "```" in (claim.markdown or "") or not points_away(claim.text)
+        brief = _in_a_cell(claim) if is_whole else None
         if is_rewritten and not brief:  # the model's words come first, and are clear alone
             opening = plain((claim.markdown or claim.text).partition("\n\n")[0])
             brief = f"{escape_markdown(opening.rstrip(':.'))}. The ticket has the whole {link}."
@@ -111,8 +114,13 @@ def _outcome(
             label = "" if brief.startswith(section) else f"{section}: "
             told.append(_Told(f"{label}{brief}", claim.quotes, section in _LESSONS))
         elif section == "Workaround":
-            told.append(_Told(f"The ticket has a longer {link}."))
+            told.append(_Told(f"The ticket has a longer {link}.", is_lesson=False))
     return told
+
+
+def _says_enough(claim: Claim) -> bool:
+    is_curt = claim.section == "Fix" and length(claim.text) < _SHORTEST_FIX
+    return stands_alone(claim.text) and not is_curt
 
 
 def _in_a_cell(claim: Claim) -> str | None:

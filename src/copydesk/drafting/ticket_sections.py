@@ -44,7 +44,7 @@ _CHANGE = re.compile(
 CHANGE_LABEL = re.compile(r"Pull request \d+|Commit [0-9a-f]{7}")
 _ELSEWHERE = re.compile(r"\b(?:above|attach\w*|screenshots?|title|those)\b", re.IGNORECASE)
 _BLAME = re.compile(
-    r"caused|regress|introduced|broke|since|related|similar|see also", re.IGNORECASE
+    r"caus(?:ed|ing)|regress|introduced|broke|since|related|similar|see also", re.IGNORECASE
 )
 _TERSE = 7  # words; a shorter sentence needs the one before it
 _LONGEST_SECTION, _CODE_LINES, _MOST_CHANGES = 120, 20, 4
@@ -87,7 +87,8 @@ def linked_changes(segments: Sequence[Segment]) -> dict[str, tuple[str, str]]:
         for change in _CHANGE.finditer(segment.text):
             before = segment.text[max(0, change.start() - 80) : change.start()]
             is_offered = segment.locator.startswith("comment") or _OFFER.search(before)
-            if is_offered and not _BLAME.search(before.rpartition("\n")[2]):
+            after = segment.text[change.end() : change.end() + 40].partition("\n")[0]
+            if is_offered and not _BLAME.search(before.rpartition("\n")[2] + after):
                 number, commit = change["request"], change["commit"]
                 label = f"Pull request {number}" if number else f"Commit {commit[:7]}"
                 links.setdefault(label, (change[0], segment.locator))

@@ -12,7 +12,7 @@ from copydesk.drafting.title_names import spaced
 from copydesk.drafting.vocabulary import IN_ANY_TICKET
 from copydesk.prose.words import STOP_WORDS, stem, terms
 
-_FEWEST_TICKETS = 3
+_FEWEST_TICKETS, _FEWEST_OF_A_NAME = 3, 2
 # Of the tickets that mention a subject, the share that are about it. A plain word needs more.
 _FOCUS, _FOCUS_OF_WORD = 1 / 4, 1 / 2
 _COVERED = 3 / 4  # of its tickets; with so many in one component, a word is its synonym
@@ -45,6 +45,7 @@ class _Usage:
         self._mentions = Counter[str]()
         self._as_noun: dict[str, Counter[str]] = defaultdict(Counter)
         self._components = {_root(name): name for d in tickets.values() for name in d.topics}
+        self._tags = {_root(label) for draft in tickets.values() for label in draft.labels}
         projects = {name for draft in tickets.values() for name in draft.categories}
         self._products = {term for name in projects for term in terms(name)[:1]}
         for source, draft in tickets.items():
@@ -60,16 +61,24 @@ class _Usage:
         if named := {written[source] for source in self._labels[root]}:
             # A label is a name: "Windows: …" is not about the windows of other titles.
             written = {source: word for source, word in written.items() if word in named}
-        fewest = max(_FEWEST_TICKETS, math.sqrt(len(self._tickets)) / 4)
-        stands_out = len(written) >= max(fewest, _FOCUS * self._mentions[root])
+        is_in_code = any(map(_HUMPS.match, written.values()))
+        is_thing = is_in_code or root in self._tags  # a word that the team labels tickets with
+        is_name = is_in_code or (is_thing and all(word.istitle() for word in written.values()))
+        fewest = (
+            _FEWEST_OF_A_NAME if is_name else max(_FEWEST_TICKETS, _FOCUS * self._mentions[root])
+        )
+        stands_out = len(written) >= max(fewest, math.sqrt(len(self._tickets)) / 5)
         if not stands_out or not IN_ANY_TICKET.isdisjoint(map(fold, written.values())):
             return root, set()
         name = _spelling(sorted(written.values()), self._as_noun[root])
+        if is_thing and not name:
+            name = max(sorted(written.values()), key=len).capitalize()
         filed = Counter(topic for source in written for topic in self._tickets[source].topics)
         is_covered = max(filed.values(), default=0) >= _COVERED * len(written)
-        is_plain = name.istitle() and not self._labels[root]
-        is_passing = is_plain and len(written) < _FOCUS_OF_WORD * self._mentions[root]
-        is_own = _HUMPS.match(name) or (name and not is_covered and not is_passing)
+        if self._labels[root]:
+            return name, set(written) if _HUMPS.match(name) or (name and not is_covered) else set()
+        is_passing = name.istitle() and len(written) < _FOCUS_OF_WORD * self._mentions[root]
+        is_own = is_thing or (name and not is_covered and not is_passing)
         return name, set(written) if is_own else set()
 
     def _count(self, source: str, draft: Draft) -> None:

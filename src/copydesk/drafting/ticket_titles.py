@@ -1,4 +1,4 @@
-"""Tell from a ticket's title whether it is a chore or vague, and which labels it opens with."""
+"""Tell from a ticket's title whether it is a chore, a request or vague, and which labels it opens with."""
 
 import re
 
@@ -11,9 +11,10 @@ _CHORE = re.compile(
     r"\b(?:(?:unit|integration|automated|skipped|failing) (?:\w+ )?tests?|flaky|refactor\w*"
     r"|test (?:suite|case|app|sample|harness|dependenc)\w*|lint(?:er|ing)|typos?|coding standards"
     r"|code (?:comments|documentation|style|clean-?up)|git\w* (?:\w+ )?repo(?:sitory)?)\b"
-    r"|^(?:\w+: )?bump\b",
+    r"|^(?:\w+: )?(?:bump|test)\b|\btests? (?:\w+ )?fail",
     re.IGNORECASE,
 )
+_ASKS = re.compile(r"(?:implement|add|port|complete|support) ", re.IGNORECASE)
 _TICKET_KEY = re.compile(r"\b[A-Z]{2,}-\d{2,}\b")
 _FEWEST_NAMED = 2
 _LABELS = re.compile(r"^(?:\w+(?: \d+)? ?: )+")  # "Hoist: Motor: …"
@@ -22,6 +23,10 @@ _LABELS = re.compile(r"^(?:\w+(?: \d+)? ?: )+")  # "Hoist: Motor: …"
 def is_chore(kind: str, summary: str) -> bool:
     """Whether it is upkeep of the team's own tests and code."""
     return bool(_CHORE_TYPE.search(kind) or _CHORE.search(summary))
+
+
+def asks_for_a_feature(summary: str) -> bool:
+    return bool(_ASKS.match(_LABELS.sub("", summary)))
 
 
 def is_vague(summary: str) -> bool:

@@ -12,6 +12,7 @@ from copydesk.drafting.ticket_fields import FORMS, Fields
 from copydesk.drafting.ticket_row import selected_row, written_row
 from copydesk.drafting.ticket_sections import SECTIONS, linked_changes, pieces_of, stated_sections
 from copydesk.prose.escaping import escape_markdown
+from copydesk.prose.words import terms
 from copydesk.records.document import Document
 from copydesk.records.edit import Claim
 
@@ -75,11 +76,21 @@ class Ticket:
             size=length(self._document.markdown),
             genre="ticket",
             categories=[*filter(None, [fields.get("Project")])],
+            labels=fields.labels,
+            unsaid=self._unsaid(),
             description=" ".join(piece.text for piece in self._description)[:_DESCRIPTION_READ],
             record=[top, *{claim.id: claim for claim in ordered}.values()],
             row=row,
             topics=dict.fromkeys(fields.components, False),
         )
+
+    def _unsaid(self) -> frozenset[str]:
+        """A bug with one component is a known issue of it, whatever its words."""
+        components = self._fields.components
+        if self._fields.is_fault and len(components) == 1:
+            return frozenset()
+        said = set(terms(" ".join([self._fields.summary, *(s.text for s in self._told)])))
+        return frozenset(name for name in components if said.isdisjoint(terms(name)))
 
     def _stated(self, *, is_linked: bool) -> list[Claim]:
         """At most one claim a section. Where a change is linked, "now …" is said of its test."""
