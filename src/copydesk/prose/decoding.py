@@ -1,7 +1,6 @@
 """Bytes to text, however an editor saved them."""
 
 import codecs
-import re
 
 _WIDE_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -73,23 +72,4 @@ def _narrow_encoding(data: bytes, declared: str | None) -> str:
     # A few words fit several code pages about equally well, and most such files are cp1252.
     found = max(guesses, key=lambda g: g["confidence"] * (1.2 if g["encoding"] == "cp1252" else 1))
     encoding = found["encoding"] or claimed or "cp1252"  # None: it takes the bytes for binary
-    encoding = _SUPERSETS.get(encoding, encoding)
-    is_guess = not claimed and not encoding.startswith("utf")
-    return "cp1252" if is_guess and _is_rather_western(data, encoding) else encoding
-
-
-def _is_rather_western(data: bytes, guess: str) -> bool:
-    """Whether the guess makes only stray letters, out of signs such as £ or accents."""
-    western, guessed = data.decode("cp1252", "replace"), data.decode(guess, "replace")
-    if "\ufffd" in western:
-        return False
-    if len(western) != len(guessed):  # East Asian text has runs of characters
-        return not re.search(rb"[\x80-\xff]{2}|\x1b", data) and not re.search(
-            r"[^\x00-\x7f]{2}", guessed
-        )
-    for sign in re.finditer(r"[^\x00-\x7f]", western):
-        at = sign.start()
-        beside = guessed[max(at - 1, 0) : at] + guessed[at + 1 : at + 2]
-        if sign[0] != guessed[at] and (sign[0].isalpha() or any(map(str.isalpha, beside))):
-            return False
-    return True
+    return _SUPERSETS.get(encoding, encoding)

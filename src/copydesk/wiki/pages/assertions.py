@@ -11,6 +11,7 @@ from copydesk.prose.withdrawn import standing_text
 from copydesk.wiki.pages.markup import block_tokens, plain
 
 GAP = r"\[…\]"  # stands where a sentence is left out
+_ONE_PARAGRAPH = re.compile(r"[^\W\d_][^\n\r\0]*(?:\n[^\W\d_][^\n\r\0]*)*")
 
 
 class Assertion(NamedTuple):
@@ -27,6 +28,9 @@ def assertions_in(markdown: str) -> tuple[Assertion, ...]:
 
 
 def _assertions(markdown: str) -> Iterator[Assertion]:
+    if _ONE_PARAGRAPH.fullmatch(markdown):  # as most blocks are, and the parser is slow
+        yield from _of_paragraph(markdown, range(markdown.count("\n") + 1))
+        return
     tokens = block_tokens(markdown)
     header: list[str] = []
     cells: list[str] = []
@@ -35,9 +39,7 @@ def _assertions(markdown: str) -> Iterator[Assertion]:
         if token.type in ("paragraph_open", "tr_open") and token.map:
             lines = range(*token.map)
         if token.type == "paragraph_open":
-            for between_gaps in standing_text(tokens[number + 1].content).split(GAP):
-                for sentence in sentences(between_gaps):
-                    yield Assertion(plain(" ".join(sentence.split())), sentence, lines)
+            yield from _of_paragraph(tokens[number + 1].content, lines)
         elif token.type == "table_open":
             header = []
         elif token.type == "tr_open":
@@ -51,6 +53,12 @@ def _assertions(markdown: str) -> Iterator[Assertion]:
             fields = (f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
             row = markdown.split("\n")[lines.start]
             yield Assertion("; ".join(fields), row, lines, is_row=True)
+
+
+def _of_paragraph(markdown: str, lines: range) -> Iterator[Assertion]:
+    for between_gaps in standing_text(markdown).split(GAP):
+        for sentence in sentences(between_gaps):
+            yield Assertion(plain(" ".join(sentence.split())), sentence, lines)
 
 
 def without_assertions(markdown: str, texts: Collection[str]) -> str:

@@ -2,6 +2,8 @@
 
 import json
 import re
+from copy import deepcopy
+from functools import lru_cache
 from typing import Any
 
 _FRONTMATTER = re.compile(r"---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -14,6 +16,11 @@ def split(text: str) -> tuple[str | None, str]:
 
 def parse(front: str) -> dict[str, Any] | None:
     """None where it is not a YAML mapping."""
+    return deepcopy(_parsed(front))
+
+
+@lru_cache(maxsize=256)  # a commit reads a page's frontmatter several times
+def _parsed(front: str) -> dict[str, Any] | None:
     import yaml
 
     try:
@@ -34,7 +41,7 @@ def updated(front: str, meta: dict[str, Any], changes: dict[str, Any]) -> str:
         found = re.search(own, front)
         front = front[: found.start()] + block + front[found.end() :] if found else front + block
     # Anchors, quoted keys and flow style defeat the splice, and are then written out in full.
-    return front if parse(front) == wanted else _dump(wanted)
+    return front if _parsed(front) == wanted else _dump(wanted)
 
 
 def _dump(meta: dict[str, Any]) -> str:
