@@ -1,4 +1,4 @@
-"""Tell from a ticket's title whether it is a chore, a request or vague, and which labels it opens with."""
+"""Tell from a ticket's title whether it is a chore, a request or vague, and find its labels."""
 
 import re
 
