@@ -159,7 +159,11 @@ class _Offers:
         """Its components and subjects, and the known topics that its title names."""
         draft, catalogue = self._drafts[source], self._catalogue
         is_rare = len(self._subjects) < _MANY_TICKETS
-        shares = dict.fromkeys(self._subjects[source], _COMPONENT)
+        # A title that writes it as a name is more surely about it.
+        shares = {
+            name: _COMPONENT if name in draft.title else _ROW["ticket"]
+            for name in self._subjects[source]
+        }
         for name, suffices in draft.topics.items():
             shares[name] = 1 if suffices or is_rare else _COMPONENT
         unsaid = frozenset() if is_rare else draft.unsaid.difference(self._subjects[source])

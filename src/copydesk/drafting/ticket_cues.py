@@ -10,7 +10,7 @@ class Cue(IntEnum):
     LABEL = 0  # it stands under "Workaround:"
     NAME = 1  # it calls itself one: "As a workaround, …"
     REMEDY = 2  # it says that doing something ends the trouble: "Restarting it helps"
-    ADVICE = 3  # it answers the reporter: "Use the side door instead", "The problem is that …"
+    ADVICE = 3  # it tells the reader what to do: "Use the side door instead"
     CONTRAST = 4  # it says when the trouble stays away: "If the door is shut, it works"
     CHANGE = 5  # it tells of something that was altered: "The door now shuts by itself"
 
@@ -39,7 +39,6 @@ _CUES = [
         r"(?:happen(?:s|ing|ed)|occur(?:s|ring|red)|is|was) (?:because|due to|as a result of)\b"
         r"|^(?:this|it) is (?:not a bug|by design|(?:the )?(?:expected|intended) behaviou?r)\b",
     ),
-    ("Cause", Cue.ADVICE, r"^(?:the )?(?:\w+ )?(?:problem|issue|reason) (?:is|was) that\b"),
     (
         "Fix",
         Cue.NAME,

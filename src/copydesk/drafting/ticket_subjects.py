@@ -71,14 +71,14 @@ class _Usage:
         if not stands_out or not IN_ANY_TICKET.isdisjoint(map(fold, written.values())):
             return root, set()
         name = _spelling(sorted(written.values()), self._as_noun[root])
-        if is_thing and not name:
+        if is_name and not name:
             name = max(sorted(written.values()), key=len).capitalize()
         filed = Counter(topic for source in written for topic in self._tickets[source].topics)
         is_covered = max(filed.values(), default=0) >= _COVERED * len(written)
         if self._labels[root]:
             return name, set(written) if _HUMPS.match(name) or (name and not is_covered) else set()
         is_passing = name.istitle() and len(written) < _FOCUS_OF_WORD * self._mentions[root]
-        is_own = is_thing or (name and not is_covered and not is_passing)
+        is_own = name and (is_thing or not (is_passing or is_covered))
         return name, set(written) if is_own else set()
 
     def _count(self, source: str, draft: Draft) -> None:
