@@ -227,6 +227,18 @@ def test_a_row_holds_a_few_lines_of_a_workaround_and_links_to_a_longer_one():
     )
 
 
+@pytest.mark.parametrize("code", [r"grep 'a\|b' log", "printf 'a    b'", "grep [^s-1] log"])
+def test_code_that_a_table_would_change_is_linked_from_the_row(code):
+    draft = ticket(f"Workaround: run this:\n{{code}}{code}{{code}}")
+    assert code in sections(draft)["Workaround"]
+    assert "The ticket has a longer [workaround]" in draft.row.cells["Status"]
+
+
+def test_brackets_in_a_report_are_no_link():
+    told = "The lift stalls and the panel does not show floors[0](x) on the display at all."
+    assert r"floors\[0\](x)" in ticket(description=told).row.cells["Problem"]
+
+
 def test_a_new_status_is_a_new_row():
     assert ticket().row.claim.id != ticket(fixVersions=[{"name": "2.5"}]).row.claim.id
 

@@ -190,6 +190,10 @@ def test_rtf_that_switches_its_formatting_without_groups():
         ("", '<i style="position:absolute;top:-9999px">40</i>', ""),
         ("", "<video>No video here</video><datalist><option>40</datalist>", ""),
         ("", '<i style="opacity:0">40</i>', ""),
+        ("", '<i style="flex:1;width:0;overflow:hidden">40</i>', "40 "),
+        ("", '<i style="top:-9999px">40</i>', "40 "),
+        ("", '<i style="color:rgb(110%,0%,0%)">40</i>', "40 "),
+        ("i {position:absolute} .far {left:-9999px}", '<i class="far">40</i>', ""),
         ("", '<i style="position:absolute;left:-9999px">40</i>', ""),
     ],
 )

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from copydesk.prose.escaping import escape_markdown, printable
 from copydesk.records.document import Document, Segment
 from copydesk.records.edit import Claim
-from copydesk.wiki.pages.citations import Citation, lines_of
+from copydesk.wiki.pages.citations import CITATION, Citation, lines_of
 from copydesk.wiki.pages.inert import inert
 from copydesk.wiki.pages.layout import Block, as_block, place_block
 from copydesk.wiki.pages.links import links_of
@@ -82,3 +82,8 @@ def test_any_block_is_found_again_as_ours_and_leaves_nothing(blocks):
     assert [line.is_ours for line in lines_of(page)] == [True] * len(blocks)
     assert remove_citations(page, lambda _: True, lambda _: None).leftovers == []
     assert page.is_blank()
+
+
+def test_an_escaped_footnote_mark_is_no_citation():
+    assert not CITATION.search(escape_markdown("The parser stops at [^s-1] in the buffer."))
+    assert CITATION.search(escape_markdown("Look in C:\\") + "[^s-1]<!--c-1 01234567-->")

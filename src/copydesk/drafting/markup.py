@@ -34,7 +34,7 @@ _UNMARKING = [
     (re.compile(r"(?m)^[ \t>]+"), ""),
     (re.compile(r"(?<=[^\W\d]-)\n(?=[a-z])"), ""),
     (re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])"), ""),
-    (LINK, r"\g<label>"),
+    (re.compile(rf"(?<!\\){LINK.pattern}"), r"\g<label>"),
     (re.compile(r"<br ?/?>"), " "),
     (re.compile(r"(?<!\\)\*\*+"), ""),
     (re.compile(r"(?<![\w\\])([*_])(?=[^\s_])([^*_]{1,300})(?<=[^\s\\])\1(?!\w)"), r"\2"),

@@ -35,7 +35,9 @@ _TROUBLE = re.compile(
     r"(?i)n['’]t\b|\b(?:not|no|cannot|unable|never|only|instead|fail\w*|crash\w*|errors?|wrong\w*"
     r"|incorrect\w*|missing|ignor\w*|br[eo]ak\w*|broke\w*|throw\w*|hangs?|leak\w*|caus\w+|twice)\b"
 )
-_ERROR = re.compile(r'\b[\w.]*(?:Error|Exception): (?:[^\s{]+ ){2}\S.*|(?<=message = ")[^"]+')
+_ERROR = re.compile(
+    r'(?<![\w.])[\w.]{0,99}(?:Error|Exception): (?:[^\s{]+ ){2}\S.*|(?<=message = ")[^"]+'
+)
 
 
 class Said(NamedTuple):
@@ -63,7 +65,7 @@ def error_message(description: Sequence[Piece]) -> Said | None:
     logs = (piece.source for piece in description if piece.has_code or piece.kind == "code")
     for found in _ERROR.finditer("\n".join(logs)):
         text = found[0].strip()
-        is_message = len(words(text)) > 3 and not re.search(r"[`{]|\);|/\w+/\w+/", text)
+        is_message = len(words(text)) > 3 and not re.search(r"\{|\);|/\w+/\w+/", text)
         if is_message and len(text) <= _LONGEST_ERROR and not addresses_a_model(text):
             return Said(text, text)
     return None

@@ -24,6 +24,7 @@ _LESSONS = ("Cause", "Workaround")
 _NO_FAULT = re.compile(
     r"invalid|reproduce|not a|not our|designed|duplicate|works|incomplete|info", re.I
 )
+_UNFIT = re.compile(r"`|\\\||\s\s|\t|\[\^|<!--")  # code that a table would not show as it is
 _CELL_WORDS, _SHORTEST_FIX, _CODE_LINES = 60, 8, 3
 _ALIKE = 40  # characters; a section that opens with so many of the report only repeats it
 
@@ -42,7 +43,8 @@ def selected_row(
     if reported := report(fields.summary, description, is_fault=fields.is_fault):
         problem.append(_Told(f"As reported: “{escape_markdown(reported.text)}”", [reported.quote]))
     error = error_message(description) if fields.is_fault else None
-    if error and not any(error.text in plain(part.markdown) for part in problem):
+    is_new = error and not any(error.text in plain(part.markdown) for part in problem)
+    if error and is_new and not _UNFIT.search(error.text):
         problem.append(_Told(f"Message: `{error.text}`", [error.quote]))
     shown = {
         section: claim
@@ -128,7 +130,7 @@ def _in_a_cell(claim: Claim) -> str | None:
     prose, *rest = (claim.markdown or "").split("\n\n")
     code = [line.strip() for line in "".join(rest).split("\n")[1:-1]]
     is_short = len(rest) == 1 and rest[0].startswith("```") and len(code) <= _CODE_LINES
-    if (rest and not is_short) or prose.startswith("```") or "`" in "".join(code):
+    if (rest and not is_short) or prose.startswith("```") or any(map(_UNFIT.search, code)):
         return None
     said = " ".join([escape_markdown(plain(prose)), *(f"`{line}`" for line in code if line)])
     return said if length(said) <= _CELL_WORDS and not said.endswith(":") else None

@@ -136,9 +136,8 @@ class _Page:
 
     def _is_far_away(self, element: HtmlElement, style: Style) -> bool:
         """In a book or a cell, such text is read aloud in place of a picture that says the same."""
-        is_off = any(
-            _FAR_AWAY.match(style.get(name, "")) for name in ("left", "top", "text-indent")
-        )
+        sides = ("left", "top") if style.get("position", "static") != "static" else ()
+        is_off = any(_FAR_AWAY.match(style.get(name, "")) for name in (*sides, "text-indent"))
         return is_off and not self._is_book and not element.xpath("ancestor::td | self::h1")
 
     def _is_a_click_away(self, element: HtmlElement) -> bool:
@@ -161,7 +160,9 @@ class _Page:
 
 
 def _takes_no_room(style: Style) -> bool:
-    sides = ("height", "max-height", "width", "max-width")
+    # A flex item starts from its size, and grows.
+    grows = any(name in style for name in ("flex", "flex-grow", "min-width", "min-height"))
+    sides = ("max-height", "max-width", *(() if grows else ("height", "width")))
     is_flat = any(_TINY.match(style.get(name, "-")) for name in sides)
     is_clear = re.fullmatch(r"0(\.0*)?%?", style.get("opacity", ""))
     return bool(is_clear) or (is_flat and style.get("overflow") == "hidden")
@@ -241,4 +242,4 @@ def _hex(colour: str) -> str | None:
         red, green, blue, *alpha = ImageColor.getrgb(colour)
     except ValueError:
         return None  # a picture, a gradient or a variable
-    return None if alpha else bytes([red, green, blue]).hex()
+    return None if alpha else bytes(max(min(part, 255), 0) for part in (red, green, blue)).hex()

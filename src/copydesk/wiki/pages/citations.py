@@ -22,7 +22,9 @@ from copydesk.wiki.pages.markup import ends_in_paragraph, fingerprint, is_one_pa
 from copydesk.wiki.pages.page import FOOTNOTE, HEADING, LIST_ITEM, Page, checksum, closed
 
 CITATION = re.compile(
-    r"(?: ?\[§\]\(([^()\s]*)\))?\[\^(s-[0-9a-f]+)\]"
+    r"(?: ?\[§\]\(([^()\s]*)\))?"
+    r"(?:(?<!\\)|(?=\[\^s-\w+\]<!--))"  # not one that a source's text only spells
+    r"\[\^(s-[0-9a-f]+)\]"
     r"(?:<!--([ce]-\w+)(?: ([0-9a-f]{8}))?(?: (\d+))?(?: ([a-z]+)(?::(\w+))?)?-->|(?!:))"
 )
 OPENER = re.compile(r"\s*<!-- copydesk:block ([ce]-\w+) -->\s*")
