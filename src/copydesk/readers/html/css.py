@@ -18,7 +18,7 @@ _BRACE = re.compile(r"[{}]")
 _DECLARATION = re.compile(
     r"(?:^|;)\s*(display|visibility|opacity|color|background(?:-color|-image)?|font-size|position"
     r"|text-decoration(?:-line)?|vertical-align|list-style(?:-type)?|left|top|text-indent|overflow"
-    r"|position|flex(?:-grow)?|min-width|min-height"
+    r"|flex(?:-grow)?|min-width|min-height"
     r"|(?:max-)?(?:height|width)|mso-hide)\s*:\s*([^;!]*)(!\s*important)?"
 )
 _TELLING = re.compile(

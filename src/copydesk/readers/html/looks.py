@@ -136,7 +136,8 @@ class _Page:
 
     def _is_far_away(self, element: HtmlElement, style: Style) -> bool:
         """In a book or a cell, such text is read aloud in place of a picture that says the same."""
-        sides = ("left", "top") if style.get("position", "static") != "static" else ()
+        # A rule that only positions is passed over, and `left` is the usual way to hide.
+        sides = ("left", "top") if style.get("position", "static") != "static" else ("left",)
         is_off = any(_FAR_AWAY.match(style.get(name, "")) for name in (*sides, "text-indent"))
         return is_off and not self._is_book and not element.xpath("ancestor::td | self::h1")
 
