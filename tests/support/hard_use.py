@@ -85,4 +85,12 @@ FOUND_BY_LONG_RUNS = [
         ("rename_a_page", 0),
         ("undo", 1),
     ],
+    [
+        ("begin", 90),
+        ("delete_a_claim", 9),
+        ("take_in", _FOURTH, 90, 2, "admit"),
+        ("undo", 3),
+        ("take_in", _SECOND, 30, 3, "admit"),
+        ("settle", 47, "reworded"),
+    ],
 ]

@@ -128,7 +128,7 @@ def _let_in(change: Change, case: ConflictCase, *, keep_existing: bool, text: st
         places = {change.locate(edit.page): edit for edit in edits}
         places = places or {conflict.page: _place(conflict.page, "Notes", is_block=False)}
     written = disarmed(text or (conflict.incoming if case.kind == "declared" else ""))
-    cited = _cited_lines(case, written)
+    cited = _cited_lines(change.ledger, case, written)
     change.save_conflict(case)
     contested = [held for held in case.held if not text and _has_other_rival(change, case, held)]
     winners = [held for held in case.held if not text and held not in contested]
@@ -179,12 +179,17 @@ def _follow_loser(change: Change, held: HeldClaim, place: Edit) -> None:
         _stand_in(change, place, plain(line or "") or held.text, held.source_id, held.claim.id)
 
 
-def _cited_lines(case: ConflictCase, text: str) -> list[str]:
+def _cited_lines(ledger: Ledger, case: ConflictCase, text: str) -> list[str]:
     """A person's wording, each line citing the sides that do not say otherwise.
 
     Notes those sides in `case`. A citation would spoil code, a heading or a table, which get none.
     """
-    sides = case.overruled if case.kind == "claims" else []
+
+    def is_set_aside(held: HeldClaim) -> bool:
+        source = ledger.pages.of_source(held.source_id)
+        return source is not None and source.is_set_aside
+
+    sides = [h for h in case.overruled if not is_set_aside(h)] if case.kind == "claims" else []
     if not disagreement(case.conflict.existing, case.conflict.incoming):
         # A chat model found it, so word rules cannot tell which side the text departs from.
         sides = [held for held in sides if wording(held.text) in wording(plain(text))]
