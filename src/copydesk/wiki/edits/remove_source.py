@@ -14,6 +14,7 @@ from copydesk.wiki.pages.citations import Citation, Line, without_citations
 from copydesk.wiki.pages.description import is_as_written
 from copydesk.wiki.pages.footnotes import keep_remarks, take_footnotes, write_footnotes
 from copydesk.wiki.pages.layout import promote_lead
+from copydesk.wiki.pages.links import links_to
 from copydesk.wiki.pages.markup import plain
 from copydesk.wiki.pages.page import Page, checksum
 from copydesk.wiki.pages.removal import clear_up, remove_citations
@@ -72,7 +73,7 @@ def retire_lines(
         s.page for s in cited if s.quote is None and (claim_ids is None or s.claim_id in claim_ids)
     }
     # Where a person has deleted its claims, its headings and its footnote are still there.
-    headings = recorded_headings(ledger, source_id) if claim_ids is None else {}
+    headings = _headings_left(ledger, source_id) if claim_ids is None else {}
     for page in filter(None, map(change.page, sorted({*pages, *headings}))):
         removal = remove_citations(page, leaving, lambda c: wording_of(ledger, c))
         for citation, line in removal.unseated:
@@ -94,6 +95,15 @@ def retire_lines(
             change.remove(page.id)
     change.flush()
     return edited
+
+
+def _headings_left(ledger: Ledger, source_id: str) -> dict[str, set[str]]:
+    """By page. After a merge that was undone, only its links show where a renamed page went."""
+    headings = recorded_headings(ledger, source_id)
+    every = set().union(*headings.values())
+    own = ledger.pages.of_source(source_id)
+    citing = {link.page for link in links_to(ledger, own) if link.rel == "cites"} if own else set()
+    return dict.fromkeys(citing, every) | headings
 
 
 def _reseat(change: Change, page: Page, citation: Citation, shared: Line) -> None:
