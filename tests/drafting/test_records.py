@@ -199,6 +199,7 @@ def test_a_row_quotes_what_the_description_adds_to_the_title():
     "description",
     [
         "The lift stalls when it is cold.",
+        "[ERROR] the cold lift at the north gate does not have a valid motor profile.",
         "The lift stalls on the third floor, as the screenshot below does not hide.",
         "Steps to reproduce:\n\nThe cold lift must not have a load on the third floor.",
         "12:01 E/lift: cold stall error at a.b.c(d:1) 12:02 E/lift: at e.f.g(h:2) i.j.k(l:3)",
@@ -334,6 +335,12 @@ def test_of_several_components_a_ticket_among_many_goes_on_those_that_it_names()
 )
 def test_a_title_or_a_label_overrules_the_type(fields, section):
     assert ticket(**fields).row.section == section
+
+
+def test_a_component_that_the_editor_wants_takes_a_ticket_that_never_names_it():
+    both = filed("Bell rings twice at night", "Bell", "Doors")
+    pages = pages_of(both, *faults(10, "Bell"), wanted=[{"name": "Doors"}])
+    assert [*pages["topics/doors"]] == [both.title]
 
 
 def test_a_lone_ticket_joins_a_page_that_its_title_names():

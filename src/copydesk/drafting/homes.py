@@ -169,7 +169,7 @@ class _Offers:
         unsaid = frozenset() if is_rare else draft.unsaid.difference(self._subjects[source])
         found = [
             _Option(topic, Reason.UNSAID)
-            if name in unsaid
+            if name in unsaid and not catalogue.is_wanted(topic)
             else _Option(topic, Reason.CHOSEN, share=share)
             for name, share in shares.items()
             if key_of(name) not in self._products and (topic := catalogue.propose(name))

@@ -17,9 +17,9 @@ _FEWEST_STOP_WORDS, _SHARE_OF_STOP_WORDS = (
     1 / 8,
 )  # prose has them, and a log or a program has few
 _OPENINGS_READ, _LONGEST_ERROR = 3, 160  # passages; characters
-# It is unfinished, or code, or about the ticket and not the product.
+# It is unfinished, or code or a log, or about the ticket and not the product.
 _ASIDE = re.compile(
-    r"[:?]\)?$|https?:|\[redacted|[{};]|@\w|\b[A-Z]+-\d+\b|#\s?\d|\bPR\b"
+    r"[:?]\)?$|https?:|\[(?:redacted|[A-Z]{4,5}\])|[{};]|@\w|\b[A-Z]+-\d+\b|#\s?\d|\bPR\b"
     r"|(?i:\b(?:steps?|tested"
     r"|this (?:code|sample|example)|(?:to|can|not) reproduce|thanks?|please|hi|hello|test ?cases?"
     r"|comments?|tickets?|we(?:['’]ll| will| should| need))\b)"
