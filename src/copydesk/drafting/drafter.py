@@ -43,7 +43,7 @@ class Row:
     section: str
     cells: dict[str, str]  # Markdown, by header
     claim: Claim
-    is_minor: bool = False  # it teaches nothing: a chore, or a report that was dismissed
+    is_minor: bool = False  # it teaches nothing, so only a topic that the editor wants takes it
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from copydesk.prose.escaping import escape_markdown
 from copydesk.prose.sentences import is_finished
 from copydesk.records.edit import Claim
 
-KNOWN_ISSUES, OTHER_REPORTS = "Known issues", "Other reports"
-CHANGES, OTHER_REQUESTS = "Changes", "Other requests"
-HOUSEKEEPING = "Housekeeping"
+_KNOWN_ISSUES, _OTHER_REPORTS = "Known issues", "Other reports"
+_CHANGES, _OTHER_REQUESTS = "Changes", "Other requests"
+_HOUSEKEEPING = "Housekeeping"
 _LESSONS = ("Cause", "Workaround")
 
 _NO_FAULT = re.compile(
@@ -43,8 +43,7 @@ def selected_row(
     if reported := report(fields.summary, description, is_fault=fields.is_fault):
         problem.append(_Told(f"As reported: “{escape_markdown(reported.text)}”", [reported.quote]))
     error = error_message(description) if fields.is_fault else None
-    is_new = error and not any(error.text in plain(part.markdown) for part in problem)
-    if error and is_new and not _UNFIT.search(error.text):
+    if error and error.text not in plain(_run_on(problem)) and not _UNFIT.search(error.text):
         problem.append(_Told(f"Message: `{error.text}`", [error.quote]))
     shown = {
         section: claim
@@ -56,12 +55,9 @@ def selected_row(
     is_bare = len(problem) == 1 and not outcome
     # With no release and no change to show for it, "Done" often means that it was given up.
     is_unproven = fields.is_granted and not fields.releases and "Fix" not in sections
+    is_empty = is_unproven or (is_bare and is_vague(fields.summary))
     row = _row(source_id, fields, problem, outcome)
-    return (
-        replace(row, is_minor=True)
-        if is_unproven or (is_bare and is_vague(fields.summary))
-        else row
-    )
+    return replace(row, is_minor=row.is_minor or is_empty)
 
 
 def written_row(
@@ -84,16 +80,16 @@ def _row(source_id: str, fields: Fields, problem: Sequence[_Told], outcome: Sequ
     section = _heading(fields)
     teaches = any(told.is_lesson for told in outcome)
     if is_chore(fields.get("Type"), fields.summary) and not teaches:
-        section = HOUSEKEEPING
+        section = _HOUSEKEEPING
     row = make_row(source_id, section, cells, "summary", [*dict.fromkeys(quotes)])
-    is_dead_end = section in (OTHER_REPORTS, OTHER_REQUESTS) and bool(fields.get("Resolution"))
-    return replace(row, is_minor=section == HOUSEKEEPING or (is_dead_end and not teaches))
+    is_dead_end = section in (_OTHER_REPORTS, _OTHER_REQUESTS) and bool(fields.get("Resolution"))
+    return replace(row, is_minor=section == _HOUSEKEEPING or (is_dead_end and not teaches))
 
 
 def _heading(fields: Fields) -> str:
     if fields.is_fault:
-        return OTHER_REPORTS if _NO_FAULT.search(fields.get("Resolution")) else KNOWN_ISSUES
-    return CHANGES if fields.is_solved else OTHER_REQUESTS
+        return _OTHER_REPORTS if _NO_FAULT.search(fields.get("Resolution")) else _KNOWN_ISSUES
+    return _CHANGES if fields.is_solved else _OTHER_REQUESTS
 
 
 def _outcome(

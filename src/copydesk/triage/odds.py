@@ -20,7 +20,7 @@ _HOPELESS, _PROMISING, _LIKELY_ALONE = -2.0, 1.0, 2.5
 _TERSE, _FULL = 2, 4  # terms of a rule
 _MISSED_BY_TERSE = 2.0  # how much less evidence a terse rule may give what it is meant to cover
 _UNOPPOSED = 1.3  # how much more a full rule gives all of its field where nothing is excluded
-_GOOD_COMPANY = 3.0  # how far that falls in a pool of which all lean towards the scope
+_GOOD_COMPANY = 3.0  # how far the lower line falls in a pool that all leans towards the scope
 _BEST, _BELOW_BEST = 0.97, 3.6
 # How many times further the best stand above the median than the worst below it. Documents of one
 # kind spread evenly, at about 1.3.
