@@ -123,6 +123,13 @@ def test_json_is_all_that_standard_output_holds(filled):
         assert json.loads(filled.run(*words, "--json")[0])
 
 
+@pytest.mark.parametrize("closed", [[0], [0, 2], [0, 1, 2]])
+def test_read_works_with_standard_streams_closed(room, closed):
+    path = room.drop("manual.md", MANUAL)
+    out, _ = room.run("read", path, preexec_fn=lambda: [*map(os.close, closed)])
+    assert ("washed every 60 days" in out) == (1 not in closed)
+
+
 def test_read_shows_locators_and_fails_for_a_bad_file(room):
     manual, blank = (
         room.drop("manual.md", MANUAL + "\n## Parking\n\nSlowly.\n"),

@@ -91,6 +91,7 @@ def _before_any_command(
 
 def main() -> None:
     _restart_unless_utf8()
+    _open_closed_streams()
     # Most of what a short command makes is modules, which are no garbage, not even at its exit.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)
@@ -119,6 +120,15 @@ def _restart_unless_utf8() -> None:
     if os.name == "posix" and sys.getfilesystemencoding() != "utf-8":
         arguments = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
         os.execve(sys.executable, arguments, os.environ | {"PYTHONUTF8": "1"})
+
+
+def _open_closed_streams() -> None:
+    """Or a file or pipe that is opened later would get the number of a standard stream."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            nowhere = os.open(os.devnull, os.O_RDWR)  # takes the lowest number that is free
+            os.set_inheritable(nowhere, True)
+            setattr(sys, name, os.fdopen(nowhere, mode, encoding="utf-8"))
 
 
 def _narrowed(arguments: list[str]) -> typer.Typer:
