@@ -116,4 +116,27 @@ FOUND_BY_LONG_RUNS = [
         ("undo", 2),
         ("retract", _THIRD),
     ],
+    [
+        ("undo", 0),
+        ("delete_or_merge", 9, "merge"),
+        ("git", "look back"),
+        ("delete_a_claim", 34),
+        ("retract", _FIRST),
+    ],
+    [
+        ("begin", 90),
+        ("delete_a_claim", 50),
+        ("delete_a_claim", 16),
+        ("commit",),
+        ("purge", _THIRD),
+        ("git", "stash -u"),
+    ],
+    [
+        ("commit",),
+        ("type_words", 4, "under a heading"),
+        ("git", "stash -u"),
+        ("take_in", _FIRST, 30, 2, "admit"),
+        ("delete_or_merge", 50, "merge"),
+        ("git", "stash pop"),
+    ],
 ]

@@ -210,6 +210,13 @@ class Pages:
         named = "SELECT * FROM links WHERE name IN (SELECT value FROM json_each(?)) ORDER BY page"
         return [Link(*row) for row in self._db.rows(named, json.dumps(list(names)))]
 
+    def with_loose_footnotes(self) -> list[str]:
+        """The pages with a source's footnote that links to no page."""
+        return self._db.column(
+            "SELECT DISTINCT page FROM links WHERE rel = 'cites'"
+            " AND target NOT IN (SELECT id FROM pages) ORDER BY page"
+        )
+
     def redirect(self, page: str, target: str) -> None:
         self._db.run("UPDATE redirects SET target = ? WHERE target = ?", target, page)
         self._db.run("INSERT OR REPLACE INTO redirects VALUES (?, ?)", page, target)

@@ -10,6 +10,7 @@ from copydesk.ledger.history import Decision
 from copydesk.ledger.sources import SourceRow, Standing, is_diff
 from copydesk.sources.files import path_text
 from copydesk.sources.urls import is_url, normalise_url
+from copydesk.wiki.edits.remove_source import footnoted_on, retire_lines
 from copydesk.wiki.edits.supersede import withdraw
 from copydesk.wiki.store.change import Change
 from copydesk.wiki.store.unreadable import UnreadablePage
@@ -43,6 +44,7 @@ def retract(job: Job, source_id: str) -> None:
             source.standing.state == "discarded"
             and source.standing.by_person
             and not job.ledger.fulltext.statements_from(source.id)
+            and not footnoted_on(job.ledger, source.id)
         ):
             job.warn(f"{source.uri or source.id} was not in the wiki")
         else:
@@ -62,6 +64,8 @@ def refuse_diff(source_id: str) -> None:
 def turn_away(source_id: str, change: Change) -> None:
     ledger, source = change.ledger, change.ledger.sources[source_id]
     withdraw(change, source_id)
+    if footnoted_on(ledger, source_id):  # its page and its claims had gone before
+        retire_lines(change, source_id)
     ledger.history.add_decision(
         Decision(change.commit.id, source_id, None, "discard", "human", None, None, source.standing)
     )

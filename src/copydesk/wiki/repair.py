@@ -2,6 +2,7 @@
 
 from copydesk.ledger.pages import Link
 from copydesk.records.reports import Finding
+from copydesk.wiki.edits.outdated import retire_outdated
 from copydesk.wiki.edits.recheck_conflicts import reconsider
 from copydesk.wiki.edits.supersede import follow_successions, withdraw
 from copydesk.wiki.pages.footnotes import write_footnotes
@@ -51,6 +52,9 @@ def repair_pages(change: Change, findings: list[Finding]) -> None:
                 own = ledger.pages.of_source(source_id)
                 if own is None or own.category == "archive":
                     withdraw(change, source_id, keep_page=True)
+        elif rule == "claim-missing":
+            change.flush()
+            retire_outdated(change, [page_id])
         elif rule in ("broken-link", "footnote-missing") and (page := change.page(page_id)):
             broken = (link for link in ledger.pages.links(page_id) if not resolve(ledger, link))
             rewrite_links(page, {link: to for link in broken if (to := _new_target(change, link))})

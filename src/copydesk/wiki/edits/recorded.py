@@ -20,15 +20,6 @@ def recorded_edits(ledger: Ledger, source_id: str, claim_id: str | None) -> list
     return edits
 
 
-def recorded_headings(ledger: Ledger, source_id: str) -> dict[str, set[str]]:
-    """By page, the headings that the source's claims were ever put under."""
-    headings: dict[str, set[str]] = {}
-    for edit in (edit for entry in _admitted(ledger, source_id) for edit in entry.edits):
-        page = ledger.pages.redirect_of(edit.page) or edit.page
-        headings.setdefault(page, set()).update(filter(None, [edit.section, edit.subsection]))
-    return headings
-
-
 def _admitted(ledger: Ledger, source_id: str) -> Iterator[Entry]:
     for decision in ledger.history.decisions_on(source_id):
         if decision.entry and decision.action == "admit" and not decision.undone:

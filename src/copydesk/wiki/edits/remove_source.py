@@ -8,16 +8,17 @@ from copydesk.ledger.ledger import Ledger
 from copydesk.prose.sentences import sentences
 from copydesk.records.edit import Conflict, Edit, short_id
 from copydesk.wiki.edits.delete_page import relink
-from copydesk.wiki.edits.recorded import recorded_edits, recorded_headings
+from copydesk.wiki.edits.recorded import recorded_edits
 from copydesk.wiki.edits.write_edits import write_edit
 from copydesk.wiki.pages.citations import Citation, Line, without_citations
-from copydesk.wiki.pages.description import is_as_written
+from copydesk.wiki.pages.description import is_as_written, write_description
 from copydesk.wiki.pages.footnotes import keep_remarks, take_footnotes, write_footnotes
+from copydesk.wiki.pages.headings import drop_headings_of
 from copydesk.wiki.pages.layout import promote_lead
 from copydesk.wiki.pages.links import links_to
 from copydesk.wiki.pages.markup import plain
 from copydesk.wiki.pages.page import Page, checksum
-from copydesk.wiki.pages.removal import clear_up, remove_citations
+from copydesk.wiki.pages.removal import remove_citations
 from copydesk.wiki.pages.rulings import write_rulings, write_successors
 from copydesk.wiki.pages.source_region import OWN_KEYS, rewrite_region
 from copydesk.wiki.store.block_links import lasting_links, see_off
@@ -72,14 +73,16 @@ def retire_lines(
     pages = {
         s.page for s in cited if s.quote is None and (claim_ids is None or s.claim_id in claim_ids)
     }
-    # Where a person has deleted its claims, its headings and its footnote are still there.
-    headings = _headings_left(ledger, source_id) if claim_ids is None else {}
-    for page in filter(None, map(change.page, sorted({*pages, *headings}))):
+    if claim_ids is None:
+        pages |= footnoted_on(ledger, source_id)
+        # A heading may have outlived the footnote, as over a line that a person has deleted since.
+        pages |= {row.id for row in ledger.erasure.topics_written_to([source_id])}
+    for page in filter(None, map(change.page, sorted(pages))):
         removal = remove_citations(page, leaving, lambda c: wording_of(ledger, c))
         for citation, line in removal.unseated:
             _reseat(change, page, citation, line)
         if claim_ids is None:
-            clear_up(page, headings.get(page.id, ()))
+            drop_headings_of(page, ledger, source_id)
             promote_lead(page)
         for left in removal.leftovers:
             note_leftover(ledger, source_id, left.text)
@@ -89,21 +92,30 @@ def retire_lines(
                 change.warnings.append(
                     f"no source supports this line of {page.id} any more: {left.text}"
                 )
-        write_footnotes(page, ledger)
-        row = ledger.pages.get(page.id)
-        if is_spent(page) and row and not lasting_links(change, row):
-            change.remove(page.id)
+        settle_page(change, page)
     change.flush()
     return edited
 
 
-def _headings_left(ledger: Ledger, source_id: str) -> dict[str, set[str]]:
-    """By page. After a merge that was undone, only its links show where a renamed page went."""
-    headings = recorded_headings(ledger, source_id)
-    every = set().union(*headings.values())
+def settle_page(change: Change, page: Page) -> None:
+    """Take off a page all that names a source that it no longer cites. A spent page goes."""
+    write_footnotes(page, change.ledger)
+    write_description(page)
+    row = change.ledger.pages.get(page.id)
+    if is_spent(page) and row and not lasting_links(change, row):
+        change.remove(page.id)
+
+
+def footnoted_on(ledger: Ledger, source_id: str) -> set[str]:
+    """The pages with a footnote of the source, which stays when a person deletes its claims."""
     own = ledger.pages.of_source(source_id)
-    citing = {link.page for link in links_to(ledger, own) if link.rel == "cites"} if own else set()
-    return dict.fromkeys(citing, every) | headings
+    linked = {link.page for link in links_to(ledger, own) if link.rel == "cites"} if own else set()
+    latest = ledger.history.last_commit_id()
+    return linked | {
+        page
+        for page in ledger.pages.with_loose_footnotes()
+        if f"[^{source_id}]:" in (ledger.history.page_at(page, latest) or "")
+    }
 
 
 def _reseat(change: Change, page: Page, citation: Citation, shared: Line) -> None:

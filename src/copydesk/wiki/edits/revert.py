@@ -1,6 +1,5 @@
 """Take a commit back, or say which later work depends on it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from copydesk.errors import UsageError
@@ -11,8 +10,8 @@ from copydesk.ledger.ledger import Ledger
 from copydesk.ledger.pages import PageRow
 from copydesk.prose.words import shorten
 from copydesk.wiki.edits.delete_page import follow_renames
-from copydesk.wiki.edits.find_conflicts import Voice, conflict_with_wiki, on_topic_page
-from copydesk.wiki.edits.remove_source import hand_edit_conflict, retire_lines
+from copydesk.wiki.edits.find_conflicts import Voice, conflict_with_wiki
+from copydesk.wiki.edits.outdated import retire_outdated
 from copydesk.wiki.edits.supersede import follow_successions
 from copydesk.wiki.pages.description import is_as_written
 from copydesk.wiki.pages.footnotes import write_footnotes
@@ -61,7 +60,7 @@ def revert(change: Change, commits: Sequence[Commit]) -> None:
         change.flush()
     change.is_event = True
     pages = {page for commit in commits for page in history.pages_of(commit.id)}
-    _retire_outdated(change, pages)
+    retire_outdated(change, pages)
     on_pages = (s.source_id for page in sorted(pages) for s in ledger.fulltext.statements_on(page))
     follow_successions(change, dict.fromkeys([*in_line, *filter(None, on_pages)]))
     for page in filter(None, map(change.page, sorted(pages))):
@@ -78,21 +77,6 @@ def revert(change: Change, commits: Sequence[Commit]) -> None:
         _refuse_if_disputed(
             ledger, {s for page in pages for s in ledger.fulltext.statements_on(page)} - said_before
         )
-
-
-def _retire_outdated(change: Change, pages: set[str]) -> None:
-    """An earlier revision may hold claims that have since been retracted or replaced."""
-    ledger = change.ledger
-    outdated: dict[str, set[str]] = defaultdict(set)
-    for found in (found for page in sorted(pages) for found in ledger.fulltext.statements_on(page)):
-        if found.source_id and found.claim_id and on_topic_page(found):
-            own = ledger.pages.of_source(found.source_id)
-            is_unclaimed = all(map(on_topic_page, ledger.fulltext.statements_of(found.claim_id)))
-            if own is None or (is_unclaimed and found.claim_id.startswith("c-")):
-                outdated[found.source_id].add(found.claim_id)
-    for source_id, claim_ids in outdated.items():
-        for line in retire_lines(change, source_id, claim_ids):
-            change.save_conflict(hand_edit_conflict(ledger, line, source_id))
 
 
 def _refuse_if_disputed(ledger: Ledger, returning: set[Statement]) -> None:

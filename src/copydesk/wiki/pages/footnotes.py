@@ -7,6 +7,7 @@ from copydesk.ledger.ledger import Ledger
 from copydesk.prose.escaping import escape_markdown
 from copydesk.wiki.pages.anchors import fragment_of
 from copydesk.wiki.pages.citations import lines_of
+from copydesk.wiki.pages.headings import drop_headings_of
 from copydesk.wiki.pages.links import href, relative_path
 from copydesk.wiki.pages.page import FOOTNOTE, Page, checksum
 
@@ -15,6 +16,10 @@ _CHECKSUM = re.compile(r"<!--[0-9a-f]{8}-->")
 _LINK_TO_PAGE = re.compile(r"\[((?:\\.|[^\[\]\\])*)\]\((?!https?:)([^()#]*\.md)[^()]*\)")
 IN_FULL = "in full below."  # ends the footnote of a source's own page
 _MOST_LOCATORS = 4
+
+
+def footnoted_sources(page: Page) -> set[str]:
+    return {found[1] for _, line in page.prose() if (found := OUR_FOOTNOTE.fullmatch(line))}
 
 
 def take_footnotes(page: Page) -> dict[str, str]:
@@ -56,6 +61,8 @@ def write_footnotes(page: Page, ledger: Ledger | None) -> None:
         footnotes += [footnote] if footnote else []
         sources += [entry] if entry else []
     if ledger:
+        for source_id in sorted({*written, *filter(None, listed)} - claims.keys()):
+            drop_headings_of(page, ledger, source_id)
         keep_remarks(page, ledger, {s: text for s, text in written.items() if s not in claims})
     if footnotes:
         follows_footnote = page.lines and FOOTNOTE.match(page.lines[-1])

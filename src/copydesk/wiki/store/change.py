@@ -96,6 +96,8 @@ class Change:
         copy = self._copy(page.id)
         if copy.page is None and not verbatim:
             check_name(page.id)
+        if verbatim:
+            page.typed_headings = cache(partial(typed_headings, self.ledger, page.id))
         copy.page, copy.verbatim = page, verbatim
         return page
 

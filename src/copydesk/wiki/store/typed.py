@@ -2,6 +2,7 @@
 
 from copydesk.ledger.ledger import Ledger
 from copydesk.wiki.pages.citations import CITATION
+from copydesk.wiki.pages.footnotes import footnoted_sources
 from copydesk.wiki.pages.page import Page
 
 
@@ -18,7 +19,7 @@ def typed_headings(ledger: Ledger, page_id: str) -> set[str]:
             after = Page(name, history.page_at(name, commit_id) or "")
             earlier = (history.page_at(known, commit_id - 1) for known in (name, *names))
             before = Page(name, next(filter(None, earlier), ""))
-            if _claims(after) <= _claims(before):
+            if _cited(after) <= _cited(before):
                 for heading in _headings(after) - _headings(before):
                     typed[heading] = min(commit_id, typed.get(heading, commit_id))
     for name in names if typed else ():
@@ -34,5 +35,6 @@ def _headings(page: Page) -> set[str]:
     return {section.heading for section in page.sections()}
 
 
-def _claims(page: Page) -> set[str]:
-    return {found[3] for found in CITATION.finditer(page.text)}
+def _cited(page: Page) -> set[str]:
+    """Its claims, and the sources that it has a footnote of."""
+    return {found[3] for found in CITATION.finditer(page.text)} | footnoted_sources(page)

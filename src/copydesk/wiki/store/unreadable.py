@@ -9,6 +9,7 @@ from typing import NamedTuple
 from copydesk.errors import UsageError
 from copydesk.ledger.ledger import Ledger
 from copydesk.wiki.pages.citations import lines_of
+from copydesk.wiki.pages.footnotes import footnoted_sources
 from copydesk.wiki.pages.page import Page, closed, outside_code
 from copydesk.wiki.pages.page_bytes import page_text
 from copydesk.wiki.store.folder import Folder, content_hash
@@ -38,12 +39,13 @@ def changed_pages(
 
 
 def purged_on(page: Page, purged: Collection[str]) -> list[str]:
-    """Of the purged sources, those whose page this is, or that it cites."""
+    """Of the purged sources, those whose page this is, or that it cites, if only in a footnote."""
     text = page.text
     if not any(source_id in text for source_id in purged):
         return []
     cited = {citation.source_id for line in lines_of(page) for citation in line.citations}
-    return [source_id for source_id in sorted(purged) if source_id in {page.source_id, *cited}]
+    named = {page.source_id, *cited, *footnoted_sources(page)}
+    return [source_id for source_id in sorted(purged) if source_id in named]
 
 
 def fault_of(ledger: Ledger, page: Page, purged: Collection[str]) -> Fault | None:
