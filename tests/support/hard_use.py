@@ -139,4 +139,10 @@ FOUND_BY_LONG_RUNS = [
         ("delete_or_merge", 50, "merge"),
         ("git", "stash pop"),
     ],
+    [
+        ("purge", _FIRST),
+        ("delete_or_merge", 20, "merge"),
+        ("delete_or_merge", 15, "delete"),
+        ("purge", _SECOND),
+    ],
 ]

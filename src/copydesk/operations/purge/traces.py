@@ -21,6 +21,7 @@ _PHRASE = 4  # words that carry meaning; a shorter run is too often said by chan
 _SHORTEST_SENTENCE, _SHORTEST_TITLE = 3, 2
 _ADDRESS = re.compile(r"(?<=\])\\?\([^()\s]*\)|https?://[^\s()<>]*")
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?。])\s|\n\s*\n|\n(?=\s*(?:[-*+#|>]|\d+[.)]))|\|")
+_BETWEEN_BLOCKS = re.compile(r"\n\s*\n|\n(?=---\s| *- )")  # frontmatter and list items too
 _HEADING = re.compile(r"^#{1,6} (.*)", re.MULTILINE)
 _LONG_WORD = re.compile(r"\b[^\W\d_]{7,}\b")
 _WITHIN_SENTENCE = re.compile(r"(?<=[^\W\d_] )[^\W\d_]{7,}\b")
@@ -61,7 +62,11 @@ class Traces(BaseModel):
         )
 
     def phrases_in(self, text: str) -> set[Phrase]:
-        said = telling_words(text)
+        """Words that meet only across two blocks, as an alias and a title do, are no phrase."""
+        blocks = map(telling_words, _BETWEEN_BLOCKS.split(text))
+        return {phrase for said in blocks for phrase in self._phrases_among(said)}
+
+    def _phrases_among(self, said: Phrase) -> set[Phrase]:
         found: set[Phrase] = set()
         for length in range(_SHORTEST_TITLE, min(len(said), _PHRASE) + 1):
             found |= self.phrases.intersection(_runs(said, length))
@@ -81,7 +86,7 @@ class Traces(BaseModel):
 
     def drop_those_in(self, text: str) -> None:
         said = telling_words(text)
-        self.phrases -= self.phrases_in(text)
+        self.phrases -= self._phrases_among(said)
         for length in {len(heading) for heading in self.headings}:
             self.headings.difference_update(_runs(said, length))
         present = set(said)
