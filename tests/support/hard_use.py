@@ -145,4 +145,12 @@ FOUND_BY_LONG_RUNS = [
         ("delete_or_merge", 15, "delete"),
         ("purge", _SECOND),
     ],
+    [
+        ("commit",),
+        ("type_words", 4, "under a heading"),
+        ("git", "stash -u"),
+        ("take_in", _SECOND, 90, 3, "admit"),
+        ("delete_or_merge", 50, "merge"),
+        ("git", "stash pop"),
+    ],
 ]

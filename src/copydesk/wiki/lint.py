@@ -61,7 +61,7 @@ def lint(wiki: Wiki) -> list[Finding]:
             findings.append(_finding("stale", "warning", row.id, cause))
     findings += _check_links(ledger, rows)
     findings += _check_citations(rows, source_pages, statements)
-    findings += _check_standing(ledger)
+    findings += _check_standing(ledger, statements)
     findings += _check_duplicates(ledger, [row for row in rows if not row.built_from], last, now)
     findings += check_contradictions(ledger, statements, last, now)
     findings += _check_index(wiki, rows, last, now)
@@ -179,14 +179,20 @@ def _staleness(
     return f"its newest source dates from {newest}" if newest and newest < oldest_allowed else None
 
 
-def _check_standing(ledger: Ledger) -> Iterator[Finding]:
+def _check_standing(ledger: Ledger, statements: list[Statement]) -> Iterator[Finding]:
+    # Git may bring back a topic page from before. A row may stay, as it can show its status.
+    placed = {
+        found.source_id
+        for found in filter(on_topic_page, statements)
+        if (found.claim_id or "").startswith("c-") and found.role != "row"
+    }
     for source_id in in_successions(ledger):
-        row = ledger.pages.of_source(source_id)
-        if row and row.is_set_aside != is_superseded(ledger, source_id):
+        row, superseded = ledger.pages.of_source(source_id), is_superseded(ledger, source_id)
+        if row and (row.is_set_aside != superseded or (superseded and source_id in placed)):
             message = (
-                "it is no longer superseded, but is still kept off topic pages"
-                if row.is_set_aside
-                else "it is superseded, but its page and its topics' pages do not show that"
+                "it is superseded, but its page or its topics' pages do not show that"
+                if superseded
+                else "it is no longer superseded, but is still kept off topic pages"
             )
             yield _finding("standing", "warning", row.id, message)
 
