@@ -153,4 +153,10 @@ FOUND_BY_LONG_RUNS = [
         ("delete_or_merge", 50, "merge"),
         ("git", "stash pop"),
     ],
+    [
+        ("type_words", 41, "in a heading"),
+        ("delete_or_merge", 0, "delete"),
+        ("undo", 1),
+        ("purge", _SECOND),
+    ],
 ]

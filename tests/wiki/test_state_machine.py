@@ -102,6 +102,7 @@ class HardUse(RuleBasedStateMachine):
             self.project.undo(self.runs[-back] if 0 < back <= len(self.runs) else None)
         except UsageError:
             assert self.room.pages() == before
+        self.typed |= self.words_in_wiki()  # those of a deleted page are back, and count again
 
     @precondition(lambda self: self.project.conflicts())
     @rule(pick=picks, side=st.sampled_from(["current", "incoming", "merged", "reworded"]))
