@@ -94,10 +94,31 @@ def test_a_guess_or_a_pointer_makes_no_section(comment):
         "When I set the dial to low, the lift works.",
     ],
 )
-def test_a_workaround_in_plain_prose_is_a_section_and_stands_in_the_row(comment):
+def test_a_workaround_in_plain_prose_is_a_section_and_stands_in_the_row_until_there_is_a_fix(
+    comment,
+):
     draft = ticket("Thanks for the report.", comment)
     assert sections(draft) == {"Workaround": comment}
-    assert draft.row.cells["Status"] == f"Fixed in 2.4. Workaround: {comment}"
+    assert draft.row.cells["Status"] == "Fixed in 2.4"
+    lasting = ticket(comment, resolution={"name": "Won't Fix"}, fixVersions=[])
+    assert lasting.row.cells["Status"] == f"Closed: Won't Fix. Workaround: {comment}"
+
+
+def test_a_fault_that_no_release_mends_says_where_it_was_seen():
+    seen = {"versions": [{"name": "2.1"}]}
+    assert ticket(**seen).row.cells["Status"] == "Fixed in 2.4"
+    assert ticket(**seen, fixVersions=[]).row.cells["Status"] == "Fixed (seen in 2.1)"
+
+
+def test_a_fix_in_another_ticket_counts_for_a_duplicate():
+    told = "This was fixed in OPS-12."
+    assert sections(ticket(told, resolution={"name": "Duplicate"})) == {"Fix": told}
+
+
+def test_a_link_to_what_was_made_is_the_fix_of_a_request_and_not_of_a_fault():
+    told = "The new drawing is at https://files.example.org/lift"
+    assert told in sections(ticket(told, issuetype={"name": "Story"}))["Fix"].replace("<", "")
+    assert sections(ticket(told)) == {}
 
 
 def test_the_surest_workaround_is_taken_with_its_code():
@@ -156,22 +177,22 @@ def test_a_long_log_is_cut_and_says_so():
 @pytest.mark.parametrize(
     ("fields", "section", "status"),
     [
-        ({}, "Known issues", "Fixed in 2.4. Cause: The oil is too thick."),
+        ({}, "Known issues", "Fixed in 2.4"),
         ({"issuetype": {"name": "Story"}}, "Changes", "Done in 2.4"),
         (
             {"resolution": {"name": "Invalid"}},
             "Other reports",
-            "Closed: Invalid. Cause: The oil is too thick.",
+            "Closed: Invalid",
         ),
         (
             {"issuetype": {"name": "Story"}, "resolution": {"name": "Won't Do"}},
             "Other requests",
-            "Closed: Won't Do. Cause: The oil is too thick.",
+            "Closed: Won't Do",
         ),
         (
             {"resolution": None, "resolutiondate": None, "status": {"name": "Open"}},
             "Known issues",
-            "Open. Cause: The oil is too thick.",
+            "Open",
         ),
     ],
 )
@@ -182,7 +203,8 @@ def test_a_ticket_puts_one_row_with_its_status_on_each_components_page(fields, s
         ("topics/lift-motor", "row", section),
         ("topics/doors", "row", section),
     ]
-    assert edits[0].content.endswith(f"| Lift stalls \\| when cold | {status} |")
+    cause = "" if section == "Changes" else ". Cause: The oil is too thick."
+    assert edits[0].content.endswith(f"| Lift stalls \\| when cold{cause} | {status} |")
 
 
 def test_a_row_quotes_what_the_description_adds_to_the_title():
@@ -373,7 +395,7 @@ def test_a_chat_model_keeps_a_row_off_the_pages_where_it_does_not_belong(filing,
 
 def test_a_chat_models_topic_gets_a_page_among_many_tickets():
     others = [ticket(summary=f"Fault {n}") for n in range(10)]
-    assert "topics/gearbox" in pages_of(written("symptom", "Gearbox"), *others)
+    assert "topics/gearbox" in pages_of(written("workaround", "Gearbox"), *others)
 
 
 def test_a_chat_model_corrects_the_type_and_drops_a_link_that_is_no_fix():
@@ -387,3 +409,36 @@ def test_an_adverb_names_no_subject():
     titles = ["Gate jams completely", "Bell completely silent", "Completion lamp blinks"]
     drafts = [filed(title, description="See the completion. And a completion.") for title in titles]
     assert sizes(*drafts) == {}
+
+
+def test_a_bare_row_is_left_out_only_where_most_tickets_show_their_change():
+    bare = filed("Latch sticks overnight", "Doors")
+    assert sizes(bare, *faults(10, "Doors")) == {"doors": 11}
+    assert sizes(bare, *faults(10, "Doors", comments=[f"PR: {PULL}"])) == {"doors": 10}
+
+
+def test_a_component_gathers_misfiled_tickets_by_its_name_and_its_keywords():
+    own = [
+        filed(title, "Heating", description="The heating shows an HXU fault.")
+        for title in ("Heating trips on HXU start", "Radiator heating stays lukewarm")
+    ]
+    by_name = filed("Heater hums loudly", "Doors", description="Heat, heating and heated air.")
+    by_keyword = filed("HXU drips upstairs", "Doors", description="It is near the heating.")
+    in_passing = filed("Latch sticks overnight", "Doors", description="It is near the heating.")
+    pages = pages_of(*own, by_name, by_keyword, in_passing, *faults(12, "Doors"))
+    assert {*pages["topics/heating"]} == {draft.title for draft in (*own, by_name, by_keyword)}
+
+
+def test_a_name_is_one_subject_however_titles_spell_it():
+    titles = ["BeltDrive slips", "The belt drive squeals at dawn", "Beltdrives snap in frost"]
+    assert sizes(*(filed(f"{title} badly") for title in titles)) == {"beltdrive": 3}
+
+
+def test_in_a_large_run_a_component_that_no_ticket_names_needs_more_rows():
+    drafts = [*faults(25, "Doors"), *faults(6, "Bell"), *faults(5, "Misc"), *faults(4, "Lamp")]
+    assert sizes(*drafts) == {"doors": 25, "bell": 6}
+
+
+def test_a_chat_models_topic_needs_a_second_ticket_where_a_fault_was_only_fixed():
+    others = [ticket(summary=f"Fault {n}") for n in range(10)]
+    assert "topics/gearbox" not in pages_of(written("symptom", "Gearbox"), *others)

@@ -44,6 +44,7 @@ class Row:
     cells: dict[str, str]  # Markdown, by header
     claim: Claim
     is_minor: bool = False  # it teaches nothing, so only a topic that the editor wants takes it
+    is_bare: bool = False  # a closed ticket's title and status, with no change to show for them
 
 
 @dataclass(frozen=True)
@@ -59,13 +60,12 @@ class Draft:
     genre: Genre = "prose"
     record: list[Claim] = field(default_factory=list)  # for the top of the source's own page
     row: Row | None = None
-    # A ticket's components or a model's choices, and whether this draft alone would fill each.
+    # A chat model's choices, and whether this draft alone would fill each.
     topics: dict[str, bool] = field(default_factory=dict)
     categories: list[str] = field(default_factory=list)  # from its frontmatter
+    components: list[str] = field(default_factory=list)  # a ticket's
     labels: list[str] = field(default_factory=list)  # a ticket's
-    # Those of a ticket's components that it may only be filed under, as it never names them.
-    unsaid: frozenset[str] = frozenset()
-    description: str = ""  # a ticket's, as plain text without its code
+    prose: str = ""  # a ticket's description and comments, without their code
     dropped: list[DroppedClaim] = field(default_factory=list)
     rewritten: list[Claim] = field(default_factory=list)  # in a model's own words
     warnings: list[str] = field(default_factory=list)

@@ -10,7 +10,7 @@ from copydesk.drafting.catalogue import Catalogue
 from copydesk.drafting.drafter import Draft
 from copydesk.drafting.leads import definitions
 from copydesk.drafting.names import TOKEN, Mention, NameIndex, fold, key_of
-from copydesk.drafting.ticket_subjects import subjects_of
+from copydesk.drafting.ticket_subjects import Subjects
 from copydesk.drafting.title_names import Name, names_in_titles, spaced
 from copydesk.drafting.vocabulary import COMMON
 from copydesk.prose.words import STOP_WORDS
@@ -18,7 +18,7 @@ from copydesk.records.edit import Topic
 
 # The share of a new page that one source makes: by its genre where it gives only a row.
 _PASSAGES, _ROW = 2 / 3, {"prose": 1 / 3, "decision": 1 / 3, "ticket": 1 / 3}
-_COMPONENT, _MANY_TICKETS = 1 / 2, 10  # among many, a component needs two tickets for a page
+_CATEGORY = 1 / 2  # the share of a row whose frontmatter names the topic
 _MOST_PAGES = 2  # that a record's title puts its row on
 _STUB = 60  # words that a long document shows; fewer count as a row does
 _SUBSTANTIAL, _MUCH_MENTIONED = 300, 3  # words; sources
@@ -112,8 +112,9 @@ def _weights(
         share = _ROW[draft.genre] if draft.row or is_stub else _PASSAGES
         shares: dict[Topic, float] = defaultdict(float)
         for option in found:
-            is_aside = option.reason in (Reason.MODIFIER, Reason.DISCUSSED, Reason.UNSAID)
-            shares[option.topic] = max(shares[option.topic], option.share or share * (not is_aside))
+            is_aside = option.reason in (Reason.MODIFIER, Reason.DISCUSSED)
+            given = share * (not is_aside) if option.share is None else option.share
+            shares[option.topic] = max(shares[option.topic], given)
         for topic, weight in shares.items():
             if not catalogue.exists(topic) and not catalogue.is_wanted(topic):
                 weights[topic] += weight
@@ -128,7 +129,8 @@ class _Offers:
         tickets = {source: draft for source, draft in drafts.items() if draft.genre == "ticket"}
         documents = {source: draft for source, draft in drafts.items() if source not in tickets}
         self._names = names_in_titles(documents, context.scope)
-        self._subjects = subjects_of(tickets)
+        subjects = Subjects(tickets)
+        self._ties, self._with_row = subjects.ties(), subjects.with_row
         self._defined = {source: dict(definitions(draft)) for source, draft in drafts.items()}
         folders = {_words(folder) for found in context.folders.values() for folder in found}
         in_scope = NameIndex(folders).mentions(context.scope, is_title=True)
@@ -139,7 +141,9 @@ class _Offers:
             key_of(name[: word.end()]) for name in projects for word in TOKEN.finditer(name)
         }
         self._openers = Counter(spaced(draft.title).partition(" ")[0] for draft in drafts.values())
-        for chosen in sorted({name for draft in drafts.values() for name in draft.topics}):
+        for chosen in sorted(
+            {name for d in drafts.values() for name in (*d.topics, *d.components)}
+        ):
             catalogue.propose(chosen)
         # An acronym first, so that its long form finds its page.
         for key in sorted(self._names, key=lambda key: (not self._names[key].long_form, key)):
@@ -158,29 +162,20 @@ class _Offers:
     def _of_ticket(self, source: str) -> list[_Option]:
         """Its components and subjects, and the known topics that its title names."""
         draft, catalogue = self._drafts[source], self._catalogue
-        is_rare = len(self._subjects) < _MANY_TICKETS
-        # A title that writes it as a name is more surely about it.
-        shares = {
-            name: _COMPONENT if name in draft.title else _ROW["ticket"]
-            for name in self._subjects[source]
-        }
-        for name, suffices in draft.topics.items():
-            shares[name] = 1 if suffices or is_rare else _COMPONENT
-        unsaid = frozenset() if is_rare else draft.unsaid.difference(self._subjects[source])
         found = [
-            _Option(topic, Reason.UNSAID)
-            if name in unsaid and not catalogue.is_wanted(topic)
-            else _Option(topic, Reason.CHOSEN, share=share)
-            for name, share in shares.items()
+            _Option(topic, Reason.CHOSEN if tie.is_sure else Reason.UNSAID, share=tie.share)
+            for name, tie in self._ties[source].items()
             if key_of(name) not in self._products and (topic := catalogue.propose(name))
         ]
+        filed = filter(None, map(catalogue.propose, draft.components))
+        found += [_Option(topic, Reason.CHOSEN) for topic in filed if catalogue.is_wanted(topic)]
         title = spaced(draft.title)
         for mention, topic in catalogue.mentions(title, is_title=True):
             is_singular_of = title[mention.end - 1] != "s" == topic.title[-1]  # Window, Windows
             is_known = catalogue.exists(topic) or catalogue.is_wanted(topic)
             if is_known and not is_singular_of and mention.key not in self._products:
                 found.append(_Option(topic, Reason.NAMED, (mention.start, -mention.end)))
-        if draft.row and draft.row.is_minor:
+        if source not in self._with_row:
             return [option for option in found if catalogue.is_wanted(option.topic)]
         return found
 
@@ -243,7 +238,7 @@ class _Offers:
             named = [topic for _, topic in self._catalogue.mentions(category, is_title=True)]
             own = None if fold(category) in COMMON else propose(category)
             for rank, topic in enumerate(filter(None, [*named[:1], own])):
-                yield _Option(topic, Reason.FILED, (rank, 0), _COMPONENT if draft.row else None)
+                yield _Option(topic, Reason.FILED, (rank, 0), _CATEGORY if draft.row else None)
         if draft.genre == "decision" and (topic := propose(_OTHER_DECISIONS)):
             yield _Option(topic, Reason.LEFT_OVER)
 

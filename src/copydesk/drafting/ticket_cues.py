@@ -13,8 +13,12 @@ class Cue(IntEnum):
     ADVICE = 3  # it tells the reader what to do: "Use the side door instead"
     CONTRAST = 4  # it says when the trouble stays away: "If the door is shut, it works"
     CHANGE = 5  # it tells of something that was altered: "The door now shuts by itself"
+    RESULT = 6  # it links to what was made: "The new drawing: https://…"
 
 
+FIXED_ELSEWHERE = re.compile(
+    r"\b(?i:fixed|resolved|addressed) (?:by|in|via|with|as a result of) (?-i:[A-Z]+-\d+)"
+)
 _WORKAROUND = r"(?:work(?:ed)?|hack)[- ]?arounds?"
 _DO = (
     r"(?:use|set|add|call|change|remove|delete|put|pass|run|try|write|switch|move|wrap|replace"
@@ -34,10 +38,13 @@ _CUES = [
     (
         "Cause",
         Cue.NAME,
-        r"\broot cause (?:\w+ ){0,4}?(?:is|was)\b|\b(?:is|was|are|were|be) caused by\b"
+        r"\broot cause (?:\w+ ){0,4}?(?:is|was)\b"
+        r"|\b(?:is|was|are|were|be|regression|issue,) caused by\b"
+        r"|^the (?:\w+ )?(?:problem|issue|reason) (?:is|was) that\b|^turns out\b"
         r"|\b(?:this|it|problem|issue|bug|error|crash) (?:is |was )?"
         r"(?:happen(?:s|ing|ed)|occur(?:s|ring|red)|is|was) (?:because|due to|as a result of)\b"
-        r"|^(?:this|it) is (?:not a bug|by design|(?:the )?(?:expected|intended) behaviou?r)\b",
+        r"|^(?:this|it) is (?:not a bug|by design|(?:the )?(?:expected|intended) behaviou?r)\b"
+        r"|\b(?:is|are) (?:\w+ ){0,2}by design\b",
     ),
     (
         "Fix",
@@ -82,10 +89,12 @@ _CUES = [
         "Fix",
         Cue.CHANGE,
         rf"^(?:we(?: have)? |\w+ly )?{_CHANGED} (?!on )(?:\S+ ){{3}}"
-        r"|\b(?:fixed|resolved|addressed) (?:in|by|via|with) (?:(?-i:[A-Z]+-\d+)|commit|the \w+)"
+        r"|\b(?:fixed|resolved|addressed) (?:in|by|via|with) (?:commit|the \w+)"
         rf"|\b(?:has|have) been (?:\w+ )?{_CHANGED} (?:\S+ ){{2}}|\bwas \w+ rewritten\b"
-        r"|\b(?:is|are) now \w+(?:ed|ing)\b|\bnow (?!is|has|was|works|this|its)\w+[^s]s \w",
+        rf"|{FIXED_ELSEWHERE.pattern}|\b(?:(?:is|are) now|now being) \w+(?:ed|ing)\b"
+        r"|\bnow (?!is|has|was|works|this|its)\w+[^s]s \w",
     ),
+    ("Fix", Cue.RESULT, r"(?:: |\b(?:at|here) )<?https?://\S+$"),
 ]
 _DOUBT = re.compile(
     rf"\?(?!\w)|\b(?:whether|unsure|not sure|no {_WORKAROUND}|I (?:think|guess|suspect|believe))\b",
@@ -105,6 +114,7 @@ def cue_in(sentence: str) -> tuple[str, Cue] | None:
     if _DOUBT.search(sentence):
         return None
     for section, cue, pattern in _PATTERNS:
-        if pattern.search(sentence) and not (cue > Cue.NAME and _NO_WAY_OUT.search(sentence)):
+        is_risky = Cue.NAME < cue < Cue.RESULT and _NO_WAY_OUT.search(sentence)
+        if not is_risky and pattern.search(sentence):
             return section, cue
     return None

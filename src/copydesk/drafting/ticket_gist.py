@@ -11,18 +11,16 @@ from copydesk.prose.sentences import is_finished, sentences
 from copydesk.prose.words import STOP_WORDS, camel_parts, terms, words
 
 _SHORTEST, _ENOUGH, _LONGEST = 7, 22, 60  # words
-_FEWEST_NEW, _FEWEST_SHARED = 4, 2  # terms, against the title's
-_FEWEST_STOP_WORDS, _SHARE_OF_STOP_WORDS = (
-    2,
-    1 / 8,
-)  # prose has them, and a log or a program has few
+_FEWEST_NEW, _FEWEST_NEW_AT_FIRST, _FEWEST_SHARED = 4, 3, 2  # terms, against the title's
+# Prose has stop words, and a log or a program has few.
+_FEWEST_STOP_WORDS, _SHARE_OF_STOP_WORDS = 1, 1 / 8
 _OPENINGS_READ, _LONGEST_ERROR = 3, 160  # passages; characters
 # It is unfinished, or code or a log, or about the ticket and not the product.
 _ASIDE = re.compile(
     r"[:?]\)?$|https?:|\[(?:redacted|[A-Z]{4,5}\])|[{};]|@\w|\b[A-Z]+-\d+\b|#\s?\d|\bPR\b"
     r"|(?i:\b(?:steps?|tested"
     r"|this (?:code|sample|example)|(?:to|can|not) reproduce|thanks?|please|hi|hello|test ?cases?"
-    r"|comments?|tickets?|we(?:['’]ll| will| should| need))\b)"
+    r"|comments?|tickets?)\b)"
 )
 _ELSEWHERE = re.compile(
     r"(?i)\b(?:(?:above|below)(?! -?\d)|following|attach\w*|screenshots?|gist|here)\b"
@@ -57,7 +55,12 @@ def report(title: str, description: Sequence[Piece], *, is_fault: bool) -> Said 
         is_whole = length(found.text) >= _SHORTEST and not _LEANS_BACK.match(found.text)
         if is_apt and is_whole and (not is_fault or _TROUBLE.search(found.text)):
             return found
-    return None
+    # A fault's very first sentence may add just its condition.
+    first = _run_from(openings[0][:1] if openings and is_fault else [])
+    told = _terms(first.text)
+    is_apt = bool(named & told) and len(told - named) >= _FEWEST_NEW_AT_FIRST
+    is_plain = _TROUBLE.search(first.text) and not re.search(r"\bI\b|^\d", first.text)
+    return first if is_apt and is_plain and not _LEANS_BACK.match(first.text) else None
 
 
 def error_message(description: Sequence[Piece]) -> Said | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from copydesk.drafting.drafter import Row
-from copydesk.drafting.markup import plain
+from copydesk.drafting.markup import CODE_SPAN, LINK, plain
 from copydesk.drafting.pieces import Piece, length
 from copydesk.drafting.rows import make_row, source_link
 from copydesk.drafting.ticket_fields import Fields
@@ -51,34 +51,40 @@ def selected_row(
         if section == "Workaround"
         or (_says_enough(claim) and not (reported and claim.text[:_ALIKE] in reported.text))
     }
-    outcome = _outcome(source_id, fields, shown)
-    is_bare = len(problem) == 1 and not outcome
+    told = _told(source_id, fields, shown)
+    is_bare = len(problem) == 1 and not told
     # With no release and no change to show for it, "Done" often means that it was given up.
     is_unproven = fields.is_granted and not fields.releases and "Fix" not in sections
     is_empty = is_unproven or (is_bare and is_vague(fields.summary))
-    row = _row(source_id, fields, problem, outcome)
-    return replace(row, is_minor=row.is_minor or is_empty)
+    row = _row(source_id, fields, problem, told)
+    is_unexplained = is_bare and bool(fields.get("Resolution")) and "Fix" not in sections
+    return replace(row, is_minor=row.is_minor or is_empty, is_bare=is_unexplained)
 
 
 def written_row(
     source_id: str, fields: Fields, problem: Claim, sections: Mapping[str, Claim]
 ) -> Row:
-    """In a chat model's words, whose `problem` also says what was changed."""
-    lessons = {section: sections[section] for section in _LESSONS if section in sections}
-    told = _Told(escape_markdown(problem.text), problem.quotes)
-    outcome = _outcome(source_id, fields, lessons, is_rewritten=True)
-    return _row(source_id, fields, [told], outcome)
+    """In a chat model's words."""
+    said = _Told(_opening(problem), problem.quotes)
+    return _row(source_id, fields, [said], _told(source_id, fields, sections, is_rewritten=True))
 
 
-def _row(source_id: str, fields: Fields, problem: Sequence[_Told], outcome: Sequence[_Told]) -> Row:
+def _row(
+    source_id: str, fields: Fields, problem: Sequence[_Told], told: Mapping[str, _Told]
+) -> Row:
+    # With no release that mends it, the version that had it says how old the trouble is.
+    seen = fields.get("Affects versions") if fields.is_fault and not fields.releases else ""
+    status = _Told(escape_markdown(f"{fields.status} (seen in {seen})" if seen else fields.status))
+    trouble = [*problem, *(told[name] for name in told if name == "Cause")]
+    outcome = [status, *(told[name] for name in told if name != "Cause")]
     cells = {
         "Ticket": source_link(fields.key, source_id),
-        "Problem" if fields.is_fault else "Request": _run_on(problem),
-        "Status": _run_on([_Told(escape_markdown(fields.status)), *outcome]),
+        "Problem" if fields.is_fault else "Request": _run_on(trouble),
+        "Status": _run_on(outcome),
     }
-    quotes = [*fields.quotes, *(quote for told in (*problem, *outcome) for quote in told.quotes)]
+    quotes = [*fields.quotes, *(quote for part in (*trouble, *outcome) for quote in part.quotes)]
     section = _heading(fields)
-    teaches = any(told.is_lesson for told in outcome)
+    teaches = any(part.is_lesson for part in told.values())
     if is_chore(fields.get("Type"), fields.summary) and not teaches:
         section = _HOUSEKEEPING
     row = make_row(source_id, section, cells, "summary", [*dict.fromkeys(quotes)])
@@ -92,28 +98,43 @@ def _heading(fields: Fields) -> str:
     return _CHANGES if fields.is_solved else _OTHER_REQUESTS
 
 
-def _outcome(
+def _told(
     source_id: str, fields: Fields, sections: Mapping[str, Claim], *, is_rewritten: bool = False
-) -> list[_Told]:
-    told = []
-    for section in (*_LESSONS, "Fix"):
+) -> dict[str, _Told]:
+    """What the row says of each section."""
+    told = {}
+    for section in ("Cause", "Fix", "Workaround"):
         # A granted request's row names no trouble that "this issue" could refer to.
         if section not in sections or (fields.is_granted and section in _LESSONS):
             continue
         claim = sections[section]
         link = source_link(section.lower(), source_id, claim.locator)
-        # Words that point elsewhere need the code that they point at.
-        is_whole = is_rewritten or "```" in (claim.markdown or "") or not points_away(claim.text)
-        brief = _in_a_cell(claim) if is_whole else None
-        if is_rewritten and not brief:  # the model's words come first, and are clear alone
-            opening = plain((claim.markdown or claim.text).partition("\n\n")[0])
-            brief = f"{escape_markdown(opening.rstrip(':.'))}. The ticket has the whole {link}."
+        if is_rewritten:  # the model's words come first, and are clear alone
+            brief: str | None = _opening(claim)
+            if section != "Cause" and "\n\n" in (claim.markdown or ""):
+                brief = _in_a_cell(claim) or f"{brief} The ticket has the whole {link}."
+        else:  # words that point elsewhere need the code that they point at
+            is_whole = "```" in (claim.markdown or "") or not points_away(claim.text)
+            brief = _in_a_cell(claim) if is_whole else None
         if brief:
             label = "" if brief.startswith(section) else f"{section}: "
-            told.append(_Told(f"{label}{brief}", claim.quotes, section in _LESSONS))
+            told[section] = _Told(f"{label}{brief}", claim.quotes, section in _LESSONS)
         elif section == "Workaround":
-            told.append(_Told(f"The ticket has a longer {link}.", is_lesson=False))
+            told[section] = _Told(f"The ticket has a longer {link}.", is_lesson=False)
     return told
+
+
+def _opening(claim: Claim) -> str:
+    """A model's own words, without what they introduce."""
+    said = _inline((claim.markdown or escape_markdown(claim.text)).partition("\n\n")[0])
+    return re.sub(":$", ".", said)
+
+
+def _inline(markdown: str) -> str:
+    """Prose for a cell. It keeps its code where a table would show that as it is."""
+    fits = not any(_UNFIT.search(span[2]) for span in CODE_SPAN.finditer(markdown))
+    is_simple = fits and "\n" not in markdown and not LINK.search(markdown)
+    return markdown if is_simple and "`" in markdown else escape_markdown(plain(markdown))
 
 
 def _says_enough(claim: Claim) -> bool:
@@ -128,7 +149,7 @@ def _in_a_cell(claim: Claim) -> str | None:
     is_short = len(rest) == 1 and rest[0].startswith("```") and len(code) <= _CODE_LINES
     if (rest and not is_short) or prose.startswith("```") or any(map(_UNFIT.search, code)):
         return None
-    said = " ".join([escape_markdown(plain(prose)), *(f"`{line}`" for line in code if line)])
+    said = " ".join([_inline(prose), *(f"`{line}`" for line in code if line)])
     return said if length(said) <= _CELL_WORDS and not said.endswith(":") else None
 
 

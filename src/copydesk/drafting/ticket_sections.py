@@ -51,7 +51,7 @@ _LONGEST_SECTION, _CODE_LINES, _MOST_CHANGES = 120, 20, 4
 _LONGEST_WORKAROUND = 80  # lines
 
 
-def stated_sections(segments: Sequence[Segment], trusted: Set[Cue]) -> dict[str, Block]:
+def stated_sections(segments: Sequence[Segment], trusted: Set[Cue]) -> dict[str, tuple[Cue, Block]]:
     """By section: the surest statement of it, and of equally sure ones the first."""
     found: list[tuple[Cue, str, Block]] = []
     for segment in segments:
@@ -68,10 +68,10 @@ def stated_sections(segments: Sequence[Segment], trusted: Set[Cue]) -> dict[str,
         if _REVIEW.search(segment.text) or _CHANGE.search(segment.text):
             taken = taken & {Cue.NAME}
         if segment.locator == "description":  # its "you need to …" is a step towards the fault
-            taken = taken - {Cue.ADVICE, Cue.CHANGE}
+            taken = taken - {Cue.ADVICE, Cue.CHANGE, Cue.RESULT}
         found += (cued for cued in _cued(pieces) if cued[0] in taken)
     found.sort(key=lambda offer: offer[0])
-    return {section: block for _, section, block in reversed(found) if _says_enough(block)}
+    return {name: (cue, block) for cue, name, block in reversed(found) if _says_enough(block)}
 
 
 def pieces_of(segment: Segment) -> list[Piece]:
@@ -158,7 +158,7 @@ def _cued(pieces: Sequence[Piece]) -> Iterator[tuple[Cue, str, Block]]:
             if not (cued := cue_in(plain(sentence))):
                 continue
             section, cue = cued
-            is_terse = cue > Cue.NAME and length(sentence) < _TERSE
+            is_terse = Cue.NAME < cue < Cue.RESULT and length(sentence) < _TERSE
             start = at - bool(at and (is_terse or _LEANS_BACK.match(sentence)))
             is_followed = at + 1 < len(said) and (cue == Cue.NAME or said[at + 1].endswith(":"))
             end = at + 1 + (is_followed and not said[at + 1].endswith("?"))

@@ -1,142 +1,140 @@
-"""Find what tickets are about beyond their components: the names that recur in their titles."""
+"""Sort a run's tickets into subjects: their components, and the names that recur in titles."""
 
-import math
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from copydesk.drafting.drafter import Draft
 from copydesk.drafting.names import fold
-from copydesk.drafting.ticket_titles import labels
-from copydesk.drafting.title_names import spaced
+from copydesk.drafting.ticket_words import FOCUS, Usage, is_in_code, root
 from copydesk.drafting.vocabulary import IN_ANY_TICKET
-from copydesk.prose.words import STOP_WORDS, stem, terms
+from copydesk.prose.words import words
 
-_FEWEST_TICKETS, _FEWEST_OF_A_NAME = 3, 2
-# Of the tickets that mention a subject, the share that are about it. A plain word needs more.
-_FOCUS, _FOCUS_OF_WORD = 1 / 4, 1 / 2
-_COVERED = 3 / 4  # of its tickets; with so many in one component, a word is its synonym
-_MOST_SUBJECTS = 2  # of one ticket
-# Not the ending of a file's name.
-_WORD = re.compile(r"(?<![\w'’/-])(?!(?<=\.)[a-z]+\b)[^\W\d_]{3,}(?![\w'’/])")
-_ADVERB = re.compile(r"[deglknrst]ly$")  # "completely" has the root of "completion"
-_HUMPS = re.compile(r"[A-Z][a-z]+[A-Z][a-z]+")
-_AFTER_ARTICLE = re.compile(r"(?i)\b(?:the|an?|my|y?our) (?=(\w+)\W?(\w*)\W?(\w*))")
+_FEW, _MANY = 10, 40  # tickets in a run, from which a new page needs two rows and three
+_LARGE = 10  # tickets, with which even a catch-all is a part of the product
+_FOCUS_OF_WORD = 0.5
+_COVERED, _WIDER = 2 / 3, 3  # a name is a synonym with such a share in a subject no wider than this
+_MOST_NAMES = 2  # of one ticket
+_EVERYDAY = frozenset(map(root, IN_ANY_TICKET))
 
 
-def subjects_of(tickets: Mapping[str, Draft]) -> dict[str, list[str]]:
-    """For each ticket the names of its subjects, the most particular first."""
-    usage = _Usage(tickets)
-    found: dict[str, list[str]] = {source: [] for source in tickets}
-    for root in sorted(usage.in_titles, key=lambda root: (len(usage.in_titles[root]), root)):
-        name, sources = usage.subject(root)
-        for source in sources:
-            found[source].append(name)
-    return {source: names[:_MOST_SUBJECTS] for source, names in found.items()}
+@dataclass(frozen=True)
+class Tie:
+    """What ties a ticket to a subject."""
+
+    share: float  # of a new page
+    is_sure: bool = True  # unlike a component that it is only filed under
 
 
-class _Usage:
-    """How a run's tickets use each word, by its root."""
-
+class Subjects:
     def __init__(self, tickets: Mapping[str, Draft]) -> None:
-        self._tickets = tickets
-        self.in_titles: dict[str, dict[str, str]] = defaultdict(dict)  # as each source writes it
-        self._labels: dict[str, set[str]] = defaultdict(set)  # the sources that open with it
-        self._mentions = Counter[str]()
-        self._as_noun: dict[str, Counter[str]] = defaultdict(Counter)
-        self._components = {_root(name): name for d in tickets.values() for name in d.topics}
-        self._tags = {_root(label) for draft in tickets.values() for label in draft.labels}
-        projects = {name for draft in tickets.values() for name in draft.categories}
-        self._products = {term for name in projects for term in terms(name)[:1]}
+        self._tickets, self._usage = tickets, Usage(tickets)
+        self._is_many = len(tickets) >= _MANY
+        self._fewest = 1 + (len(tickets) >= _FEW) + self._is_many
+        self.with_row = _with_row(tickets)
+        self._filed: dict[str, set[str]] = defaultdict(set)
         for source, draft in tickets.items():
-            self._count(source, draft)
+            for name in draft.components:
+                self._filed[name].add(source)
+        projects = {name for draft in tickets.values() for name in draft.categories}
+        self._products = {root(word) for name in projects for word in words(name)[:1]}
 
-    def subject(self, root: str) -> tuple[str, set[str]]:
-        """The name and its tickets, which are none if the word names no subject."""
-        written = self.in_titles[root]
-        if root in self._products:
-            return root, set()
-        if component := self._components.get(root):
-            return component, self._meaning(component, written)
-        if named := {written[source] for source in self._labels[root]}:
-            # A label is a name: "Windows: …" is not about the windows of other titles.
-            written = {source: word for source, word in written.items() if word in named}
-        is_in_code = any(map(_HUMPS.match, written.values()))
-        is_thing = is_in_code or root in self._tags  # a word that the team labels tickets with
-        is_name = is_in_code or (is_thing and all(word.istitle() for word in written.values()))
-        fewest = (
-            _FEWEST_OF_A_NAME if is_name else max(_FEWEST_TICKETS, _FOCUS * self._mentions[root])
-        )
-        stands_out = len(written) >= max(fewest, math.sqrt(len(self._tickets)) / 5)
-        if not stands_out or not IN_ANY_TICKET.isdisjoint(map(fold, written.values())):
-            return root, set()
-        name = _spelling(sorted(written.values()), self._as_noun[root])
-        if is_name and not name:
-            name = max(sorted(written.values()), key=len).capitalize()
-        filed = Counter(topic for source in written for topic in self._tickets[source].topics)
-        is_covered = max(filed.values(), default=0) >= _COVERED * len(written)
-        if self._labels[root]:
-            return name, set(written) if _HUMPS.match(name) or (name and not is_covered) else set()
-        is_passing = name.istitle() and len(written) < _FOCUS_OF_WORD * self._mentions[root]
-        is_own = name and (is_thing or not (is_passing or is_covered))
-        return name, set(written) if is_own else set()
+    def ties(self) -> dict[str, dict[str, Tie]]:
+        """For each ticket, its subjects by name."""
+        ties: dict[str, dict[str, Tie]] = {source: {} for source in self._tickets}
+        covers = []
+        for name, filed in self._filed.items():
+            about = self._about_component(name)
+            covers.append(about | filed)
+            for source, tie in self._to_component(name, about).items():
+                ties[source][name] = tie
+        taken = Counter[str]()
+        for name, sources in reversed(self._names(covers).items()):
+            for source in sources:
+                if taken[source] < _MOST_NAMES:
+                    ties[source].setdefault(name, Tie(1 / max(self._fewest, 2)))
+                    taken[source] += 1
+        for source, draft in self._tickets.items():
+            ties[source] |= {name: Tie(1 if full else 1 / 2) for name, full in draft.topics.items()}
+        return ties
 
-    def _count(self, source: str, draft: Draft) -> None:
-        titled = [*_words(spaced(draft.title))]
-        for root, word in titled:
-            self.in_titles[root].setdefault(source, word)
-        for label in labels(spaced(draft.title)):
-            if source in self.in_titles.get(_root(label), {}):
-                self._labels[_root(label)].add(source)
-        self._mentions.update({root for root, _ in [*titled, *_words(draft.description)]})
-        for noun in _nouns(draft.description):
-            self._as_noun[_root(noun)][fold(noun)] += 1
+    def _to_component(self, name: str, about: set[str]) -> dict[str, Tie]:
+        """Where most of its tickets show what it is, the others are taken on trust."""
+        filed, full = self._filed[name], Tie(1 / self._fewest)
+        if self._fewest == 1 or 2 * len(about) > len(about | filed):
+            # Tickets that get no row still show that the subject matters.
+            tie = Tie(max(full.share, 1 / 2)) if len(about) > self._fewest else full
+            return dict.fromkeys(filed | about, tie)
+        # It may be a catch-all. Among many tickets it then takes no stray, and needs more rows.
+        alone = {source for source in filed if len(self._tickets[source].components) == 1}
+        taken = alone | (filed & self._naming(name)) if self._is_many else filed
+        share = full.share / 2 if self._is_many and len(filed) < _LARGE else full.share
+        return dict.fromkeys(taken, Tie(share, is_sure=False)) | dict.fromkeys(about, full)
 
-    def _meaning(self, component: str, written: Mapping[str, str]) -> set[str]:
-        """Those that label themselves so, or are of its project and write it as its tickets do."""
-        own = {source for source, draft in self._tickets.items() if component in draft.topics}
-        forms = {component, *(word for source, word in written.items() if source in own)}
-        projects = {project for source in own for project in self._tickets[source].categories}
-        return {
-            source
-            for source, word in written.items()
-            if {word, word.lower()} & forms
-            and (
-                source in self._labels[_root(component)]
-                or projects.issuperset(self._tickets[source].categories)
-            )
-        }
+    def _about_component(self, name: str) -> set[str]:
+        """The tickets of its projects whose words show that they are about it."""
+        usage, key, filed = self._usage, root(name), self._filed[name]
+        near, titled = self._in_projects_of(filed), usage.titled.get(key, {})
+        is_label = not filed.isdisjoint(usage.labelled.get(key, ()))
+        if is_label or is_in_code(name) or key in _EVERYDAY:
+            # "Windows: …" is not about the windows of other titles.
+            forms = {name, *(titled[source] for source in filed & titled.keys())}
+            about = near & {s for s, word in titled.items() if {word, word.lower()} & forms}
+            reach = filed
+        else:
+            dwelling = near & usage.dwelling_on(key)
+            about = (near & titled.keys()) | dwelling
+            about |= filed & usage.naming(key) if dwelling else set()
+            reach = filed | (near & self._naming(name))
+        own = filed | about
+        for keyword in {keyword for source in reach - about for keyword in usage.in_title[source]}:
+            if usage.is_typical(keyword, own, near) and usage.spelling(keyword):
+                about |= usage.titled[keyword].keys() & reach
+        return about
+
+    def _naming(self, component: str) -> set[str]:
+        """The tickets that have its name or a telling word of it."""
+        keys = {root(component), *({*map(root, words(component))} - _EVERYDAY)} - self._products
+        return {source for key in keys for source in self._usage.naming(key)}
+
+    def _in_projects_of(self, sources: Iterable[str]) -> set[str]:
+        projects = {project for source in sources for project in self._tickets[source].categories}
+        return {s for s, draft in self._tickets.items() if projects.issuperset(draft.categories)}
+
+    def _names(self, components: Sequence[set[str]]) -> dict[str, set[str]]:
+        """The subjects that are no component, the widest first."""
+        known = self._products | {root(name) for name in self._filed}
+        found = {key: self._about_name(key) for key in self._usage.titled if key not in known}
+        covers, names = [sources & self.with_row for sources in components], {}
+        for key in sorted(found, key=lambda key: (-len(found[key]), -len(key), key)):
+            rows = found[key]
+            alike = (cover for cover in covers if len(cover) <= _WIDER * len(rows))
+            if rows and all(len(rows & cover) < _COVERED * len(rows) for cover in alike):
+                names[self._usage.spelling(key)] = rows
+                covers.append(rows)
+        return names
+
+    def _about_name(self, key: str) -> set[str]:
+        """Its rows, if it names a subject. A plain word may have several senses, and needs more."""
+        usage = self._usage
+        titled = usage.titled[key]
+        name = usage.spelling(key) if len(titled) > 1 else ""
+        if not name or fold(name.lower()) in IN_ANY_TICKET:
+            return set()
+        fewest = max(self._fewest, 2, len(self._tickets) ** 0.5 / 5)
+        if is_in_code(name):
+            about, focus = titled.keys() | usage.dwelling_on(key), 0.0
+        elif " " in name or usage.is_tag(key):
+            about, focus = titled.keys() | usage.dwelling_on(key), FOCUS
+        else:
+            about, focus, fewest = {*titled}, _FOCUS_OF_WORD, 2 * fewest
+        rows = about & self.with_row
+        is_focused = len(about) >= focus * len(usage.naming(key))
+        return rows if is_focused and len(rows) >= fewest else set()
 
 
-def _words(text: str) -> Iterator[tuple[str, str]]:
-    """Each word with its root. `Mill.DoorLockError` has the words Mill and DoorLock."""
-    for word in _WORD.findall(text):
-        if word.lower() not in STOP_WORDS and not _ADVERB.search(word):
-            family = _HUMPS.match(word)
-            word = family[0] if family else word
-            yield _root(word), word
-
-
-def _root(word: str) -> str:
-    """The same for "compiler", "compile" and "Compilation"."""
-    return stem(word.lower())
-
-
-def _nouns(text: str) -> Iterator[str]:
-    """The words that end a short phrase after an article: "the compiler", "a native module"."""
-    for first, second, third in _AFTER_ARTICLE.findall(text.lower()):
-        if not second or second in STOP_WORDS:
-            yield first
-        elif not third or third in STOP_WORDS:
-            yield second
-
-
-def _spelling(in_titles: Sequence[str], as_noun: Counter[str]) -> str:
-    """A name in code as it is written, a noun in the plural if a title has that, or else ""."""
-    in_code = [word for word in in_titles if word[1:] != word[1:].lower()]
-    if 2 * len(in_code) >= len(in_titles):
-        return max(in_code, key=in_code.count)
-    if all(fold(word).endswith("ing") for word in in_titles):  # "Binding" takes no article
-        return min(in_titles, key=len).capitalize()
-    nouns = [word.lower() for word in in_titles if as_noun[fold(word)]]
-    return max(nouns, key=len).capitalize() if nouns and as_noun.total() > 1 else ""
+def _with_row(tickets: Mapping[str, Draft]) -> set[str]:
+    """In a tracker where most tickets show what came of them, a bare "Fixed" is often untrue."""
+    rows = {s: draft.row for s, draft in tickets.items() if draft.row and not draft.row.is_minor}
+    telling = {source for source, row in rows.items() if not row.is_bare}
+    return telling if len(rows) >= _FEW and 3 * len(telling) >= 2 * len(rows) else {*rows}

@@ -4,19 +4,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from copydesk.drafting.blocks import Block
 from copydesk.drafting.drafter import Draft, Part, Row
 from copydesk.drafting.pieces import length
 from copydesk.drafting.prompts import Filing
-from copydesk.drafting.ticket_cues import Cue
+from copydesk.drafting.ticket_cues import FIXED_ELSEWHERE, Cue
 from copydesk.drafting.ticket_fields import FORMS, Fields
 from copydesk.drafting.ticket_row import selected_row, written_row
 from copydesk.drafting.ticket_sections import SECTIONS, linked_changes, pieces_of, stated_sections
 from copydesk.prose.escaping import escape_markdown
-from copydesk.prose.words import terms
 from copydesk.records.document import Document
 from copydesk.records.edit import Claim
 
-_DESCRIPTION_READ = 3000  # characters
+_PROSE_READ = 6000  # characters
 _DAY = re.compile(r"\d{4}-\d\d-\d\d$")
 
 
@@ -37,8 +37,15 @@ class Ticket:
     def selected(self) -> Draft:
         """The draft in the ticket's own words."""
         changes = self._changes()
-        sections = [*self._stated(is_linked=bool(changes)), *changes]
-        row = selected_row(self._source_id, self._fields, self._description, _first(sections))
+        stated = self._stated(is_linked=bool(changes))
+        # Once there is a fix, a way round that is only implied is not worth the risk of a row.
+        sure = [
+            claim
+            for cue, claim in stated
+            if cue <= Cue.NAME or claim.section != "Workaround" or not self._fields.is_solved
+        ]
+        row = selected_row(self._source_id, self._fields, self._description, _first(sure + changes))
+        sections = [*(claim for _, claim in stated), *changes]
         return self._draft(sections, row, self._fields.summary, ())
 
     def written(self, stated: Sequence[Claim], problem: Part | None) -> Draft:
@@ -47,13 +54,17 @@ class Ticket:
         if problem is None:
             row = selected_row(source_id, fields, self._description, _first(sections))
             return self._draft(sections, row, fields.summary, ())
-        row = written_row(source_id, fields, problem.claim, _first(sections))
+        row = written_row(source_id, fields, problem.claim, _first(stated))
         row = replace(row, is_minor=self._filing.teaches_nothing)
         draft = self._draft(sections, row, problem.claim.text, problem.claim.quotes)
-        topics = {name: False for name in draft.topics if name not in self._filing.misfiled}
-        if problem.topic:
-            topics[problem.topic] = True
-        return replace(draft, topics=topics or draft.topics)
+        # That a fault was once fixed is too little for a page of its own.
+        is_history = fields.is_fault and fields.is_solved
+        suffices = not is_history or any(c.section in ("Cause", "Workaround") for c in stated)
+        topics = {problem.topic: suffices} if problem.topic else {}
+        fitting = [name for name in fields.components if name not in self._filing.misfiled]
+        return replace(
+            draft, topics=topics, components=fitting if fitting or topics else draft.components
+        )
 
     def _draft(
         self, sections: Sequence[Claim], row: Row, summary: str, evidence: Sequence[str]
@@ -77,45 +88,39 @@ class Ticket:
             genre="ticket",
             categories=[*filter(None, [fields.get("Project")])],
             labels=fields.labels,
-            unsaid=self._unsaid(),
-            description=" ".join(piece.text for piece in self._description)[:_DESCRIPTION_READ],
+            prose=" ".join(p.text for told in self._told for p in pieces_of(told))[:_PROSE_READ],
             record=[top, *{claim.id: claim for claim in ordered}.values()],
             row=row,
-            topics=dict.fromkeys(fields.components, False),
+            components=fields.components,
         )
 
-    def _unsaid(self) -> frozenset[str]:
-        """A bug with one component is a known issue of it, whatever its words."""
-        components = self._fields.components
-        if self._fields.is_fault and len(components) == 1:
-            return frozenset()
-        said = set(terms(" ".join([self._fields.summary, *(s.text for s in self._told)])))
-        return frozenset(name for name in components if said.isdisjoint(terms(name)))
-
-    def _stated(self, *, is_linked: bool) -> list[Claim]:
+    def _stated(self, *, is_linked: bool) -> list[tuple[Cue, Claim]]:
         """At most one claim a section. Where a change is linked, "now …" is said of its test."""
+        fields = self._fields
         trusted = {Cue.NAME} if is_linked else {Cue.NAME, Cue.CHANGE}
-        if not self._fields.is_granted:  # where it was, "you can use …" describes the new feature
+        if not fields.is_granted:  # where it was, "you can use …" describes the new feature
             trusted |= {Cue.REMEDY, Cue.ADVICE, Cue.CONTRAST}
+        elif not is_linked:
+            trusted.add(Cue.RESULT)
         found = stated_sections(self._told, trusted)
-        if not self._fields.is_solved:
-            found.pop("Fix", None)
-        if not self._fields.is_fault:
+        if "Fix" in found and not (
+            fields.is_solved or FIXED_ELSEWHERE.search(found["Fix"][1].text)
+        ):
+            del found["Fix"]
+        if not fields.is_fault:
             found.pop("Symptom", None)
-        return [
-            Claim.of(
-                self._source_id,
-                text=block.text or block.markdown.partition("\n")[2].rstrip("`"),
-                locator=block.locator,
-                quote=block.quotes[0],
-                more_quotes=block.quotes[1:],
-                markdown=re.sub(
-                    r"^[a-z](?=[a-z]* )", lambda first: first[0].upper(), block.markdown
-                ),
-                section=section,
-            )
-            for section, block in found.items()
-        ]
+        return [(cue, self._claim(section, block)) for section, (cue, block) in found.items()]
+
+    def _claim(self, section: str, block: Block) -> Claim:
+        return Claim.of(
+            self._source_id,
+            text=block.text or block.markdown.partition("\n")[2].rstrip("`"),
+            locator=block.locator,
+            quote=block.quotes[0],
+            more_quotes=block.quotes[1:],
+            markdown=re.sub(r"^[a-z](?=[a-z]* )", lambda first: first[0].upper(), block.markdown),
+            section=section,
+        )
 
     def _changes(self) -> list[Claim]:
         """The pull requests and commits that a solved ticket's comments name."""

@@ -56,5 +56,5 @@ add allow attribute bug call cause change check click crash create custom device
 enable event exception fail fire fix folder get implement improve instance latest launch load make
 missing open output parameter property regression remove request return run sample set show
 size specific start top unable unexpected view warning wrong
-console height sdk width
+cannot console height sdk width
 """)
