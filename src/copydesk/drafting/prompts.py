@@ -114,11 +114,11 @@ report that ended with no change, explanation or workaround.
 past tense if it was fixed. Add a second only where the resolution misleads about what came of \
 it. It is read alone in a table, so say what another ticket was about instead of giving its \
 number), symptom (what a user saw, with the error message as an exhibit), cause (why it happened, \
-or why nothing was changed), workaround (what a user can do without the fix), fix (what is \
-different for a user now, with the name, syntax or setting to use; links to pull requests and \
-commits are added for you, so give it only if the ticket says what changed or names a change \
-without its link). The cause, workaround and fix also stand in that table: keep each under 40 \
-words that are clear without their exhibit.
+or why it is intended; not that it could not be reproduced), workaround (what a user can do \
+without the fix), fix (what is different for a user now, with the name, syntax or setting to use; \
+links to pull requests and commits are added for you, so give it only if the ticket says what \
+changed or names a change without its link). The cause, workaround and fix also stand in that \
+table: keep each under 40 words that are clear without their exhibit.
 - topic: for the row, the feature that a user with this problem would look up, in one to three of \
 the ticket's words, and wide enough for other tickets to share ("Printing", not "Page margins"). \
 Use a listed topic if it is the same thing, but never the product, a platform or the ticket's \

@@ -112,7 +112,7 @@ def _told(
         if is_rewritten:  # the model's words come first, and are clear alone
             brief: str | None = _opening(claim)
             if section != "Cause" and "\n\n" in (claim.markdown or ""):
-                brief = _in_a_cell(claim) or f"{brief} The ticket has the whole {link}."
+                brief = f"{brief} The ticket has the whole {link}."
         else:  # words that point elsewhere need the code that they point at
             is_whole = "```" in (claim.markdown or "") or not points_away(claim.text)
             brief = _in_a_cell(claim) if is_whole else None

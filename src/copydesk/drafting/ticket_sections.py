@@ -46,6 +46,7 @@ _ELSEWHERE = re.compile(r"\b(?:above|attach\w*|screenshots?|title|those)\b", re.
 _BLAME = re.compile(
     r"caus(?:ed|ing)|regress|introduced|broke|since|related|similar|see also", re.IGNORECASE
 )
+_CLOSES = re.compile(r"(?i)\b(?:closes|fixes|resolves) (?:#|[A-Z]+-)\d")  # a commit's own words
 _TERSE = 7  # words; a shorter sentence needs the one before it
 _LONGEST_SECTION, _CODE_LINES, _MOST_CHANGES = 120, 20, 4
 _LONGEST_WORKAROUND = 80  # lines
@@ -88,7 +89,9 @@ def linked_changes(segments: Sequence[Segment]) -> dict[str, tuple[str, str]]:
             before = segment.text[max(0, change.start() - 80) : change.start()]
             is_offered = segment.locator.startswith("comment") or _OFFER.search(before)
             after = segment.text[change.end() : change.end() + 40].partition("\n")[0]
-            if is_offered and not _BLAME.search(before.rpartition("\n")[2] + after):
+            line = segment.text[: change.start()].rpartition("\n")[2]
+            is_blamed = _BLAME.search(line[-80:] + after) and not _CLOSES.search(line)
+            if is_offered and not is_blamed:
                 number, commit = change["request"], change["commit"]
                 label = f"Pull request {number}" if number else f"Commit {commit[:7]}"
                 links.setdefault(label, (change[0], segment.locator))

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from copydesk.drafting.drafter import Draft
 from copydesk.drafting.names import fold
@@ -55,19 +55,22 @@ class Subjects:
                     ties[source].setdefault(name, Tie(1 / max(self._fewest, 2)))
                     taken[source] += 1
         for source, draft in self._tickets.items():
+            if any(draft.topics.values()):  # a page made of such rows would only repeat theirs
+                ties[source] = {name: replace(tie, share=0) for name, tie in ties[source].items()}
             ties[source] |= {name: Tie(1 if full else 1 / 2) for name, full in draft.topics.items()}
         return ties
 
     def _to_component(self, name: str, about: set[str]) -> dict[str, Tie]:
         """Where most of its tickets show what it is, the others are taken on trust."""
         filed, full = self._filed[name], Tie(1 / self._fewest)
+        # Among many tickets, one with several components goes only on those that it names.
+        alone = {source for source in filed if len(self._tickets[source].components) == 1}
+        taken = alone | (filed & self._naming(name)) if self._is_many else filed
         if self._fewest == 1 or 2 * len(about) > len(about | filed):
             # Tickets that get no row still show that the subject matters.
             tie = Tie(max(full.share, 1 / 2)) if len(about) > self._fewest else full
-            return dict.fromkeys(filed | about, tie)
-        # It may be a catch-all. Among many tickets it then takes no stray, and needs more rows.
-        alone = {source for source in filed if len(self._tickets[source].components) == 1}
-        taken = alone | (filed & self._naming(name)) if self._is_many else filed
+            return dict.fromkeys(taken | about, tie)
+        # It may be a catch-all, and then needs more rows.
         share = full.share / 2 if self._is_many and len(filed) < _LARGE else full.share
         return dict.fromkeys(taken, Tie(share, is_sure=False)) | dict.fromkeys(about, full)
 
@@ -87,7 +90,8 @@ class Subjects:
             about |= filed & usage.naming(key) if dwelling else set()
             reach = filed | (near & self._naming(name))
         own = filed | about
-        for keyword in {keyword for source in reach - about for keyword in usage.in_title[source]}:
+        keywords = {keyword for source in reach - about for keyword in usage.in_title[source]}
+        for keyword in keywords.difference(map(root, words(name))):
             if usage.is_typical(keyword, own, near) and usage.spelling(keyword):
                 about |= usage.titled[keyword].keys() & reach
         return about
