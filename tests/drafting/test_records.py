@@ -442,3 +442,15 @@ def test_in_a_large_run_a_component_that_no_ticket_names_needs_more_rows():
 def test_a_chat_models_topic_needs_a_second_ticket_where_a_fault_was_only_fixed():
     others = [ticket(summary=f"Fault {n}") for n in range(10)]
     assert "topics/gearbox" not in pages_of(written("symptom", "Gearbox"), *others)
+
+
+def test_a_catch_all_keeps_its_faults_and_no_request_that_never_names_it():
+    named = [filed(f"Doors {verb} badly at night", "Doors") for verb in ("stick", "creak")]
+    request = filed("Repaint the yellow railing", "Doors", issuetype={"name": "Story"})
+    assert sizes(*named, request, *faults(25, "Doors"), *faults(15, "Bell"))["doors"] == 27
+
+
+def test_a_commit_that_closes_the_ticket_is_its_fix_whatever_it_blames():
+    commit = "https://git.example.org/mill/commit/5e48be0"
+    assert "5e48be0" in sections(ticket(f"Closes #1: a typo was causing it. {commit}"))["Fix"]
+    assert sections(ticket(f"A typo was causing it, in {commit}")) == {}

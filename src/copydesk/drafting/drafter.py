@@ -44,6 +44,7 @@ class Row:
     cells: dict[str, str]  # Markdown, by header
     claim: Claim
     is_minor: bool = False  # it teaches nothing, so only a topic that the editor wants takes it
+    is_fault: bool = False  # a ticket's, as against a request
     is_bare: bool = False  # a closed ticket's title and status, with no change to show for them
 
 

@@ -111,14 +111,14 @@ report that ended with no change, explanation or workaround.
 
 {_CLAIM_FIELDS}
 - role: row (the problem or request in one sentence, with its platform and conditions, in the \
-past tense if it was fixed. Add a second only where the resolution misleads about what came of \
-it. It is read alone in a table, so say what another ticket was about instead of giving its \
-number), symptom (what a user saw, with the error message as an exhibit), cause (why it happened, \
-or why it is intended; not that it could not be reproduced), workaround (what a user can do \
-without the fix), fix (what is different for a user now, with the name, syntax or setting to use; \
-links to pull requests and commits are added for you, so give it only if the ticket says what \
-changed or names a change without its link). The cause, workaround and fix also stand in that \
-table: keep each under 40 words that are clear without their exhibit.
+past tense if it was fixed. Add a second only to say why it was declined, or where its resolution \
+misleads. It is read alone in a table, so say what another ticket was about instead of giving its \
+number), symptom (what a user saw, with the error message as an exhibit), cause (why it happened; \
+not why the ticket was closed), workaround (what a user can do without the fix), fix (what is \
+different for a user now, with the name, syntax or setting to use; links to pull requests and \
+commits are added for you, so give it only if the ticket says what changed or names a change \
+without its link). The cause, workaround and fix also stand in that table: keep each under 40 \
+words that are clear without their exhibit.
 - topic: for the row, the feature that a user with this problem would look up, in one to three of \
 the ticket's words, and wide enough for other tickets to share ("Printing", not "Page margins"). \
 Use a listed topic if it is the same thing, but never the product, a platform or the ticket's \

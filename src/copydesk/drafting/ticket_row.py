@@ -89,7 +89,8 @@ def _row(
         section = _HOUSEKEEPING
     row = make_row(source_id, section, cells, "summary", [*dict.fromkeys(quotes)])
     is_dead_end = section in (_OTHER_REPORTS, _OTHER_REQUESTS) and bool(fields.get("Resolution"))
-    return replace(row, is_minor=section == _HOUSEKEEPING or (is_dead_end and not teaches))
+    is_minor = section == _HOUSEKEEPING or (is_dead_end and not teaches)
+    return replace(row, is_minor=is_minor, is_fault=fields.is_fault)
 
 
 def _heading(fields: Fields) -> str:

@@ -36,6 +36,7 @@ _REVIEW = re.compile(  # a comment that offers or checks the fix, where "it work
     re.IGNORECASE,
 )
 _LEANS_BACK = re.compile(r"\W*(?:\w+ ){0,2}?(?:it|that|they|them|so)\b", re.IGNORECASE)
+_FOR_THE_MOMENT = re.compile(r"\?$|\bI\b|\b(?:will|moment|sprint)\b|['’]ll\b")  # a plan or an aside
 _POINTS_ON = re.compile(r":$|\b(?:the following|below|(?:try|like) this)\b", re.IGNORECASE)
 _CHANGE = re.compile(
     r"https?://[^\s()<>\[\]]*?/(?:(?:pull|pull-requests|merge_requests)/(?P<request>\d+)"
@@ -163,8 +164,9 @@ def _cued(pieces: Sequence[Piece]) -> Iterator[tuple[Cue, str, Block]]:
             section, cue = cued
             is_terse = Cue.NAME < cue < Cue.RESULT and length(sentence) < _TERSE
             start = at - bool(at and (is_terse or _LEANS_BACK.match(sentence)))
-            is_followed = at + 1 < len(said) and (cue == Cue.NAME or said[at + 1].endswith(":"))
-            end = at + 1 + (is_followed and not said[at + 1].endswith("?"))
+            following = "".join(said[at + 1 : at + 2])
+            goes_on = cue == Cue.NAME and not _FOR_THE_MOMENT.search(following)
+            end = at + 1 + (bool(following) and (goes_on or following.endswith(":")))
             taken = " ".join(said[start:end])
             opening = replace(piece, source=taken, markdown=taken, text=plain(taken))
             rest = pieces[place + 1 :] if end == len(said) else ()

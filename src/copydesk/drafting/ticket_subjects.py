@@ -32,9 +32,10 @@ class Subjects:
         self._is_many = len(tickets) >= _MANY
         self._fewest = 1 + (len(tickets) >= _FEW) + self._is_many
         self.with_row = _with_row(tickets)
+        self._faults = {s for s, d in tickets.items() if d.row and d.row.is_fault}
         self._filed: dict[str, set[str]] = defaultdict(set)
-        for source, draft in tickets.items():
-            for name in draft.components:
+        for source in sorted(tickets):
+            for name in tickets[source].components:
                 self._filed[name].add(source)
         projects = {name for draft in tickets.values() for name in draft.categories}
         self._products = {root(word) for name in projects for word in words(name)[:1]}
@@ -70,7 +71,9 @@ class Subjects:
             # Tickets that get no row still show that the subject matters.
             tie = Tie(max(full.share, 1 / 2)) if len(about) > self._fewest else full
             return dict.fromkeys(taken | about, tie)
-        # It may be a catch-all, and then needs more rows.
+        # It may be a catch-all. It then needs more rows, and takes no request that never names it.
+        if self._is_many and len(about & self.with_row) >= self._fewest - 1:
+            taken &= self._faults | self._naming(name)
         share = full.share / 2 if self._is_many and len(filed) < _LARGE else full.share
         return dict.fromkeys(taken, Tie(share, is_sure=False)) | dict.fromkeys(about, full)
 
