@@ -454,3 +454,8 @@ def test_a_commit_that_closes_the_ticket_is_its_fix_whatever_it_blames():
     commit = "https://git.example.org/mill/commit/5e48be0"
     assert "5e48be0" in sections(ticket(f"Closes #1: a typo was causing it. {commit}"))["Fix"]
     assert sections(ticket(f"A typo was causing it, in {commit}")) == {}
+
+
+def test_a_change_that_its_author_takes_back_is_no_fix():
+    found = sections(ticket(f"PR: {PULL}", f"PR: {PULL}1", "Ignore that PR, wrong ticket."))
+    assert found == {"Fix": f"- [Pull request 7]({PULL})"}

@@ -206,3 +206,12 @@ def test_company_never_turns_away_what_is_admitted_alone(monkeypatch):
     monkeypatch.setattr("copydesk.triage.embedded_judge.log_odds", worst_company)
     verdicts = judge([case(*SWARM), case(*DINNER)])
     assert list(map(outcome, verdicts)) == [("discard", True), ("discard", False)]
+
+
+def test_a_document_that_fits_only_through_its_company_is_not_admitted_alone():
+    jargon = "Lift the Langstroth supers, smoke the frames and refit the Snelgrove board."
+    own = [case(title, f"{text} {jargon}") for title, text in (SWARM, VARROA, *HIVE_NOTES[:6])]
+    others = [case(f"{a[0]}, {b[0]}", f"{a[1]} {b[1]}") for a, b in product(UNRELATED, repeat=2)]
+    carried, plain, *_ = judge([case("Equipment", jargon), *own, *others])
+    assert outcome(carried) == ("admit", True) and "less well itself" in carried.warnings[0]
+    assert outcome(plain) == ("admit", False)

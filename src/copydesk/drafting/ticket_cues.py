@@ -43,8 +43,8 @@ _CUES = [
         r"|^the (?:\w+ )?(?:problem|issue|reason) (?:is|was) that\b|^turns out\b"
         r"|\b(?:this|it|problem|issue|bug|error|crash) (?:is |was )?"
         r"(?:happen(?:s|ing|ed)|occur(?:s|ring|red)|is|was) (?:because|due to|as a result of)\b"
-        r"|^(?:this|it) is (?:not a bug|by design|(?:the )?(?:expected|intended) behaviou?r)\b"
-        r"|\b(?:is|are) (?:\w+ ){0,2}by design\b",
+        r"|^(?:this|it) is (?:not a bug|(?:the )?(?:expected|intended) behaviou?r)\b"
+        r"|\b(?:is|are) (?:\w+ ){1,2}by design\b|\bby design,? (?:as|because|since)\b",
     ),
     (
         "Fix",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from copydesk.drafting.blocks import Block, bound
 from copydesk.drafting.excerpts import addresses_a_model
@@ -48,6 +48,7 @@ _BLAME = re.compile(
     r"caus(?:ed|ing)|regress|introduced|broke|since|related|similar|see also", re.IGNORECASE
 )
 _CLOSES = re.compile(r"(?i)\b(?:closes|fixes|resolves) (?:#|[A-Z]+-)\d")  # a commit's own words
+_WITHDRAWN = re.compile(r"(?i)(?:please )?(?:ignore|disregard) (?:\w+ ){1,2}(?:commit|PR|pull)\b")
 _TERSE = 7  # words; a shorter sentence needs the one before it
 _LONGEST_SECTION, _CODE_LINES, _MOST_CHANGES = 120, 20, 4
 _LONGEST_WORKAROUND = 80  # lines
@@ -85,7 +86,9 @@ def pieces_of(segment: Segment) -> list[Piece]:
 def linked_changes(segments: Sequence[Segment]) -> dict[str, tuple[str, str]]:
     """The address and locator of each pull request, or else of each commit, by its name."""
     links: dict[str, tuple[str, str]] = {}
-    for segment in segments:
+    for segment, following in zip_longest(segments, segments[1:]):
+        if following and _WITHDRAWN.match(following.text.partition("\n\n")[2]):
+            continue
         for change in _CHANGE.finditer(segment.text):
             before = segment.text[max(0, change.start() - 80) : change.start()]
             is_offered = segment.locator.startswith("comment") or _OFFER.search(before)

@@ -32,6 +32,7 @@ _SAME_SENTENCE = "The children are playing in the garden.", "孩子们正在花�
 
 _OUTSHONE = "it fits the charter, though less well than the documents around it"
 _CONTESTED = "an exclude rule fits it nearly as well"
+_CARRIED = "it is like documents that fit the charter, but fits it less well itself"
 _NO_MODEL = "judged by its words alone, as the embedding model is unavailable"
 _FOREIGN = "judged by its words alone, as the embedding model knows only English"
 
@@ -135,8 +136,10 @@ class EmbeddedJudge:
                 doubts, doubt = _doubts_of_words(row, include, exclude), ""
             else:
                 is_promising = alone[row] >= self._marks.promising and not last_word[row]
+                objection = _CARRIED if alone[row] < self._marks.likely else ""
+                objection = _CONTESTED if meanings.is_contested(profile) else objection
                 doubts, doubt = _doubts_of_meaning(
-                    by_charter[row], learnt[row], is_promising, meanings.is_contested(profile)
+                    by_charter[row], learnt[row], is_promising, objection
                 )
             assessments.append(
                 Assessment(
@@ -156,13 +159,13 @@ class EmbeddedJudge:
 
 
 def _doubts_of_meaning(
-    by_charter: float, learnt: float, is_promising: bool, is_contested: bool
+    by_charter: float, learnt: float, is_promising: bool, objection: str
 ) -> tuple[tuple[Action, ...], str]:
     """What not to decide unattended, and why. Lessons that point the same way settle a doubt."""
     if is_promising and by_charter - _SWAYED <= learnt < UNLIKELY / 2:
         return ("archive", "discard"), _OUTSHONE
-    if is_contested and LIKELY / 2 < learnt <= by_charter + _SWAYED / 2:
-        return ("admit",), _CONTESTED
+    if objection and LIKELY / 2 < learnt <= by_charter + _SWAYED / 2:
+        return ("admit",), objection
     return (), ""
 
 

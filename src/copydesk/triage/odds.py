@@ -27,7 +27,7 @@ _BEST, _BELOW_BEST = 0.97, 3.6
 _ONE_KIND, _TWO_KINDS = 1.5, 2.5
 # The least and most that the upper line rises among many documents, of which some fit by chance.
 _BY_CHANCE = 0.9, 2.0
-_TAIL = 2.0  # times the spread below the median; one in 200 of a normal mass lies further above it
+_TAIL = 2.5  # times the spread below the median; one in 1,500 of a normal mass lies further above
 _HALF_TRUSTED = 10  # documents
 
 
