@@ -217,3 +217,9 @@ def test_ctrl_c_keeps_the_replies_that_were_paid_for(room):
         room.run("ingest", room.inbox, "--auto", env=env)
     assert len(model.requests) <= 13
     assert room.project.status().sources.discarded == 12
+
+
+def test_a_topic_that_the_run_has_just_made_is_not_said_to_be_waiting(room):
+    examples = ROOT / "examples"
+    told = room.run("ingest", examples / "inbox", "--charter", examples / "charter.yaml", "--auto")
+    assert "pending" in "".join(told) and "new topic" not in "".join(told)

@@ -158,7 +158,9 @@ def _what_happened(report: RunReport) -> list[str]:
             f"{counted(dropped, 'claim')} failed a check, and will be on no page;"
             " `copydesk diff` on the manifest says why."
         )
-    if mode not in ("review", "interactive") and (new := new_topics_in(report.entries)):
+    # Lines that wait may name a page which the run's unattended admissions have just made.
+    new = [topic for topic in new_topics_in(report.entries) if topic.id not in report.pages]
+    if mode not in ("review", "interactive") and new:
         named = [f"{topic.title} ({len(topic.sources)})" for topic in new[:_MOST_TOPICS]]
         named += ["…"] * (len(new) > _MOST_TOPICS)
         lines.append(f"{counted(len(new), 'new topic')}, with their sources: {', '.join(named)}.")

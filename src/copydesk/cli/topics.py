@@ -106,7 +106,7 @@ def redraft(
     path: ProjectPath = None,
     as_json: AsJson = False,
 ) -> None:
-    """Propose today's drafting for admitted sources."""
+    """Draft admitted sources again, and propose what differs."""
     from copydesk.cli.summary import finish_run
 
     project = open_project(path, {"models": {"strong": model}}, quiet=quiet)

@@ -58,8 +58,9 @@ class ErrorRate(BaseModel):
         found = f"Wanted documents {among}, by people's reviews: {self.missed}."
         if self.missed.may_stop:
             return [found, f"You can stop reviewing them: {target} holds."]
+        more = " more" if self.missed.checked else ""
         advice = (
-            f"To show {target}, review about {self.missed.checks_needed:,} more of them"
+            f"To show {target}, review about {self.missed.checks_needed:,}{more} of them"
             " at the desk, likeliest first."
         )
         if self.pending:

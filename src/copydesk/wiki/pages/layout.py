@@ -42,6 +42,7 @@ _CLOSING_SECTIONS = (
     "changes",
     "other reports",
     "other requests",
+    "housekeeping",
     "see also",
 )
 _MORE = "More in the source"
