@@ -293,6 +293,11 @@ def faults(count, *components, **given):
     return [filed(title, *components, **given) for title in titles]
 
 
+def naming(count, component):
+    """Tickets that name their component, so that the words of a run count for something."""
+    return faults(count, component, description=f"It is about the {component}.")
+
+
 def sizes(*drafts):
     return {page.removeprefix("topics/"): len(rows) for page, rows in pages_of(*drafts).items()}
 
@@ -342,9 +347,9 @@ def test_a_word_that_tickets_are_labelled_with_needs_fewer_titles():
 def test_of_several_components_a_ticket_among_many_goes_on_those_that_it_names():
     both = filed("Bell rings twice at night", "Bell", "Doors")
     neither = filed("Cable frays near pulley", "Doors", "Misc")
-    assert sizes(both, neither, *faults(10, "Doors"), *faults(2, "Bell")) == {
-        "doors": 11,
-        "bell": 3,
+    assert sizes(both, neither, *faults(4, "Doors"), *naming(6, "Bell")) == {
+        "doors": 5,
+        "bell": 7,
     }
 
 
@@ -425,7 +430,7 @@ def test_a_component_gathers_misfiled_tickets_by_its_name_and_its_keywords():
     by_name = filed("Heater hums loudly", "Doors", description="Heat, heating and heated air.")
     by_keyword = filed("HXU drips upstairs", "Doors", description="It is near the heating.")
     in_passing = filed("Latch sticks overnight", "Doors", description="It is near the heating.")
-    pages = pages_of(*own, by_name, by_keyword, in_passing, *faults(12, "Doors"))
+    pages = pages_of(*own, by_name, by_keyword, in_passing, *naming(12, "Lamp"))
     assert {*pages["topics/heating"]} == {draft.title for draft in (*own, by_name, by_keyword)}
 
 
@@ -435,7 +440,7 @@ def test_a_name_is_one_subject_however_titles_spell_it():
 
 
 def test_in_a_large_run_a_component_that_no_ticket_names_needs_more_rows():
-    drafts = [*faults(25, "Doors"), *faults(6, "Bell"), *faults(5, "Misc"), *faults(4, "Lamp")]
+    drafts = [*naming(25, "Doors"), *faults(6, "Bell"), *faults(5, "Cogs"), *faults(4, "Lamp")]
     assert sizes(*drafts) == {"doors": 25, "bell": 6}
 
 
@@ -447,7 +452,7 @@ def test_a_chat_models_topic_needs_a_second_ticket_where_a_fault_was_only_fixed(
 def test_a_catch_all_keeps_its_faults_and_no_request_that_never_names_it():
     named = [filed(f"Doors {verb} badly at night", "Doors") for verb in ("stick", "creak")]
     request = filed("Repaint the yellow railing", "Doors", issuetype={"name": "Story"})
-    assert sizes(*named, request, *faults(25, "Doors"), *faults(15, "Bell"))["doors"] == 27
+    assert sizes(*named, request, *faults(25, "Doors"), *naming(15, "Bell"))["doors"] == 27
 
 
 def test_a_commit_that_closes_the_ticket_is_its_fix_whatever_it_blames():
@@ -459,3 +464,36 @@ def test_a_commit_that_closes_the_ticket_is_its_fix_whatever_it_blames():
 def test_a_change_that_its_author_takes_back_is_no_fix():
     found = sections(ticket(f"PR: {PULL}", f"PR: {PULL}1", "Ignore that PR, wrong ticket."))
     assert found == {"Fix": f"- [Pull request 7]({PULL})"}
+
+
+def test_where_no_ticket_names_its_component_the_filing_is_trusted():
+    lit = filed("Warning light stays red overnight", "Doors")
+    drafts = [lit, *faults(25, "Doors"), *faults(10, "Bell"), *faults(4, "Lighting")]
+    assert sizes(*drafts) == {"doors": 26, "bell": 10, "lighting": 4}
+
+
+def test_a_fixed_ticket_keeps_its_row_among_open_ones_and_where_it_has_one():
+    bare = filed("Latch sticks overnight", "Doors")
+    assert sizes(bare, *faults(10, "Doors", resolution=None)) == {"doors": 11}
+    doors, settled = [Topic(page="doors", title="Doors")], {bare.title: "doors"}
+    others = faults(10, "Doors", comments=[f"PR: {PULL}"])
+    assert bare.title in pages_of(bare, *others, topics=doors, settled=settled)["doors"]
+
+
+@pytest.mark.parametrize(("description", "pages"), [("A keycard jams it.", ["card"]), ("", [])])
+def test_a_changed_ticket_with_no_other_page_stays_on_one_that_it_names(description, pages):
+    draft = filed("Latch sticks overnight", description=description)
+    known = {"topics": [Topic(page="card", title="Keycard")], "settled": {draft.title: "card"}}
+    assert [*pages_of(draft, **known)] == pages
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "We gave up, and the complaint is at https://example.org/no",
+        "For background, see the catalogue here: https://example.org/list",
+        "We hope that the flap will be fixed by OPS-2 when the parts arrive.",
+    ],
+)
+def test_a_link_or_a_hope_is_no_fix(comment):
+    assert sections(ticket(comment, issuetype={"name": "Story"})) == {}

@@ -129,7 +129,7 @@ class _Offers:
         tickets = {source: draft for source, draft in drafts.items() if draft.genre == "ticket"}
         documents = {source: draft for source, draft in drafts.items() if source not in tickets}
         self._names = names_in_titles(documents, context.scope)
-        subjects = Subjects(tickets)
+        subjects = Subjects(tickets, context.settled)
         self._ties, self._with_row = subjects.ties(), subjects.with_row
         self._defined = {source: dict(definitions(draft)) for source, draft in drafts.items()}
         folders = {_words(folder) for found in context.folders.values() for folder in found}
@@ -162,8 +162,13 @@ class _Offers:
     def _of_ticket(self, source: str) -> list[_Option]:
         """Its components and subjects, and the known topics that its title names."""
         draft, catalogue = self._drafts[source], self._catalogue
+        settled = catalogue.at(self._context.settled.get(source, ""))
         found = [
-            _Option(topic, Reason.CHOSEN if tie.is_sure else Reason.UNSAID, share=tie.share)
+            _Option(
+                topic,
+                Reason.CHOSEN if tie.is_sure or topic == settled else Reason.UNSAID,
+                share=tie.share,
+            )
             for name, tie in self._ties[source].items()
             if key_of(name) not in self._products and (topic := catalogue.propose(name))
         ]
@@ -177,7 +182,9 @@ class _Offers:
                 found.append(_Option(topic, Reason.NAMED, (mention.start, -mention.end)))
         if source not in self._with_row:
             return [option for option in found if catalogue.is_wanted(option.topic)]
-        return found
+        # A smaller run than the one that placed it may not see why it is there.
+        said = catalogue.mentions(f"{title}. {draft.prose}", is_title=True) if settled else ()
+        return found + [_Option(topic, Reason.SETTLED) for _, topic in said if topic == settled][:1]
 
     def _is_topic(self, key: str, name: Name) -> bool:
         if name.is_background and name.is_proper:

@@ -17,7 +17,8 @@ class Cue(IntEnum):
 
 
 FIXED_ELSEWHERE = re.compile(
-    r"\b(?i:fixed|resolved|addressed) (?:by|in|via|with|as a result of) (?-i:[A-Z]+-\d+)"
+    r"(?<!\bbe )(?<!not )\b(?i:fixed|resolved|addressed) "
+    r"(?:by|in|via|with|as a result of) (?-i:[A-Z]+-\d+)"
 )
 _WORKAROUND = r"(?:work(?:ed)?|hack)[- ]?arounds?"
 _DO = (
@@ -30,6 +31,7 @@ _DOING = (
 )
 _DONE = r"(?:used|set|added|changed|removed|deleted|placed|put|moved|replaced|disabled|renamed)"
 _CHANGED = r"(?:added|changed|removed|replaced|disabled|renamed|implemented|switched|reverted)"
+_MADE, _LAST_LINK = r"(?:new|created|begun|written|published|documented)", r"<?https?://\S+$"
 _WELL = (
     r"(?:works?|worked|succeeds?|helps|helped|go(?:es)? away|went away|(?:fixe|solve|resolve)[sd]"
     r"|will (?:fix|solve)|(?:will|would) (?:be \w+ correct|behave as expected))"
@@ -40,7 +42,7 @@ _CUES = [
         Cue.NAME,
         r"\broot cause (?:\w+ ){0,4}?(?:is|was)\b"
         r"|\b(?:is|was|are|were|be|regression|issue,) caused by\b"
-        r"|^the (?:\w+ )?(?:problem|issue|reason) (?:is|was) that\b|^turns out\b"
+        r"|^the (?:\w+ )?(?:problem|issue|reason) (?:is|was) that\b"
         r"|\b(?:this|it|problem|issue|bug|error|crash) (?:is |was )?"
         r"(?:happen(?:s|ing|ed)|occur(?:s|ring|red)|is|was) (?:because|due to|as a result of)\b"
         r"|^(?:this|it) is (?:not a bug|(?:the )?(?:expected|intended) behaviou?r)\b"
@@ -94,7 +96,12 @@ _CUES = [
         rf"|{FIXED_ELSEWHERE.pattern}|\b(?:(?:is|are) now|now being) \w+(?:ed|ing)\b"
         r"|\bnow (?!is|has|was|works|this|its)\w+[^s]s \w",
     ),
-    ("Fix", Cue.RESULT, r"(?:: |\b(?:at|here) )<?https?://\S+$"),
+    (
+        "Fix",
+        Cue.RESULT,
+        rf"^(?:\w+ )?(?:app|sample|result|docs?): {_LAST_LINK}"
+        rf"|^(?:\w+ ){{0,2}}{_MADE}\b.*{_LAST_LINK}",
+    ),
 ]
 _DOUBT = re.compile(
     rf"\?(?!\w)|\b(?:whether|unsure|not sure|no {_WORKAROUND}|I (?:think|guess|suspect|believe))\b",

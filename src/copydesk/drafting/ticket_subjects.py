@@ -1,7 +1,7 @@
 """Sort a run's tickets into subjects: their components, and the names that recur in titles."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from copydesk.drafting.drafter import Draft
@@ -12,7 +12,7 @@ from copydesk.prose.words import words
 
 _FEW, _MANY = 10, 40  # tickets in a run, from which a new page needs two rows and three
 _LARGE = 10  # tickets, with which even a catch-all is a part of the product
-_FOCUS_OF_WORD = 0.5
+_NAMED, _FOCUS_OF_WORD = 1 / 3, 1 / 2
 _COVERED, _WIDER = 2 / 3, 3  # a name is a synonym with such a share in a subject no wider than this
 _MOST_NAMES = 2  # of one ticket
 _EVERYDAY = frozenset(map(root, IN_ANY_TICKET))
@@ -27,11 +27,12 @@ class Tie:
 
 
 class Subjects:
-    def __init__(self, tickets: Mapping[str, Draft]) -> None:
+    def __init__(self, tickets: Mapping[str, Draft], listed: Container[str] = ()) -> None:
+        """`listed` are the tickets that a page has already."""
         self._tickets, self._usage = tickets, Usage(tickets)
         self._is_many = len(tickets) >= _MANY
         self._fewest = 1 + (len(tickets) >= _FEW) + self._is_many
-        self.with_row = _with_row(tickets)
+        self.with_row = _with_row(tickets, listed)
         self._faults = {s for s, d in tickets.items() if d.row and d.row.is_fault}
         self._filed: dict[str, set[str]] = defaultdict(set)
         for source in sorted(tickets):
@@ -39,6 +40,10 @@ class Subjects:
                 self._filed[name].add(source)
         projects = {name for draft in tickets.values() for name in draft.categories}
         self._products = {root(word) for name in projects for word in words(name)[:1]}
+        # Only where tickets tend to name their components can their words overrule the filing.
+        named = sum(len(filed & self._naming(name)) for name, filed in self._filed.items())
+        filings = sum(map(len, self._filed.values()))
+        self._words_tell = len(tickets) >= _FEW and named >= _NAMED * filings
 
     def ties(self) -> dict[str, dict[str, Tie]]:
         """For each ticket, its subjects by name."""
@@ -64,10 +69,12 @@ class Subjects:
     def _to_component(self, name: str, about: set[str]) -> dict[str, Tie]:
         """Where most of its tickets show what it is, the others are taken on trust."""
         filed, full = self._filed[name], Tie(1 / self._fewest)
+        if not self._words_tell:
+            return dict.fromkeys(filed | about, full)
         # Among many tickets, one with several components goes only on those that it names.
         alone = {source for source in filed if len(self._tickets[source].components) == 1}
         taken = alone | (filed & self._naming(name)) if self._is_many else filed
-        if self._fewest == 1 or 2 * len(about) > len(about | filed):
+        if 2 * len(about) > len(about | filed):
             # Tickets that get no row still show that the subject matters.
             tie = Tie(max(full.share, 1 / 2)) if len(about) > self._fewest else full
             return dict.fromkeys(taken | about, tie)
@@ -82,7 +89,7 @@ class Subjects:
         usage, key, filed = self._usage, root(name), self._filed[name]
         near, titled = self._in_projects_of(filed), usage.titled.get(key, {})
         is_label = not filed.isdisjoint(usage.labelled.get(key, ()))
-        if is_label or is_in_code(name) or key in _EVERYDAY:
+        if is_label or is_in_code(name) or key in _EVERYDAY or not self._words_tell:
             # "Windows: …" is not about the windows of other titles.
             forms = {name, *(titled[source] for source in filed & titled.keys())}
             about = near & {s for s, word in titled.items() if {word, word.lower()} & forms}
@@ -140,8 +147,9 @@ class Subjects:
         return rows if is_focused and len(rows) >= fewest else set()
 
 
-def _with_row(tickets: Mapping[str, Draft]) -> set[str]:
-    """In a tracker where most tickets show what came of them, a bare "Fixed" is often untrue."""
+def _with_row(tickets: Mapping[str, Draft], listed: Container[str]) -> set[str]:
+    """In a tracker where most fixes are on record, a bare "Fixed" is often untrue."""
     rows = {s: draft.row for s, draft in tickets.items() if draft.row and not draft.row.is_minor}
-    telling = {source for source, row in rows.items() if not row.is_bare}
-    return telling if len(rows) >= _FEW and 3 * len(telling) >= 2 * len(rows) else {*rows}
+    bare = {source for source, row in rows.items() if row.is_bare and source not in listed}
+    fixes = sum(any(claim.section == "Fix" for claim in tickets[s].record) for s in rows)
+    return rows.keys() - bare if fixes >= max(_FEW, 2 * len(bare)) else {*rows}
