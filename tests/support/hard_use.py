@@ -159,4 +159,12 @@ FOUND_BY_LONG_RUNS = [
         ("undo", 1),
         ("purge", _SECOND),
     ],
+    [
+        ("begin", 90),
+        ("type_words", 5, "in a heading"),
+        ("commit",),
+        ("rename_a_page", 23),
+        ("purge", _THIRD),
+        ("git", "revert"),
+    ],
 ]

@@ -47,13 +47,17 @@ def scrub_revisions(change: Change, source_ids: Collection[str], traces: Traces)
         if (source_id := Page(page_id, text).source_id) and source_id in source_ids
     }
     marks = leftover_marks(ledger, source_ids)
+    # The headings that a person still has on a page must stay known as theirs, also under its
+    # former names. History tells which they are, so ask before any of it is rewritten.
+    still_typed = {
+        row.id: typed_headings(ledger, row.id) & {row.title, *row.sections}
+        for row in ledger.pages.all()
+    }
     renamed = []
     for page_id in ledger.erasure.pages_in_history():
         sought = traces if page_id in written_to else anywhere
         latest = history.page_at(page_id, change.commit.id)
-        # The headings that a person still has on the page must stay known as theirs.
-        row = ledger.pages.get(page_id)
-        typed = typed_headings(ledger, page_id) & {row.title, *row.sections} if row else set()
+        typed = still_typed.get(ledger.pages.redirect_of(page_id) or page_id, set())
         for commit_id, text in history.revisions_of(page_id):
             rest: str | None = _without_links(page_id, text, own_pages)
             if marks or any(source_id in text for source_id in source_ids):
