@@ -54,11 +54,12 @@ _LONGEST_SECTION, _CODE_LINES, _MOST_CHANGES = 120, 20, 4
 _LONGEST_WORKAROUND = 80  # lines
 
 
-def stated_sections(segments: Sequence[Segment], trusted: Set[Cue]) -> dict[str, tuple[Cue, Block]]:
+def stated_sections(
+    told: Sequence[tuple[Segment, Sequence[Piece]]], trusted: Set[Cue]
+) -> dict[str, tuple[Cue, Block]]:
     """By section: the surest statement of it, and of equally sure ones the first."""
     found: list[tuple[Cue, str, Block]] = []
-    for segment in segments:
-        pieces = pieces_of(segment)
+    for segment, pieces in told:
         for headings, members in groupby(pieces, key=lambda piece: piece.headings[-1:]):
             section, _, number = "".join(headings).partition(" ")
             if section in SECTIONS and number.isdigit():

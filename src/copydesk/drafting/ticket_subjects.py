@@ -12,7 +12,8 @@ from copydesk.prose.words import words
 
 _FEW, _MANY = 10, 40  # tickets in a run, from which a new page needs two rows and three
 _LARGE = 10  # tickets, with which even a catch-all is a part of the product
-_NAMED, _FOCUS_OF_WORD = 1 / 3, 1 / 2
+_NAMED = 1 / 3  # of the tickets name their component, in a run whose words can be trusted
+_FOCUS_OF_WORD = 1 / 2  # of the tickets that use a plain word are about it, if it is a subject
 _COVERED, _WIDER = 2 / 3, 3  # a name is a synonym with such a share in a subject no wider than this
 _MOST_NAMES = 2  # of one ticket
 _EVERYDAY = frozenset(map(root, IN_ANY_TICKET))

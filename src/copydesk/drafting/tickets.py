@@ -31,8 +31,9 @@ class Ticket:
         self._filing = filing or Filing()
         self._fields = Fields(document, is_fault=self._filing.is_fault)
         self._told = [segment for segment in document.segments if segment.locator not in FORMS]
-        described = (segment for segment in self._told if segment.locator == "description")
-        self._description = [piece for segment in described for piece in pieces_of(segment)]
+        self._pieces = [(segment, pieces_of(segment)) for segment in self._told]
+        described = (pieces for told, pieces in self._pieces if told.locator == "description")
+        self._description = [piece for pieces in described for piece in pieces]
 
     def selected(self) -> Draft:
         """The draft in the ticket's own words."""
@@ -88,7 +89,7 @@ class Ticket:
             genre="ticket",
             categories=[*filter(None, [fields.get("Project")])],
             labels=fields.labels,
-            prose=" ".join(p.text for told in self._told for p in pieces_of(told))[:_PROSE_READ],
+            prose=" ".join(p.text for _, pieces in self._pieces for p in pieces)[:_PROSE_READ],
             record=[top, *{claim.id: claim for claim in ordered}.values()],
             row=row,
             components=fields.components,
@@ -102,7 +103,7 @@ class Ticket:
             trusted |= {Cue.REMEDY, Cue.ADVICE, Cue.CONTRAST}
         elif not is_linked:
             trusted.add(Cue.RESULT)
-        found = stated_sections(self._told, trusted)
+        found = stated_sections(self._pieces, trusted)
         if "Fix" in found and not (
             fields.is_solved or FIXED_ELSEWHERE.search(found["Fix"][1].text)
         ):
